@@ -1,0 +1,6 @@
+package python
+
+import "github.com/darn/darn/internal/syntax"
+
+// Grammar implements lang.Language.
+func (Language) Grammar(string) *syntax.Grammar { panic("pending") }

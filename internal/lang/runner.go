@@ -1,0 +1,122 @@
+package lang
+
+import (
+	"context"
+	"time"
+
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// A Runner runs tests cold: a fresh build and fresh processes, exactly as the
+// user would. It may be used from several goroutines, each with its own view.
+type Runner interface {
+	// Command is what a user would type to run the same tests.
+	Command() string
+	// Run tests whatever the view holds now. Code that does not build, import
+	// or end yields a Report. An error means that the tests could not be run.
+	Run(ctx context.Context, view *sandbox.View, req Request) (Report, error)
+}
+
+// A Request selects tests and bounds them.
+type Request struct {
+	// Tests are the runner's own ids, in the preferred order. Nil means all.
+	// A runner that cannot select runs more.
+	Tests []string
+	// TestTimeout bounds one test. A runner should report a test that exceeds
+	// it as Timeout and go on to the next.
+	TestTimeout time.Duration
+	// HangTimeout, if set, replaces TestTimeout once a test has timed out, so
+	// that code which hangs everywhere does not cost TestTimeout for every test.
+	HangTimeout time.Duration
+	// Budgets overrides both for single tests.
+	Budgets map[string]time.Duration
+	// Timeout bounds the whole run, the build included. Zero means no bound.
+	Timeout time.Duration
+	// FailFast allows the runner to stop at the first failure.
+	FailFast bool
+	// Jobs is how many independent tests may run at once. Zero means one.
+	Jobs int
+}
+
+// Budget returns the time that the test may take.
+func (r Request) Budget(id string, afterHang bool) time.Duration {
+	if budget, ok := r.Budgets[id]; ok {
+		return budget
+	}
+	if afterHang && r.HangTimeout > 0 {
+		return r.HangTimeout
+	}
+	return r.TestTimeout
+}
+
+// An Outcome is how one test ended.
+type Outcome string
+
+// The outcomes of a test.
+const (
+	Pass    Outcome = "pass"
+	Fail    Outcome = "fail"    // a wrong result
+	Error   Outcome = "error"   // a crash or an unexpected exception
+	Timeout Outcome = "timeout" // it exceeded its budget
+	Skip    Outcome = "skip"    // skipped, or an expected failure
+)
+
+// Failed reports whether o is red.
+func (o Outcome) Failed() bool { return o != Pass && o != Skip }
+
+// A Result is one run of one test.
+type Result struct {
+	ID       string        `json:"id"`
+	Outcome  Outcome       `json:"outcome"`
+	Duration time.Duration `json:"nanoseconds"`
+	// Message is the failure as the runner words it, with its stack trace.
+	Message string `json:"message,omitempty"`
+	// Input, Expected and Actual are set where they are known.
+	Input    string `json:"input,omitempty"`
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	// File is the project's file that defines the test, where it is known.
+	File string `json:"file,omitempty"`
+}
+
+// A Report is the outcome of a Request. A test that did not run is absent.
+type Report struct {
+	Results []Result `json:"results"`
+	// BuildError holds the messages of code that did not compile, import or
+	// load. Tests that it did not affect may still have results.
+	BuildError string `json:"build_error,omitempty"`
+	// Output is the end of what the command printed.
+	Output string `json:"output,omitempty"`
+	// Opaque says that Results holds one entry for the whole command, which
+	// gave nothing but an exit status.
+	Opaque bool `json:"opaque,omitempty"`
+	// Incomplete says that the run crashed, timed out as a whole, or failed
+	// for a reason that no result explains. Such a run never confirms a patch.
+	Incomplete bool `json:"incomplete,omitempty"`
+}
+
+// Coverage maps a project's file to the sorted lines that one test ran.
+type Coverage map[string][]int
+
+// A Coverer is a Runner that can tell which lines each test runs.
+type Coverer interface {
+	// Cover runs the requested tests on the unpatched view and returns their
+	// coverage of files by test id. It includes tests that fail, crash or hang.
+	// A test that is absent is assumed to reach everything.
+	Cover(ctx context.Context, view *sandbox.View, req Request, files []string) (map[string]Coverage, error)
+}
+
+// A TestWriter is a Runner that can take extra tests, such as generated ones.
+type TestWriter interface {
+	// ExtraTests says where a new test file for the given source file must go
+	// to be picked up by Run, and what it must look like.
+	ExtraTests(sourcePath, name string) TestFile
+}
+
+// A TestFile describes a test file that does not exist yet.
+type TestFile struct {
+	Path string
+	// Convention tells an author the framework, and how to declare the file and
+	// reach the code under test.
+	Convention string
+}

@@ -1,0 +1,56 @@
+package source
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+func lineEdits(before, after string) []Edit {
+	var edits []Edit
+	for _, e := range udiff.Lines(before, after) {
+		edits = append(edits, Edit(e))
+	}
+	return edits
+}
+
+// Diff returns p as a unified diff that git apply takes. Paths are put under
+// prefix, the project's place in its repository.
+func (p Patch) Diff(prefix string) string {
+	var out strings.Builder
+	for _, c := range p {
+		name := path.Join(prefix, c.File.Path)
+		from := headerName("a/" + name)
+		if c.File.Absent {
+			from = "/dev/null"
+		}
+		edits := udiff.Lines(c.File.Text, c.Text())
+		// The edits were computed from this very text, so they cannot be invalid.
+		diff, _ := udiff.ToUnified(from, headerName("b/"+name), c.File.Text, edits, udiff.DefaultContextLines)
+		out.WriteString(diff)
+	}
+	return out.String()
+}
+
+// headerName writes a path as git does: quoted if it holds a control character
+// or a quote, and ended by a tab if it holds a space.
+func headerName(name string) string {
+	special := func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
+	if !strings.ContainsFunc(name, special) {
+		if strings.Contains(name, " ") {
+			return name + "\t"
+		}
+		return name
+	}
+	quoted := []byte{'"'}
+	for _, b := range []byte(name) {
+		if special(rune(b)) {
+			quoted = fmt.Appendf(quoted, `\%03o`, b)
+		} else {
+			quoted = append(quoted, b)
+		}
+	}
+	return string(append(quoted, '"'))
+}

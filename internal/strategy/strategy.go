@@ -1,0 +1,68 @@
+// Package strategy defines how a way of proposing patches meets the machinery
+// that tests them. A strategy never runs a test or writes a file itself.
+package strategy
+
+import (
+	"context"
+	"iter"
+
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/verify"
+)
+
+// A Strategy proposes patches.
+type Strategy interface {
+	// Repair returns when lab has confirmed its patches, it has nothing left to
+	// try, or ctx ends. Finding nothing is not an error.
+	Repair(ctx context.Context, lab Lab) error
+}
+
+// A Lab tests patches for a strategy. It is safe for concurrent use. When a
+// budget runs out, it cancels the context that the strategy was given.
+type Lab interface {
+	// Problem describes what is to be repaired.
+	Problem() *Problem
+
+	// Try screens patches on the fast path and yields one verdict for each, in
+	// order. It reads some thousands ahead, on the caller's goroutine and by an
+	// amount that does not depend on the number of workers; patches that were
+	// read but got no verdict before the loop ended count as never tried.
+	Try(ctx context.Context, patches iter.Seq[source.Patch], depth verify.Depth) iter.Seq[verify.Verdict]
+
+	// Test runs one patch cold under the whole test command, with full messages.
+	// It is for candidates that the screen alone must not reject.
+	Test(ctx context.Context, patch source.Patch) (verify.Verdict, error)
+
+	// Confirm shrinks a proposal, applies its diff to a fresh view and runs the
+	// user's whole test command. If the verdict is Passes or Improves, the
+	// proposal becomes one of the run's results.
+	Confirm(ctx context.Context, proposal Proposal) (verify.Verdict, error)
+
+	// Observe runs extra tests, inputs or probes in a throw-away view.
+	Observe(ctx context.Context, experiment verify.Experiment) (lang.Report, error)
+}
+
+// A Problem is what a strategy knows before it proposes anything.
+type Problem struct {
+	Subject  *subject.Subject
+	Baseline *verify.Baseline
+	Ranking  *locate.Ranking
+	Seed     uint64
+	Events   event.Sink
+}
+
+// A Proposal is a patch that a strategy believes in.
+type Proposal struct {
+	Patch source.Patch
+	// Explanation is one line for the user, such as "replace `<` with `<=`".
+	Explanation string
+	// Details is what the strategy adds to the JSON result, such as an intent.
+	Details map[string]any
+	// Tests are new test files that belong with the patch. They are no part of
+	// its diff unless the user asks for them.
+	Tests []*source.File
+}
