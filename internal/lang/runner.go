@@ -120,3 +120,16 @@ type TestFile struct {
 	// reach the code under test.
 	Convention string
 }
+
+// WallLimit is how long to wait for a test with the given CPU budget before
+// taking it to be blocked. It is generous, because the machine may be busy.
+func WallLimit(budget time.Duration) time.Duration { return 4*budget + 2*time.Second }
+
+// Clip shortens a long message to its start and its end, where failures are.
+func Clip(message string) string {
+	const half = 8 << 10
+	if len(message) <= 2*half {
+		return message
+	}
+	return message[:half] + "\n[...]\n" + message[len(message)-half:]
+}
