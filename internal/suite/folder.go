@@ -1,0 +1,90 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+)
+
+// A List is the Reader of a data set whose index is small.
+type List []Bug
+
+// Bugs implements Reader.
+func (l List) Bugs(context.Context, Filter) iter.Seq2[Bug, error] {
+	return func(yield func(Bug, error) bool) {
+		for _, bug := range l {
+			if !yield(bug, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Close implements Reader.
+func (List) Close() error { return nil }
+
+// Listed returns the bugs' Reader, or ErrLayout if there are none.
+func Listed(bugs []Bug) (Reader, error) {
+	if len(bugs) == 0 {
+		return nil, ErrLayout
+	}
+	return List(bugs), nil
+}
+
+// Names lists a folder's entries, sorted. A folder that is not there has none.
+func Names(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	names := make([]string, 0, len(entries))
+	for _, entry := range entries {
+		// Archives made on macOS carry a hidden "._" twin of every file.
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// Exists reports whether the joined path does.
+func Exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}
+
+// ReadFiles reads the given paths under dir.
+func ReadFiles(dir string, paths ...string) (Files, error) {
+	files := Files{}
+	for _, path := range paths {
+		data, err := os.ReadFile(filepath.Join(dir, filepath.FromSlash(path)))
+		if err != nil {
+			return nil, err
+		}
+		files[path] = string(data)
+	}
+	return files, nil
+}
+
+// ReadCases pairs each file of dir named inputPrefix+ID with outputPrefix+ID.
+// Numbered cases come in the order of their numbers.
+func ReadCases(dir, inputPrefix, outputPrefix string) ([]lang.Case, error) {
+	var cases []lang.Case
+	for _, name := range Names(dir) {
+		id, ok := strings.CutPrefix(name, inputPrefix)
+		if !ok {
+			continue
+		}
+		files, err := ReadFiles(dir, name, outputPrefix+id)
+		if err != nil {
+			return nil, fmt.Errorf("test %s is incomplete: %w", name, err)
+		}
+		cases = append(cases, lang.Case{ID: id, Input: files[name], Output: files[outputPrefix+id]})
+	}
+	slices.SortStableFunc(cases, func(a, b lang.Case) int { return cmp.Compare(len(a.ID), len(b.ID)) })
+	return cases, nil
+}
