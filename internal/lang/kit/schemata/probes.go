@@ -1,0 +1,122 @@
+package schemata
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// Probes is a set of files in which every statement records that it was reached.
+type Probes struct {
+	// Files holds the text of each file, with its line numbers unchanged.
+	Files map[string]string
+	// Count is how many probes there are. They are numbered from 0.
+	Count int
+
+	// owners gives, for each file and line, the probes that vouch for it.
+	owners map[string]map[int][]int
+}
+
+// A probe vouches for the tokens of its span that no inner probe claims.
+type probe struct {
+	source.Span
+	number int
+}
+
+// Probe puts a statement, such as "hits[$probe] = 1;", before each statement of
+// the given files.
+func Probe(dialect *Dialect, statement string, trees ...*syntax.Tree) *Probes {
+	p := &Probes{Files: map[string]string{}, owners: map[string]map[int][]int{}}
+	for _, tree := range trees {
+		p.add(newLayout(dialect, tree), statement)
+	}
+	return p
+}
+
+func (p *Probes) add(l *layout, statement string) {
+	var edits []source.Edit
+	var probes []probe
+	insert := func(at int, text string) { edits = append(edits, source.Edit{Start: at, End: at, New: text}) }
+	mark := func(at int, span source.Span) {
+		insert(at, strings.ReplaceAll(statement, "$probe", strconv.Itoa(p.Count)))
+		probes = append(probes, probe{span, p.Count})
+		p.Count++
+	}
+	var closers []source.Edit
+	for n := range l.tree.Root.Walk() {
+		statements, isList := l.lists[n]
+		if !isList && !l.standsAlone(n) || l.body(l.tree, n) == nil {
+			continue
+		}
+		if !isList {
+			insert(n.Start, "{")
+			mark(n.Start, n.Span)
+			closers = append(closers, source.Edit{Start: n.End, End: n.End, New: "}"})
+			continue
+		}
+		if l.isBody(n) && l.standsAlone(n) {
+			mark(statements.inside.Start, n.Parent.Span)
+		}
+		for _, m := range statements.members {
+			if l.takesProbe(m) {
+				mark(m.Start, m.Span)
+			}
+		}
+	}
+	file := l.tree.File
+	// At one offset a brace must close before the next statement's probe.
+	p.Files[file.Path] = file.Edit(append(closers, edits...)...).Text(file)
+	p.owners[file.Path] = lineOwners(l.tree, probes)
+}
+
+// takesProbe reports whether a statement may stand before m. None may before a
+// case label or before the call that must open a constructor.
+func (l *layout) takesProbe(m member) bool {
+	if l.isList(m.first) {
+		return strings.HasPrefix(l.tree.Text(m.first), "{")
+	}
+	return m.first.Kind != "ERROR" && m.first.Kind != "explicit_constructor_invocation"
+}
+
+func lineOwners(tree *syntax.Tree, probes []probe) map[int][]int {
+	slices.SortStableFunc(probes, func(a, b probe) int { return a.Start - b.Start })
+	owners := map[int][]int{}
+	var open []probe
+	for _, token := range tree.Tokens() {
+		for len(probes) > 0 && probes[0].Start <= token.Start {
+			open, probes = append(open, probes[0]), probes[1:]
+		}
+		for len(open) > 0 && open[len(open)-1].End <= token.Start {
+			open = open[:len(open)-1]
+		}
+		if len(open) == 0 || strings.TrimSpace(tree.Text(token)) == "" {
+			continue
+		}
+		number := open[len(open)-1].number
+		first, last := tree.File.Lines(token.Span)
+		for line := first; line <= last; line++ {
+			if !slices.Contains(owners[line], number) {
+				owners[line] = append(owners[line], number)
+			}
+		}
+	}
+	return owners
+}
+
+// Coverage returns the lines that ran, given a non-zero byte for each probe that did.
+func (p *Probes) Coverage(hits []byte) lang.Coverage {
+	coverage := lang.Coverage{}
+	for path, owners := range p.owners {
+		for line, numbers := range owners {
+			if slices.ContainsFunc(numbers, func(n int) bool { return n < len(hits) && hits[n] != 0 }) {
+				coverage[path] = append(coverage[path], line)
+			}
+		}
+		slices.Sort(coverage[path])
+	}
+	return coverage
+}
