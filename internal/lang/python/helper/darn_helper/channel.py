@@ -1,0 +1,53 @@
+"""The pipes to darn, over which each message is one line of JSON."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from typing import Any
+
+
+class Channel:
+    def __init__(self) -> None:
+        """Take over standard input and output, which tests must not reach."""
+        self._requests = open(os.dup(0), "rb")
+        self._replies = open(os.dup(1), "wb")
+        null = os.open(os.devnull, os.O_RDWR)
+        for fd in (0, 1, 2):
+            os.dup2(null, fd)
+        os.close(null)
+        self._temp = tempfile.mkdtemp()
+
+    def receive(self) -> Any:
+        line = self._requests.readline()
+        if not line:
+            os._exit(0)
+        return json.loads(line)
+
+    def send(self, message: object) -> None:
+        self._replies.write(json.dumps(message).encode() + b"\n")
+        self._replies.flush()
+
+    def fork(self) -> int:
+        """Fork a child that has its own process group and temporary files, and no pipes."""
+        pid = os.fork()
+        if pid == 0:
+            os.setpgid(0, 0)
+            self._requests.close()
+            self._replies.close()
+            tempfile.tempdir = os.environ["TMPDIR"] = self._temp
+        return pid
+
+    def reap(self, pid: int) -> int:
+        """Wait for a child, remove what it left, and return its status or minus its signal."""
+        _, status = os.waitpid(pid, 0)
+        try:
+            os.killpg(pid, 9)
+        except OSError:
+            pass
+        if not os.path.isdir(self._temp) or os.listdir(self._temp):
+            shutil.rmtree(self._temp, ignore_errors=True)
+            os.makedirs(self._temp, exist_ok=True)
+        return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
