@@ -1,0 +1,208 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/darn/darn/internal/event"
+)
+
+// Defaults for a Config.
+const (
+	DefaultConcurrency = 4
+	// DefaultMaxTokens leaves room for a reasoning model's hidden tokens.
+	DefaultMaxTokens = 8192
+)
+
+// A Config sets up a Client. Only Name and Provider are required.
+type Config struct {
+	// Name is PROVIDER:NAME.
+	Name     string
+	Provider Provider
+	// Price is nil if it is unknown. A cost limit then becomes a token limit.
+	Price *Price
+	// Embeddings is nil where there is no embeddings endpoint.
+	Embeddings *EmbeddingConfig
+	// Limit caps the client and all its scopes together.
+	Limit       Limit
+	Concurrency int
+	// MaxTokens bounds every reply.
+	MaxTokens int
+	// Backoff is the wait before the first retry, one second by default.
+	Backoff time.Duration
+	// Secrets are hidden wherever they occur, as is all that looks like a key.
+	Secrets  []string
+	Recorder *Recorder
+	Events   event.Sink
+}
+
+// A Client asks a model within a budget. It is safe for concurrent use.
+type Client struct {
+	*shared
+	account *account
+}
+
+// shared is what a client has in common with its scopes.
+type shared struct {
+	config           Config
+	secrets          *redactor
+	chat, embeddings *endpoint
+
+	// What the model turned out not to take.
+	noTools, noTemperature atomic.Bool
+	maxTokens              atomic.Int64
+}
+
+// New returns a client. It makes no call.
+func New(config Config) *Client {
+	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
+	config.Backoff = cmp.Or(config.Backoff, time.Second)
+	s := &shared{config: config, secrets: newRedactor(config.Secrets)}
+	s.maxTokens.Store(int64(cmp.Or(config.MaxTokens, DefaultMaxTokens)))
+	s.chat = newEndpoint(config.Name, config.Price, config, s.secrets)
+	if e := config.Embeddings; e != nil {
+		s.embeddings = newEndpoint(e.Name, e.Price, config, s.secrets)
+	}
+	limit := config.Limit.orTokens(config.Price)
+	if limit != config.Limit {
+		config.Events.Note("the price of %s is unknown, so the cap of %g USD is taken as %d tokens; set --token-budget, or a price in your config",
+			config.Name, limit.Cost, limit.Tokens)
+	}
+	return &Client{shared: s, account: newAccount(nil, limit)}
+}
+
+// Scope returns a client for one bug, with a limit and a Usage of its own. What
+// it spends also counts against c.
+func (c *Client) Scope(limit Limit) *Client {
+	return &Client{shared: c.shared, account: newAccount(c.account, limit.orTokens(c.config.Price))}
+}
+
+// Name returns PROVIDER:NAME.
+func (c *Client) Name() string { return c.Redact(c.config.Name) }
+
+// NativeTools reports whether requests may carry Tools. It turns false once a
+// request has failed with NoTools.
+func (c *Client) NativeTools() bool { return c.config.Provider.NativeTools() && !c.noTools.Load() }
+
+// Redact hides the secrets in text that is about to be stored.
+func (c *Client) Redact(text string) string { return c.secrets.redact(text) }
+
+// Usage returns what c has spent so far, its scopes included.
+func (c *Client) Usage() Usage {
+	spent, steps := c.account.usage()
+	return Usage{Model: c.Name(), Spend: spent, Priced: c.config.Price != nil, Steps: steps}
+}
+
+// Ask returns the model's next turn, which has text or tool calls. The error is
+// one that CostsAttempt, a *BudgetError, the context's, or a fatal one.
+func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
+	mask := c.secrets.newMask()
+	req.Messages = mask.hideMessages(req.Messages)
+	var reply Reply
+	err := c.chat.do(ctx, func() (err error) {
+		reply, err = c.complete(ctx, req)
+		return err
+	})
+	if err != nil && !CostsAttempt(err) {
+		return Reply{}, err
+	}
+	if FaultOf(err) == NoTools {
+		c.noTools.Store(true)
+	}
+	// A server could echo a key that no prompt held.
+	reply = rewriteReply(reply, c.secrets.dropKnown)
+	if err := c.config.Recorder.chat(c.Name(), req, reply, err); err != nil {
+		return Reply{}, err
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	reply.Text = stripReasoning(reply.Text)
+	if reply.Text == "" && len(reply.Calls) == 0 {
+		why := "the reply was empty"
+		if reply.Truncated {
+			why = "the reply reached its token limit before any answer; --max-reply-tokens raises it"
+		}
+		return Reply{}, &Error{Fault: Unusable, Message: c.Name() + ": " + why}
+	}
+	return rewriteReply(reply, mask.restore), nil
+}
+
+// complete makes a call, and repeats it without any setting that is refused.
+func (c *Client) complete(ctx context.Context, req Request) (Reply, error) {
+	for {
+		if c.noTemperature.Load() {
+			req.Temperature = nil
+		}
+		longest := int(c.maxTokens.Load())
+		req.MaxTokens = min(cmp.Or(req.MaxTokens, longest), longest)
+		reply, err := c.charge(ctx, req)
+		switch fault := FaultOf(err); {
+		case fault == NoTemperature && req.Temperature != nil:
+			if !c.noTemperature.Swap(true) {
+				c.config.Events.Note("%s refuses a temperature, so its own default is used", c.Name())
+			}
+		case fault == ReplyLimit && req.MaxTokens/2 >= shortestReply:
+			c.maxTokens.Store(int64(req.MaxTokens / 2))
+			c.config.Events.Detail("%s refuses replies of %d tokens; asking for half", c.Name(), req.MaxTokens)
+		default:
+			return reply, err
+		}
+	}
+}
+
+// charge makes one call and pays for it before anything reads the reply.
+func (c *Client) charge(ctx context.Context, req Request) (Reply, error) {
+	prompt := req.PromptTokens()
+	hold, err := c.account.reserve(ctx, c.chat.price, prompt, req.MaxTokens)
+	if err != nil {
+		return Reply{}, err
+	}
+	req.MaxTokens = hold.worst.Output
+	reply, err := c.config.Provider.Complete(ctx, req)
+	if reply.Tokens.Total() == 0 && mayBeBilled(ctx, err) {
+		reply.Tokens = Tokens{Input: prompt, Output: min(EstimateTokens(reply.Text)+estimateJSON(reply.Calls), req.MaxTokens)}
+	}
+	hold.settle(req.Step, reply.Tokens)
+	return reply, err
+}
+
+func mayBeBilled(ctx context.Context, err error) bool {
+	failed, ok := errors.AsType[*Error](err)
+	return err == nil || ctx.Err() != nil || ok && failed.MaybeBilled
+}
+
+var (
+	reasoningStart = regexp.MustCompile(`^\s*<(think|thinking|reasoning)>`)
+	reasoningEnd   = regexp.MustCompile(`</(think|thinking|reasoning)>`)
+)
+
+// stripReasoning drops the reasoning that opens a reply. Some chat templates
+// write the opening tag themselves, so the closing one may come alone. A tag
+// inside code is the program's, and stays.
+func stripReasoning(text string) string {
+	for {
+		opened := reasoningStart.MatchString(text)
+		end := reasoningEnd.FindStringIndex(text)
+		switch {
+		case end == nil && opened:
+			return ""
+		case end == nil, !opened && insideCode(text, end[0]):
+			return strings.TrimRight(strings.TrimLeft(text, "\r\n"), " \t\r\n")
+		}
+		text = strings.TrimLeft(text[end[1]:], " ")
+	}
+}
+
+// insideCode reports whether offset is in a fenced block or follows an open quote.
+func insideCode(text string, offset int) bool {
+	before := text[:offset]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Count(before, "```")%2 == 1 || strings.Count(line, `"`)%2 == 1 ||
+		strings.HasSuffix(line, "'") || strings.Count(strings.ReplaceAll(line, "```", ""), "`")%2 == 1
+}
