@@ -1,0 +1,189 @@
+package darn;
+
+import java.io.EOFException;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The warm process. It answers each of darn's requests with one message; server.go describes them. */
+final class Server {
+  private static final int MAX_TEST_OUTPUT = 1 << 16;
+
+  private final Wire wire = new Wire(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+  private Path scratch;
+  private Framework framework;
+  private Workspace workspace;
+  private Loader.Shared shared;
+  private boolean cover;
+  private Build build;
+  /** The tests of one candidate share a loader, as they would share a process. */
+  private Loader testLoader;
+
+  public static void main(String[] args) {
+    try {
+      new Server().serve();
+    } catch (EOFException finished) {
+      // The JVM writes its class archive, if asked to, on the way out.
+      System.exit(0);
+    } catch (Throwable thrown) {
+      thrown.printStackTrace(new PrintStream(new FileOutputStream(FileDescriptor.err), true));
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private void serve() throws Exception {
+    while (true) {
+      Wire.Message request = wire.read();
+      String verb = request.text();
+      switch (verb) {
+        case "open":
+          open(request);
+          break;
+        case "load":
+          workspace.load(request);
+          wire.write("loaded");
+          break;
+        case "select":
+          build = workspace.build((int) request.number());
+          testLoader = null;
+          wire.write("selected", build.errors);
+          break;
+        case "run":
+          run(request);
+          break;
+        case "list":
+          list(request);
+          break;
+        case "test":
+          test(request);
+          break;
+        default:
+          throw new IllegalArgumentException("unknown request " + verb);
+      }
+    }
+  }
+
+  private void open(Wire.Message request) throws IOException, ReflectiveOperationException {
+    Path root = Path.of(request.text());
+    scratch = Files.createTempDirectory(Path.of(request.text()), "java");
+    String adapter = request.text();
+    String encoding = request.text();
+    List<String> flags = request.list();
+    List<String> options = request.list();
+    List<File> classPath = new ArrayList<>();
+    for (String entry : request.list()) {
+      classPath.add(root.resolve(entry).toFile());
+    }
+    Path classes = Files.createDirectory(scratch.resolve("classes"));
+    workspace = new Workspace(root, request.list(), encoding, options, classPath, classes);
+
+    List<File> folders = new ArrayList<>(classPath);
+    folders.removeIf(entry -> !entry.isDirectory());
+    folders.add(classes.toFile());
+    cover = flags.contains("cover");
+    shared = new Loader.Shared(workspace.baseline, folders, cover, flags.contains("assertions"));
+    framework = adapter.isEmpty() ? null : Framework.named(adapter);
+    wire.write("opened", workspace.baseline.errors);
+  }
+
+  private void run(Wire.Message request) throws IOException, InterruptedException {
+    String mainClass = request.text();
+    byte[] input = request.bytes();
+    byte[] expected = request.bytes();
+    long budget = request.number();
+    int maxOutput = (int) request.number();
+    boolean quick = request.text().equals("quick");
+
+    Run.restoreSettings();
+    Console console = new Console(scratch, input, maxOutput);
+    Loader loader = new Loader(shared, build);
+    Run.Referee referee = new Run.Referee() {
+      private int askedAt;
+
+      @Override
+      public boolean doomed() throws IOException {
+        if (!quick || console.printed() <= 2 * askedAt) {
+          return console.printed() > maxOutput;
+        }
+        byte[] output = console.stdout();
+        askedAt = output.length;
+        if (Arrays.equals(output, 0, output.length, expected, 0, Math.min(output.length, expected.length))) {
+          return false;
+        }
+        wire.write("partial", output);
+        return wire.read().text().equals("stop");
+      }
+    };
+    Run run = new Run(() -> callMain(loader.loadClass(mainClass)), loader, budget, referee);
+    Object status = run.timedOut ? "timeout" : run.status();
+    wire.write("done", status, run.micros, console.stdout(), console.stderr(), extra(run));
+  }
+
+  private static void callMain(Class<?> mainClass) throws Throwable {
+    Method main = mainClass.getMethod("main", String[].class);
+    main.setAccessible(true);
+    try {
+      main.invoke(null, (Object) new String[0]);
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
+  }
+
+  private String extra(Run run) {
+    return run.tainted ? "tainted" : cover ? Coverage.drain() : "";
+  }
+
+  private Run runTests(Run.Body body, long budget) throws IOException, InterruptedException {
+    if (testLoader == null || cover) {
+      Run.restoreSettings();
+      testLoader = new Loader(shared, build);
+    }
+    new Console(scratch, new byte[0], MAX_TEST_OUTPUT);
+    Run run = new Run(body, testLoader, budget, null);
+    if (run.timedOut || run.exited()) {
+      // It may have been cut off halfway through a class's initialiser.
+      testLoader = null;
+    }
+    return run;
+  }
+
+  private void list(Wire.Message request) throws IOException, InterruptedException {
+    String className = request.text();
+    List<String> ids = new ArrayList<>();
+    Run run = runTests(() -> ids.addAll(framework.tests(testLoader.loadClass(className))), request.number());
+    if (run.timedOut || run.exited() || run.status() != 0) {
+      ids.add(Framework.setupId(className));
+    }
+    wire.write("listed", String.join("\n", ids), extra(run));
+  }
+
+  private void test(Wire.Message request) throws IOException, InterruptedException {
+    String id = request.text();
+    long budget = request.number();
+    boolean thorough = request.text().equals("thorough");
+    Verdict verdict = new Verdict(thorough);
+    Run run = runTests(() -> {
+      try {
+        framework.run(testLoader.loadClass(Framework.classOf(id)), List.of(id), verdict);
+      } catch (ClassNotFoundException | LinkageError | RuntimeException e) {
+        verdict.finished(id, false, e);
+      }
+    }, budget);
+    if (run.timedOut) {
+      verdict.override("timeout", "timed out");
+    } else if (run.exited()) {
+      verdict.override("error", "the test ended the process with status " + run.status());
+    }
+    wire.write("done", id, verdict.outcome, run.micros, verdict.message, verdict.expected, verdict.actual, extra(run));
+  }
+}
