@@ -1,0 +1,100 @@
+package cpp
+
+import "github.com/darn/darn/internal/lang"
+
+// Idioms implements lang.Idiomatic.
+func (Language) Idioms() *lang.Idioms { return idioms }
+
+var idioms = &lang.Idioms{
+	Typed: true, Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
+	Operators: lang.CommonOperators("&& ||", "and or", "++ --", "= ==", "& &&", "| ||"),
+	Siblings: []string{
+		"true false", "break continue", "min max", "floor ceil round", "abs fabs llabs", "sin cos tan", "log log2 log10",
+		"toupper tolower", "isupper islower", "isalpha isdigit isalnum isupper islower", "int long double",
+		"float double", "char int", "if while", "INT_MAX INT_MIN", "printf puts", "begin end", "begin rbegin",
+		"end rend", "front back", "first second", "push_back push_front", "pop_back pop_front",
+		"lower_bound upper_bound", "min_element max_element", "find rfind", "sort reverse", "less greater",
+		"set multiset", "stoi stoll stod", "all_of any_of none_of",
+	},
+	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
+	Types: map[lang.Sort]string{
+		lang.Int:  "int long short unsigned signed size_t int32_t int64_t uint32_t uint64_t ll",
+		lang.Real: "float double",
+		lang.Bool: "bool",
+		lang.Char: "char",
+		lang.Text: "string string_view",
+		lang.List: "vector deque",
+		lang.Set:  "set multiset unordered_set",
+		lang.Map:  "map unordered_map",
+	},
+	Results: map[lang.Sort]string{
+		lang.Int:  "size length strlen count stoi stoll atoi",
+		lang.Real: "sqrt pow fabs floor ceil round sin cos log stod atof",
+		lang.Bool: "empty",
+		lang.Text: "substr to_string",
+	},
+	Preserving: "min max abs toupper tolower",
+	Length:     map[lang.Sort]string{lang.Text: "$X.size()", lang.List: "$X.size()", lang.Set: "$X.size()", lang.Map: "$X.size()"},
+	Element:    map[lang.Sort]string{lang.Text: "$X[$N]", lang.List: "$X[$N]", lang.Array: "$X[$N]"},
+	Values: map[lang.Sort][]string{
+		lang.Int:  {"0", "1", "-1", "2", "1000000000"},
+		lang.Bool: {"true", "false"},
+		lang.Text: {`""`, `" "`},
+		lang.List: {"{}"},
+	},
+	Wrappers: map[lang.Sort][]string{
+		lang.Int: {
+			"abs($X)", "-$X", "(long long)$X", "(double)$X", "std::max($X, 0)", "std::max($X, $N)", "std::min($X, $N)",
+			"$X * $X",
+		},
+		lang.Real: {"(int)$X", "fabs($X)", "-$X", "ceil($X)", "floor($X)", "round($X)", "sqrt($X)", "$X * $X"},
+		lang.Char: {"tolower($X)", "toupper($X)", "$X - '0'"},
+		lang.Text: {"$X.substr(1)", "$X.substr(0, $X.size() - 1)", "$X.substr(0, $N)"},
+	},
+	Tests: map[lang.Sort][]string{
+		lang.Int: {
+			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
+			"$X % 2 != 0",
+		},
+		lang.Bool: {"$X", "!$X"},
+		lang.Text: {"$X.empty()", "!$X.empty()", "$X.size() == 1"},
+		lang.List: {"$X.empty()", "!$X.empty()", "$X.size() == 1"},
+		lang.Set:  {"$X.count($V)", "!$X.count($V)"},
+	},
+	Updates: map[lang.Sort][]string{
+		lang.Any:  {"$X = $V"},
+		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = abs($X)"},
+		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
+		lang.Text: {"$X += $V", `$X = ""`, "$X.pop_back()", "std::reverse($X.begin(), $X.end())", "std::sort($X.begin(), $X.end())"},
+		lang.List: {
+			"$X.push_back($V)", "std::sort($X.begin(), $X.end())", "$X.pop_back()", "$X.clear()",
+			"std::reverse($X.begin(), $X.end())",
+		},
+		lang.Set: {"$X.insert($V)", "$X.erase($V)", "$X.clear()"},
+	},
+	Rewrites: [][2]string{
+		{"$X / $Y", "($X + $Y - 1) / $Y"},
+		{"sort($X.begin(), $Y.end())", "sort($X.rbegin(), $Y.rend())"},
+		{"$X = $Y", "$X = std::max($X, $Y)"},
+		{"$X = $Y", "$X = std::min($X, $Y)"},
+		{"cout << $X", "cout << fixed << setprecision(10) << $X"},
+		{"scanf($X, $Y)", "scanf($X, &$Y)"},
+	},
+	Widenings: []map[string]string{
+		{"int": "long long", "%d": "%lld", "stoi": "stoll"},
+		{"float": "double", "%f": "%lf"},
+	},
+	Throws: []string{`throw std::invalid_argument("invalid argument")`},
+	Prints: "cout printf puts putchar",
+	Vocabulary: "return else for do switch case default struct class typedef sizeof const static void auto include define " +
+		"main using namespace std cin endl scanf nullptr pair make_pair queue stack priority_queue push pop top " +
+		"insert erase swap memset",
+	Imports: map[string]string{
+		"sort": "#include <algorithm>", "reverse": "#include <algorithm>", "sqrt": "#include <cmath>",
+		"pow": "#include <cmath>", "fabs": "#include <cmath>", "ceil": "#include <cmath>", "floor": "#include <cmath>",
+		"round": "#include <cmath>", "setprecision": "#include <iomanip>", "accumulate": "#include <numeric>",
+		"invalid_argument": "#include <stdexcept>", "vector": "#include <vector>", "map": "#include <map>",
+		"set": "#include <set>", "string": "#include <string>", "queue": "#include <queue>",
+	},
+}

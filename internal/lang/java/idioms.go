@@ -1,0 +1,121 @@
+package java
+
+import "github.com/darn/darn/internal/lang"
+
+// Idioms implements lang.Idiomatic.
+func (Language) Idioms() *lang.Idioms { return idioms }
+
+var idioms = &lang.Idioms{
+	Typed: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
+	Operators: lang.CommonOperators("&& ||", "++ --", ">> >>>"),
+	Siblings: []string{
+		"true false", "break continue", "min max", "floor ceil round", "toLowerCase toUpperCase",
+		"isLowerCase isUpperCase", "isLetter isDigit isLetterOrDigit", "startsWith endsWith contains equals",
+		"equals equalsIgnoreCase", "indexOf lastIndexOf", "replace replaceAll replaceFirst", "add remove",
+		"addAll removeAll retainAll", "addFirst addLast", "pollFirst pollLast", "getFirst getLast", "peek poll pop",
+		"containsKey containsValue", "getKey getValue", "keySet values", "anyMatch allMatch noneMatch",
+		"naturalOrder reverseOrder", "sort reverse", "MAX_VALUE MIN_VALUE", "print println", "next nextLine",
+		"nextInt nextLong nextDouble", "int long double", "float double", "length size", "HashMap TreeMap LinkedHashMap",
+		"HashSet TreeSet LinkedHashSet", "sin cos tan", "if while",
+	},
+	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
+	Types: map[lang.Sort]string{
+		lang.Int:  "int long short byte Integer Long",
+		lang.Real: "float double Float Double",
+		lang.Bool: "boolean Boolean",
+		lang.Char: "char Character",
+		lang.Text: "String",
+		lang.List: "List ArrayList LinkedList Stack",
+		lang.Set:  "Set HashSet TreeSet",
+		lang.Map:  "Map HashMap TreeMap",
+	},
+	Results: map[lang.Sort]string{
+		lang.Int: "size length indexOf lastIndexOf parseInt parseLong nextInt nextLong compareTo round MAX_VALUE MIN_VALUE " +
+			"intValue",
+		lang.Real: "sqrt pow floor ceil parseDouble nextDouble PI doubleValue",
+		lang.Bool: "equals contains containsKey isEmpty startsWith endsWith isDigit isLetter isUpperCase isLowerCase matches " +
+			"hasNext",
+		lang.Char:                "charAt",
+		lang.Text:                "substring toString trim next nextLine readLine replace replaceAll join format toBinaryString",
+		lang.Array.Of(lang.Text): "split",
+		lang.Array.Of(lang.Char): "toCharArray",
+	},
+	Preserving: "abs min max toLowerCase toUpperCase subList",
+	Length: map[lang.Sort]string{
+		lang.Text: "$X.length()", lang.List: "$X.size()", lang.Array: "$X.length", lang.Set: "$X.size()",
+		lang.Map: "$X.size()",
+	},
+	Element: map[lang.Sort]string{lang.Text: "$X.charAt($N)", lang.List: "$X.get($N)", lang.Array: "$X[$N]"},
+	Values: map[lang.Sort][]string{
+		lang.Any:  {"null"},
+		lang.Int:  {"0", "1", "-1", "2", "Integer.MAX_VALUE", "Integer.MIN_VALUE"},
+		lang.Bool: {"true", "false"},
+		lang.Text: {`""`, `" "`},
+		lang.List: {"new ArrayList<>()"},
+	},
+	Wrappers: map[lang.Sort][]string{
+		lang.Int: {
+			"Math.abs($X)", "-$X", "(long) $X", "(double) $X", "Math.max(0, $X)", "Math.max($X, $N)", "Math.min($X, $N)",
+			"$X * $X",
+		},
+		lang.Real: {
+			"Math.abs($X)", "(int) $X", "(long) $X", "-$X", "Math.ceil($X)", "Math.floor($X)", "Math.round($X)", "$X * $X",
+			"Math.sqrt($X)",
+		},
+		lang.Char: {"Character.toLowerCase($X)", "Character.toUpperCase($X)", "$X - '0'"},
+		lang.Text: {
+			"$X.toLowerCase()", "$X.trim()", "$X.toUpperCase()", "$X.substring(1)", "$X.substring(0, $X.length() - 1)",
+			"new StringBuilder($X).reverse().toString()",
+		},
+		lang.List:  {"$X.subList(1, $X.size())", "$X.subList(0, $N)", "new ArrayList<>($X)"},
+		lang.Array: {"$X.clone()"},
+	},
+	Tests: map[lang.Sort][]string{
+		lang.Any: {"$X == null", "$X != null"},
+		lang.Int: {
+			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
+			"$X % 2 != 0",
+		},
+		lang.Bool:  {"$X", "!$X"},
+		lang.Text:  {"$X.isEmpty()", "!$X.isEmpty()", "$X.length() == 1"},
+		lang.List:  {"$X.isEmpty()", "!$X.isEmpty()", "$X.size() == 1", "$X.contains($V)", "!$X.contains($V)"},
+		lang.Array: {"$X.length == 0", "$X.length > 0"},
+		lang.Set:   {"$X.contains($V)", "!$X.contains($V)", "$X.isEmpty()"},
+	},
+	Updates: map[lang.Sort][]string{
+		lang.Any:   {"$X = $V"},
+		lang.Int:   {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = Math.abs($X)"},
+		lang.Bool:  {"$X = true", "$X = false", "$X = !$X"},
+		lang.Text:  {"$X += $V", `$X = ""`, "$X = $X.toLowerCase()"},
+		lang.List:  {"$X.add($V)", "Collections.sort($X)", "$X.clear()", "Collections.reverse($X)", "$X.remove($X.size() - 1)"},
+		lang.Array: {"Arrays.sort($X)"},
+		lang.Set:   {"$X.add($V)", "$X.remove($V)", "$X.clear()"},
+	},
+	Rewrites: [][2]string{
+		{"$X == $Y", "$X.equals($Y)"},
+		{"$X != $Y", "!$X.equals($Y)"},
+		{"$X / $Y", "($X + $Y - 1) / $Y"},
+		{"$X = $Y", "$X = Math.max($X, $Y)"},
+		{"$X = $Y", "$X = Math.min($X, $Y)"},
+		{"$X.add($Y)", "$X.add(0, $Y)"},
+		{"$X.get($Y)", "$X.getOrDefault($Y, 0)"},
+		{"$X.substring($Y)", "$X.substring(0, $Y)"},
+		{"Collections.sort($X)", "Collections.sort($X, Collections.reverseOrder())"},
+	},
+	Widenings: []map[string]string{
+		{"int": "long", "nextInt": "nextLong", "Integer": "Long", "parseInt": "parseLong"},
+		{"float": "double", "Float": "Double", "nextFloat": "nextDouble"},
+	},
+	Throws: []string{"throw new IllegalArgumentException()"},
+	Prints: "print println printf",
+	Vocabulary: "return else for do switch case default new class public private static final void import this throw try " +
+		"catch main System out in Math StringBuilder append get put",
+	Imports: map[string]string{
+		"List": "import java.util.List;", "ArrayList": "import java.util.ArrayList;",
+		"LinkedList": "import java.util.LinkedList;", "Map": "import java.util.Map;",
+		"HashMap": "import java.util.HashMap;", "Set": "import java.util.Set;", "HashSet": "import java.util.HashSet;",
+		"Arrays": "import java.util.Arrays;", "Collections": "import java.util.Collections;",
+		"Scanner": "import java.util.Scanner;",
+	},
+}

@@ -1,0 +1,89 @@
+package php
+
+import "github.com/darn/darn/internal/lang"
+
+// Idioms implements lang.Idiomatic.
+func (Language) Idioms() *lang.Idioms { return idioms }
+
+var idioms = &lang.Idioms{
+	Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";", Exit: "exit",
+	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
+	Operators: lang.CommonOperators(
+		"&& ||", "and or", "++ --", "=== !==", "== ===", "!= !==", "=== !== < <= > >=", "+ .", "= .= +=", "* **", "^ **",
+		"= ==",
+	),
+	Siblings: []string{
+		"true false", "break continue", "min max", "floor ceil", "floor ceil round intval abs", "intval floatval",
+		"strtolower strtoupper", "strtolower strtoupper ucfirst lcfirst", "ctype_upper ctype_lower", "trim ltrim rtrim",
+		"strpos strrpos stripos", "count strlen", "sort rsort", "sort asort ksort", "rsort arsort krsort",
+		"array_pop array_shift", "array_push array_unshift", "array_keys array_values", "array_sum array_product count",
+		"in_array array_key_exists", "isset empty", "ord chr", "str_starts_with str_ends_with str_contains", "int float",
+		"if while",
+	},
+	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
+	Types: map[lang.Sort]string{
+		lang.Int:  "int",
+		lang.Real: "float",
+		lang.Bool: "bool",
+		lang.Text: "string",
+		lang.List: "array",
+	},
+	Results: map[lang.Sort]string{
+		lang.Int:                "count strlen intval intdiv floor ceil round abs ord strpos array_sum substr_count min max",
+		lang.Real:               "floatval sqrt pow",
+		lang.Bool:               "isset empty in_array",
+		lang.Text:               "trim rtrim fgets substr strtolower strtoupper implode strrev str_replace chr sprintf str_repeat readline",
+		lang.List:               "array_map array_fill array_slice array_reverse array_unique array_keys array_values range fscanf",
+		lang.List.Of(lang.Text): "explode str_split",
+	},
+	Length:  map[lang.Sort]string{lang.Text: "strlen($X)", lang.List: "count($X)"},
+	Element: map[lang.Sort]string{lang.Text: "$X[$N]", lang.List: "$X[$N]"},
+	Values: map[lang.Sort][]string{
+		lang.Any:  {"null"},
+		lang.Int:  {"0", "1", "-1", "2", "PHP_INT_MAX"},
+		lang.Bool: {"true", "false"},
+		lang.Text: {`""`, `" "`},
+		lang.List: {"[]"},
+	},
+	Wrappers: map[lang.Sort][]string{
+		lang.Int: {
+			"abs($X)", "intval($X)", "ceil($X)", "floor($X)", "-$X", "max(0, $X)", "max($X, $N)", "min($X, $N)", "round($X)",
+			"$X ** 2",
+		},
+		lang.Text: {
+			"trim($X)", "intval($X)", "strtolower($X)", "strtoupper($X)", "strlen($X)", "strrev($X)", `$X . "\n"`,
+			`$X . " "`, "substr($X, 1)", "substr($X, 0, -1)", "$X[0]",
+		},
+		lang.List: {
+			"count($X)", `array_map("intval", $X)`, "array_reverse($X)", "array_unique($X)", "array_values($X)", "$X[0]",
+			"$X[$N]", `implode(" ", $X)`, "array_sum($X)", "array_slice($X, 1)",
+		},
+	},
+	Tests: map[lang.Sort][]string{
+		lang.Any: {"!$X", "$X", "$X === null", "isset($X)", "in_array($X, $S)", "!in_array($X, $S)"},
+		lang.Int: {
+			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
+			"$X % 2 != 0",
+		},
+		lang.Text: {`$X === ""`, "strlen($X) == 1"},
+		lang.List: {"count($X) == 1"},
+	},
+	Updates: map[lang.Sort][]string{
+		lang.Any:  {"$X = $V"},
+		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = abs($X)"},
+		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
+		lang.Text: {"$X .= $V", `$X = ""`, "$X = trim($X)"},
+		lang.List: {"$X[] = $V", "sort($X)", "rsort($X)", "array_pop($X)", "array_shift($X)", "$X = []"},
+	},
+	Rewrites: [][2]string{
+		{"$X / $Y", "intdiv($X, $Y)"},
+		{"$X = $Y", "$X = max($X, $Y)"},
+		{"$X = $Y", "$X = min($X, $Y)"},
+		{"$X[$Y]", "$X[$Y] ?? 0"},
+		{"!$X", "$X === false"},
+	},
+	Throws: []string{`throw new \InvalidArgumentException("invalid argument")`},
+	Prints: "echo print printf print_r var_dump",
+	Vocabulary: "function return else elseif for foreach as do switch case default new class public private static list STDIN " +
+		"PHP_EOL",
+}

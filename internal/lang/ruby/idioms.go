@@ -1,0 +1,87 @@
+package ruby
+
+import "github.com/darn/darn/internal/lang"
+
+// Idioms implements lang.Idiomatic.
+func (Language) Idioms() *lang.Idioms { return idioms }
+
+var idioms = &lang.Idioms{
+	ReturnsLast: true, And: "&&", Or: "||", Break: "break", Continue: "next", Exit: "exit",
+	Not: "!$X", If: "if $X\n\t$Y\nend",
+	Operators: lang.CommonOperators("&& ||", "and or", ".. ...", "* **", "^ **", "= ||=", "= =="),
+	Siblings: []string{
+		"true false", "break next", "if unless", "while until", "if while", "min max", "min_by max_by", "first last",
+		"floor ceil", "floor ceil round to_i", "to_i to_f to_s", "any? all? none?", "even? odd?",
+		"positive? negative? zero?", "select reject", "map each select", "upcase downcase",
+		"upcase downcase capitalize swapcase", "strip chomp chop", "start_with? end_with? include?", "index rindex",
+		"sub gsub", "push unshift", "pop shift", "take drop", "sort sort!", "reverse reverse!", "uniq uniq!", "map map!",
+		"sort reverse uniq", "keys values", "upto downto", "size sum max min", "split chars", "gcd lcm", "puts print p",
+	},
+	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
+	Results: map[lang.Sort]string{
+		lang.Int:                "to_i size length count sum abs floor ceil round ord index gcd",
+		lang.Real:               "to_f sqrt",
+		lang.Bool:               "empty? nil? include? any? all? even? odd? zero?",
+		lang.Text:               "gets to_s chomp strip join upcase downcase gsub sub chr",
+		lang.List:               "map to_a sort sort_by select reject uniq keys values",
+		lang.List.Of(lang.Text): "split chars lines readlines",
+	},
+	Receivers: map[lang.Sort]string{
+		lang.Int:  "times upto downto even? odd?",
+		lang.Text: "split chomp chars upcase downcase gsub",
+		lang.List: "each map push pop sort each_with_index inject join",
+	},
+	Preserving: "reverse dup clone",
+	Length:     map[lang.Sort]string{lang.Text: "$X.size", lang.List: "$X.size"},
+	Element:    map[lang.Sort]string{lang.Text: "$X[$N]", lang.List: "$X[$N]"},
+	Values: map[lang.Sort][]string{
+		lang.Any:  {"nil"},
+		lang.Int:  {"0", "1", "-1", "2", "Float::INFINITY"},
+		lang.Bool: {"true", "false"},
+		lang.Text: {`""`, `" "`},
+		lang.List: {"[]"},
+	},
+	Wrappers: map[lang.Sort][]string{
+		lang.Int: {
+			"$X.abs", "$X.to_f", "-$X", "[$X, 0].max", "$X.to_i", "$X.to_s", "[$X, $N].max", "[$X, $N].min", "$X ** 2",
+			"$X.ceil",
+		},
+		lang.Real: {"$X.to_i", "$X.ceil", "$X.round", "$X.abs"},
+		lang.Text: {
+			"$X.chomp", "$X.to_i", "$X.downcase", "$X.upcase", "$X.strip", "$X.size", "$X.reverse", "$X.split", "$X.chars",
+			"$X[0]", "$X[1..]", "$X.to_f",
+		},
+		lang.List: {
+			"$X.sort", "$X.map(&:to_i)", "$X.size", "$X.reverse", "$X.uniq", `$X.join(" ")`, "$X.join", "$X[0]", "$X[$N]",
+			"$X.sum", "$X.max", "$X.min", "$X.dup", "$X.drop(1)", "$X.take($N)", "$X.compact",
+		},
+	},
+	Tests: map[lang.Sort][]string{
+		lang.Any: {"$X.nil?", "$X", "!$X", "$S.include?($X)", "!$S.include?($X)"},
+		lang.Int: {
+			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
+			"$X % 2 != 0",
+		},
+		lang.Text: {"$X.empty?", "!$X.empty?", "$X.size == 1"},
+		lang.List: {"$X.empty?", "!$X.empty?", "$X.size == 1"},
+	},
+	Updates: map[lang.Sort][]string{
+		lang.Any:  {"$X = $V"},
+		lang.Int:  {"$X += 1", "$X -= 1", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X = $X.abs"},
+		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
+		lang.Text: {"$X += $V", `$X = ""`},
+		lang.List: {"$X << $V", "$X.sort!", "$X.pop", "$X.shift", "$X.reverse!", "$X.uniq!", "$X = []"},
+	},
+	Rewrites: [][2]string{
+		{"$X / $Y", "($X + $Y - 1) / $Y"},
+		{"$X = $Y", "$X = [$X, $Y].max"},
+		{"$X = $Y", "$X = [$X, $Y].min"},
+		{"$X[$Y]", "$X[$Y] || 0"},
+		{"Hash.new", "Hash.new(0)"},
+		{"Array.new($X)", "Array.new($X, 0)"},
+	},
+	Throws:     []string{`raise ArgumentError, "invalid argument"`},
+	Prints:     "puts print p pp printf",
+	Vocabulary: "def end else elsif do then return class module case when begin rescue yield self require Array Hash Math new",
+	Imports:    map[string]string{"Set": `require "set"`, "Prime": `require "prime"`},
+}
