@@ -1,0 +1,46 @@
+// Messages to and from darn. Candidates get imitations of descriptors 0 and 1,
+// so the real ones stay with the helper.
+'use strict';
+
+const { Buffer } = require('node:buffer');
+const { readSync, writeSync } = require('node:fs');
+const process = require('node:process');
+
+let pending = Buffer.alloc(0);
+let room = pending;
+
+/** Appends to pending. What was handed out before is never overwritten. */
+function fill(/** @type {number} */ wanted) {
+  if (room.length < wanted) {
+    const bigger = Buffer.allocUnsafeSlow(pending.length + wanted + (1 << 18));
+    pending = bigger.subarray(0, pending.copy(bigger));
+    room = bigger.subarray(pending.length);
+  }
+  const count = readSync(0, room, 0, room.length, null);
+  if (count === 0) process.exit(0);
+  pending = Buffer.from(room.buffer, room.byteOffset - pending.length, pending.length + count);
+  room = room.subarray(count);
+}
+
+/** @returns {Buffer} */
+function take(/** @type {number} */ size) {
+  while (pending.length < size) fill(size - pending.length);
+  const taken = pending.subarray(0, size);
+  pending = pending.subarray(size);
+  return taken;
+}
+
+/** @returns {Buffer[]} */
+function receive() {
+  while (!pending.includes(10)) fill(1);
+  const header = take(pending.indexOf(10) + 1).toString('latin1');
+  return header.split(' ').map((size) => take(+size));
+}
+
+function send(/** @type {(string | Buffer)[]} */ ...fields) {
+  const parts = fields.map((field) => (typeof field === 'string' ? Buffer.from(field) : field));
+  const frame = Buffer.concat([Buffer.from(`${parts.map((part) => part.length).join(' ')}\n`), ...parts]);
+  for (let sent = 0; sent < frame.length; ) sent += writeSync(1, frame, sent);
+}
+
+module.exports = { receive, send };

@@ -1,0 +1,24 @@
+package ruby
+
+import (
+	"path"
+	"regexp"
+
+	"github.com/darn/darn/internal/source"
+)
+
+var (
+	testName = regexp.MustCompile(`^(test|tc)_.*\.rb$|_(test|spec|steps)\.rb$|^(spec|rails)_helper\.rb$|^(Rakefile|Gemfile|\.rspec|\.simplecov)$`)
+	testCode = regexp.MustCompile(`(?m)^\s*(require\s*\(?["'](minitest/autorun|test/unit|rspec/autorun)["']|RSpec\.(describe|configure|shared_)` +
+		`|class\s+\S+\s*<\s*(Minitest::(Test|Spec)|Test::Unit::TestCase|ActiveSupport::TestCase)\b)`)
+)
+
+// IsTest implements lang.TestClassifier.
+func (Language) IsTest(file *source.File) bool {
+	return testName.MatchString(path.Base(file.Path)) || testCode.MatchString(file.Text)
+}
+
+// Exits implements lang.Exiter.
+func (Language) Exits() []string {
+	return []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"}
+}
