@@ -1,0 +1,197 @@
+// Package sandbox runs commands on a private view of a project.
+//
+// Each view has a supervisor: this same program, started again, which builds
+// the view, spawns commands on request, watches their limits, and ends them all
+// when its connection to darn closes, for whatever reason.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/darn/darn/internal/advice"
+)
+
+// The values of Isolation.Mode and of DARN_SANDBOX.
+const (
+	ModeNamespaces = "namespaces"
+	ModeCopy       = "copy"
+)
+
+// ErrClosed is returned by a sandbox or a view that has been closed.
+var ErrClosed = errors.New("the sandbox is closed")
+
+// Config describes the views of one project.
+type Config struct {
+	// Root is the project's folder: absolute, with symbolic links resolved.
+	Root string
+	// Env lets variables in: NAME takes the host's value, NAME=VALUE sets one.
+	Env []string
+	// Network shares the host's network instead of giving a private loopback.
+	Network bool
+	// Hide lists absolute paths that commands must not be able to read.
+	Hide []string
+	// Copy forces the fallback, a private copy without namespaces.
+	Copy bool
+
+	// diskLimit replaces the default in tests.
+	diskLimit int64
+}
+
+// Isolation says how views are isolated on this machine.
+type Isolation struct {
+	// Mode is "namespaces" or "copy".
+	Mode string `json:"mode"`
+	// Reason says why namespaces are not used.
+	Reason string `json:"reason,omitempty"`
+	// NotEnforced lists, in plain words, the promises that do not hold.
+	NotEnforced []string `json:"not_enforced,omitempty"`
+}
+
+// A Sandbox makes views of one project. It is safe for concurrent use.
+type Sandbox struct {
+	config    Config
+	isolation Isolation
+	inherited environment
+	granted   environment
+	withheld  []string
+	// cache is the host's folder behind View.Cache, or "" if there can be none.
+	cache        string
+	dependencies dependencyStore
+
+	mu     sync.Mutex
+	closed bool
+	views  map[*View]bool
+	// spare is the view that showed that namespaces work, until someone takes it.
+	spare   *View
+	opening sync.WaitGroup
+}
+
+// New prepares a sandbox.
+func New(config Config) (*Sandbox, error) {
+	root, err := projectFolder(config.Root)
+	if err != nil {
+		return nil, advice.Wrap(err, "Name a folder that you can read.")
+	}
+	config.Root = root
+	config.diskLimit = cmp.Or(config.diskLimit, defaultDisk())
+	s := &Sandbox{config: config, cache: sharedCache(), views: map[*View]bool{}}
+	if s.granted, err = grantedVariables(config.Env); err != nil {
+		return nil, err
+	}
+	s.inherited, s.withheld = filterVariables(os.Environ(), s.granted)
+	if err := s.chooseMode(os.Getenv("DARN_SANDBOX")); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func projectFolder(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		return "", fmt.Errorf("the project's path %q is not absolute", path)
+	}
+	folder, err := os.OpenRoot(path)
+	if err != nil {
+		return "", err
+	}
+	folder.Close()
+	if path, err = filepath.EvalSymlinks(path); path == "/" {
+		return "", errors.New("the whole file system cannot be a project")
+	}
+	return path, err
+}
+
+func (s *Sandbox) chooseMode(wanted string) error {
+	var reason string
+	switch {
+	case !slices.Contains([]string{"", ModeNamespaces, ModeCopy}, wanted):
+		return advice.Wrap(fmt.Errorf("DARN_SANDBOX is %q", wanted), "Set it to namespaces or copy, or unset it.")
+	case s.config.Copy || wanted == ModeCopy:
+		reason = "a copy was asked for"
+	default:
+		view, err := s.namespaceView(context.Background())
+		if err == nil {
+			s.spare, s.views[view] = view, true
+			s.isolation = Isolation{Mode: ModeNamespaces, NotEnforced: namespaceGaps()}
+			return nil
+		}
+		if wanted == ModeNamespaces {
+			return advice.Wrap(err, "Unset DARN_SANDBOX to run tests in a private copy instead.")
+		}
+		reason = err.Error()
+	}
+	sweepStaleFolders()
+	s.isolation = Isolation{Mode: ModeCopy, Reason: reason, NotEnforced: copyGaps(s.config)}
+	return nil
+}
+
+// Isolation reports what the views enforce.
+func (s *Sandbox) Isolation() Isolation { return s.isolation }
+
+// Withheld lists the names of the host's variables that commands do not get.
+func (s *Sandbox) Withheld() []string { return slices.Clone(s.withheld) }
+
+// View returns a fresh, unpatched view.
+func (s *Sandbox) View(ctx context.Context) (*View, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	if s.closed {
+		s.mu.Unlock()
+		return nil, ErrClosed
+	}
+	view := s.spare
+	s.spare = nil
+	s.opening.Add(1)
+	s.mu.Unlock()
+	defer s.opening.Done()
+	if view != nil {
+		return view, nil
+	}
+
+	open := s.namespaceView
+	if s.isolation.Mode == ModeCopy {
+		open = s.copyView
+	}
+	view, err := open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.views[view] = true
+	return view, nil
+}
+
+// Close ends every view and removes all that they wrote.
+func (s *Sandbox) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.opening.Wait()
+
+	s.mu.Lock()
+	views := slices.Collect(maps.Keys(s.views))
+	s.mu.Unlock()
+	errs := make([]error, len(views))
+	var closing sync.WaitGroup
+	for i, view := range views {
+		closing.Go(func() { errs[i] = view.Close() })
+	}
+	closing.Wait()
+	return errors.Join(append(errs, s.dependencies.close())...)
+}
+
+func (s *Sandbox) forget(view *View) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.views, view)
+}
