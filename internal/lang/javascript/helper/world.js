@@ -21,7 +21,6 @@ const HARMLESS = new Set([
   'assert', 'assert/strict', 'buffer', 'events', 'os', 'path', 'perf_hooks', 'querystring',
   'readline', 'readline/promises', 'stream', 'string_decoder', 'url', 'util',
 ]);
-const SYNCHRONOUS_CRYPTO = ['createHash', 'createHmac', 'randomUUID'];
 const GLOBALS = ['process', 'console', 'queueMicrotask', 'setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate'];
 const ENV = { ...realProcess.env };
 const FACTS = Object.fromEntries(
@@ -127,8 +126,9 @@ class World {
       case 'console': return this.console;
       case 'timers': return this.timers;
       case 'crypto': {
-        const real = require('node:crypto');
-        return this.run.imitate(name, real, Object.fromEntries(SYNCHRONOUS_CRYPTO.map((key) => [key, Reflect.get(real, key)])));
+        const crypto = require('node:crypto');
+        const { createHash, createHmac, randomUUID } = crypto;
+        return this.run.imitate(name, crypto, { createHash, createHmac, randomUUID });
       }
     }
     if (!HARMLESS.has(name)) this.run.needsCold(`the module ${name}`);
