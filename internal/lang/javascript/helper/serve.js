@@ -135,6 +135,10 @@ if (isModule()) {
   // Streams look this up on each call, which puts them on the run's own loop.
   process.nextTick = (/** @type {any} */ callback, /** @type {unknown[]} */ ...args) =>
     current ? current.run.loop.nextTick(callback, args) : realNextTick(callback, ...args);
+  // So does pipe with these, and opening the real ones would make darn's pipes non-blocking.
+  for (const name of /** @type {const} */ (['stdin', 'stdout', 'stderr'])) {
+    Object.defineProperty(process, name, { get: () => current?.world.process[name] });
+  }
   process.on('unhandledRejection', (error) => current?.run.crash(error));
   builtins.protectGlobals(GLOBALS);
   setImmediate(() => {

@@ -185,6 +185,7 @@ module DarnHelper
       @child = true
       @quick = mode == 'quick'
       Process.setpgid(0, 0)
+      probes.autoclose = false
       STDOUT.reopen(out).sync = false
       STDERR.reopen(err)
       $darn_probe = Hash.new { |seen, probe| seen[probe] = probes.syswrite("#{probe} ") } if mode == 'cover'
@@ -200,14 +201,20 @@ module DarnHelper
       Object.const_set(:DATA, File.open("#{@input.path}.data", 'r:UTF-8'))
     end
 
+    def describe(error)
+      return error.full_message(highlight: false) unless @quick
+
+      # The message of a NameError has suggestions, which take longer than most runs.
+      error.is_a?(NameError) ? error.class.name : "#{error.class}: #{error.message}"
+    end
+
     # Ends as Ruby would, without freeing every object first.
     def leave(error)
       status = error ? 1 : 0
       if error.is_a?(SystemExit)
         status = error.status
       elsif error
-        # A full message has suggestions, which take longer than most runs.
-        STDERR.write(@quick ? error.class.name : error.full_message(highlight: false))
+        STDERR.write(describe(error))
       end
       [$stdout, STDOUT].each { |stream| stream.flush if stream.is_a?(IO) && !stream.closed? }
       # Only Ruby's own ending flushes the streams that a program opened.
