@@ -85,8 +85,10 @@ func (d *Dialect) body(tree *syntax.Tree, n *syntax.Node) *syntax.Node {
 	return body
 }
 
+// isBody also takes a block at the top of a file for a function's body, which
+// is how an old-style C function with no return type may parse.
 func (d *Dialect) isBody(n *syntax.Node) bool {
-	return n.Field == "body" && n.Parent.Role == syntax.Function && d.isList(n)
+	return d.isList(n) && n.Parent != nil && (n.Parent.Role == syntax.Function || n.Parent.Parent == nil)
 }
 
 var (

@@ -1,11 +1,14 @@
 package schemata
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -59,7 +62,11 @@ func (p *Probes) add(l *layout, statement string) {
 			continue
 		}
 		if l.isBody(n) && l.standsAlone(n) {
-			mark(statements.inside.Start, n.Parent.Span)
+			function := n.Span
+			if n.Parent.Role == syntax.Function {
+				function = n.Parent.Span
+			}
+			mark(statements.inside.Start, function)
 		}
 		for _, m := range statements.members {
 			if l.takesProbe(m) {
@@ -74,12 +81,13 @@ func (p *Probes) add(l *layout, statement string) {
 }
 
 // takesProbe reports whether a statement may stand before m. None may before a
-// case label or before the call that must open a constructor.
+// case label, a preprocessor line or the call that must open a constructor.
 func (l *layout) takesProbe(m member) bool {
+	text := l.tree.Text(m.first)
 	if l.isList(m.first) {
-		return strings.HasPrefix(l.tree.Text(m.first), "{")
+		return strings.HasPrefix(text, "{")
 	}
-	return m.first.Kind != "ERROR" && m.first.Kind != "explicit_constructor_invocation"
+	return text[0] != '#' && m.first.Kind != "ERROR" && m.first.Kind != "explicit_constructor_invocation"
 }
 
 func lineOwners(tree *syntax.Tree, probes []probe) map[int][]int {
@@ -119,4 +127,22 @@ func (p *Probes) Coverage(hits []byte) lang.Coverage {
 		slices.Sort(coverage[path])
 	}
 	return coverage
+}
+
+// Collect runs the requested cases in a helper that speaks cases.Set.Remote's
+// protocol, and whose extra field holds a byte for each probe.
+func (p *Probes) Collect(ctx context.Context, set *cases.Set, helper *wire.Helper, req lang.Request) (map[string]lang.Coverage, error) {
+	coverage := map[string]lang.Coverage{}
+	hung := false
+	for _, c := range set.Select(req.Tests) {
+		execution, hits, err := set.Remote(ctx, helper, "0", c, req.Budget(c.ID, hung), "cover")
+		if err != nil {
+			return nil, err
+		}
+		hung = hung || execution.TimedOut
+		if hits != "" {
+			coverage[c.ID] = p.Coverage([]byte(hits))
+		}
+	}
+	return coverage, nil
 }

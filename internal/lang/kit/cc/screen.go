@@ -1,0 +1,160 @@
+package cc
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/schemata"
+	"github.com/darn/darn/internal/lang/kit/wire"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// BatchSize implements lang.Warmer.
+func (r *runner) BatchSize() int { return 512 }
+
+// A screen tries each patch in the cheapest build that can hold it: woven with
+// the others, as one of several copies of the file, or alone.
+type screen struct {
+	*builder
+	tree   *syntax.Tree
+	weaver *schemata.Weaver
+	purity purity
+	// broken holds the messages of an unpatched program that does not compile,
+	// and brokenUpTo the end of the line of its first error.
+	broken     string
+	brokenUpTo int
+	copying    copying
+}
+
+// Warm implements lang.Warmer.
+func (r *runner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
+	tree, err := syntax.Parse(r.Grammar, r.File)
+	if err != nil {
+		return nil, err
+	}
+	b, err := r.newBuilder(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	s := &screen{builder: b, tree: tree, weaver: schemata.New(r.dialect(), tree), purity: newPurity(tree, r.Plus)}
+	if s.broken, err = b.linkFirst(ctx, r.unit(r.File.Path, r.File.Text), "original"); err != nil {
+		return nil, err
+	}
+	s.brokenUpTo = firstError(r.File, s.broken)
+	return s, nil
+}
+
+// Close implements lang.Screen. No server outlives a call of Screen.
+func (s *screen) Close() error { return nil }
+
+// A batch is one call of Screen. Its methods take indices of trials.
+type batch struct {
+	*screen
+	trials  []lang.Trial
+	reports []lang.Report
+}
+
+// Screen implements lang.Screen.
+func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
+	b := &batch{screen: s, trials: trials, reports: make([]lang.Report, len(trials))}
+	var unpatched, patched []int
+	for i, trial := range trials {
+		switch {
+		case slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return c.File.Path != s.File.Path }):
+			return nil, errors.New("a patch to a single program changes another file")
+		case s.broken != "" && (len(trial.Patch) == 0 || trial.Patch[0].Edits[0].Start > s.brokenUpTo):
+			b.reports[i].BuildError = lang.Clip(s.broken)
+		case len(trial.Patch) == 0:
+			unpatched = append(unpatched, i)
+		default:
+			patched = append(patched, i)
+		}
+	}
+	err := b.runAll(ctx, "original", unpatched...)
+	if err == nil && s.broken == "" {
+		patched, err = b.woven(ctx, patched)
+	}
+	if err == nil && s.broken == "" {
+		patched, err = b.copied(ctx, patched)
+	}
+	for _, i := range patched {
+		if err == nil {
+			err = b.alone(ctx, i)
+		}
+	}
+	return b.reports, err
+}
+
+// woven runs the trials that can share one build, and returns the others.
+func (b *batch) woven(ctx context.Context, indices []int) ([]int, error) {
+	patches := make([]source.Patch, len(indices))
+	for k, i := range indices {
+		patches[k] = b.trials[i].Patch
+	}
+	left, err := b.weaver.Run(ctx, patches, func(ctx context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
+		text := build.Files[b.File.Path]
+		if messages, err := b.link(ctx, b.unit(generated, text), "woven"); err != nil || messages != "" {
+			return diagnose(messages, b.File.Path, text), err
+		}
+		server := b.server("woven", 0)
+		defer server.Stop()
+		rivals := newRivals(b.Set, server, build.Variants, b.purity)
+		for _, v := range build.Variants {
+			i := indices[v.Patch]
+			trial := b.trials[i]
+			var err error
+			b.reports[i], err = b.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+				return rivals.execute(ctx, v, c, budget, trial)
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil
+	})
+	var rest []int
+	for k, i := range indices {
+		message, rejected := left.Rejected[k]
+		if slices.Contains(left.Alone, k) || rejected && doubtful.MatchString(message) {
+			rest = append(rest, i)
+		} else if rejected {
+			b.reports[i].BuildError = message
+		}
+	}
+	return rest, err
+}
+
+func (b *batch) alone(ctx context.Context, i int) error {
+	messages, err := b.link(ctx, b.unit(b.File.Path, b.trials[i].Patch.Text(b.File)), "alone")
+	if err != nil || messages != "" {
+		b.reports[i].BuildError = lang.Clip(messages)
+		return err
+	}
+	return b.runAll(ctx, "alone", i)
+}
+
+// runAll runs trials on a binary that holds one version of the program.
+func (b *batch) runAll(ctx context.Context, binary string, indices ...int) error {
+	server := b.server(binary, 0)
+	defer server.Stop()
+	for _, i := range indices {
+		if err := b.run(ctx, server, "0", i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) run(ctx context.Context, server *wire.Helper, variant string, i int) (err error) {
+	b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+		execution, _, err := b.Remote(ctx, server, variant, c, budget, cases.Mode(b.trials[i]))
+		return execution, err
+	})
+	return err
+}
