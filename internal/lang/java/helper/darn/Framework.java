@@ -24,10 +24,6 @@ interface Framework {
     return (Framework) Class.forName("darn." + adapter).getDeclaredConstructor().newInstance();
   }
 
-  static String classOf(String id) {
-    return id.split("#", 2)[0];
-  }
-
   /** The id under which JUnit 4 reports a class whose tests cannot even be listed. */
   static String setupId(String className) {
     return className + "#initializationError";

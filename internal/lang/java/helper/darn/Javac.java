@@ -115,7 +115,7 @@ final class Javac {
       if (!supervisor.parsed(task, task.parse()) || !forgive(task, supervisor, errors)) {
         return;
       }
-      task.enter(null);
+      task.enter();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

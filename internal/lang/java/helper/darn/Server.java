@@ -78,7 +78,8 @@ final class Server {
     scratch = Files.createTempDirectory(Path.of(request.text()), "java");
     String adapter = request.text();
     String encoding = request.text();
-    List<String> flags = request.list();
+    boolean assertions = Boolean.parseBoolean(request.text());
+    cover = Boolean.parseBoolean(request.text());
     List<String> options = request.list();
     List<File> classPath = new ArrayList<>();
     for (String entry : request.list()) {
@@ -90,8 +91,7 @@ final class Server {
     List<File> folders = new ArrayList<>(classPath);
     folders.removeIf(entry -> !entry.isDirectory());
     folders.add(classes.toFile());
-    cover = flags.contains("cover");
-    shared = new Loader.Shared(workspace.baseline, folders, cover, flags.contains("assertions"));
+    shared = new Loader.Shared(workspace.baseline, folders, cover, assertions);
     framework = adapter.isEmpty() ? null : Framework.named(adapter);
     wire.write("opened", workspace.baseline.errors);
   }
@@ -168,13 +168,14 @@ final class Server {
   }
 
   private void test(Wire.Message request) throws IOException, InterruptedException {
+    String className = request.text();
     String id = request.text();
     long budget = request.number();
     boolean thorough = request.text().equals("thorough");
     Verdict verdict = new Verdict(thorough);
     Run run = runTests(() -> {
       try {
-        framework.run(testLoader.loadClass(Framework.classOf(id)), List.of(id), verdict);
+        framework.run(testLoader.loadClass(className), List.of(id), verdict);
       } catch (ClassNotFoundException | LinkageError | RuntimeException e) {
         verdict.finished(id, false, e);
       }

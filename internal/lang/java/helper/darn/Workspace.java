@@ -76,14 +76,14 @@ final class Workspace {
     }
   }
 
-  /** Starts a batch, and compiles those candidates that can share a build. Each is a count of files, then their paths and texts. */
+  /** Starts a batch, and compiles those candidates that can share a build. Each is a list of paths and texts in turns. */
   void load(Wire.Message batch) {
     candidates.clear();
     builds.clear();
     Map<String, Variants> byFile = new HashMap<>();
     while (batch.hasMore()) {
       Map<String, String> changed = new LinkedHashMap<>();
-      for (long left = batch.number(); left > 0; left--) {
+      for (long left = batch.number(); left > 0; left -= 2) {
         changed.put(batch.text(), decode(batch.bytes()));
       }
       if (changed.size() == 1 && baseline.ok()) {

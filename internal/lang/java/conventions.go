@@ -1,0 +1,54 @@
+package java
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+)
+
+// Exits implements lang.Exiter.
+func (Language) Exits() []string {
+	return []string{
+		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
+		"AssumptionViolatedException", "TestAbortedException", "SkipException",
+	}
+}
+
+var (
+	testFolder = regexp.MustCompile(`(^|/)(src/(test|it|testFixtures|\w+Test)|buildSrc|\.mvn)/`)
+	// testLibrary matches an import or an annotation, but not a mention in a comment.
+	testLibrary = regexp.MustCompile(`(?m)(^\x{feff}?|;)\s*(import\s+(static\s+)?|@)(org\.junit|junit\.framework|org\.testng)\.|extends\s+junit\.framework\.TestCase\s*\{`)
+)
+
+// IsTest implements lang.TestClassifier. A name such as Contest or LatestTest
+// proves nothing, so it goes by folders and by what the file imports.
+func (Language) IsTest(file *source.File) bool {
+	return testFolder.MatchString(file.Path) || usesTestLibrary(file.Text)
+}
+
+func usesTestLibrary(text string) bool {
+	return (strings.Contains(text, "junit.") || strings.Contains(text, "testng.")) && testLibrary.MatchString(text)
+}
+
+func isJava(file string) bool {
+	return strings.HasSuffix(file, ".java") && path.Base(file) != "module-info.java"
+}
+
+// extraTest describes a new test class in folder. Pkg says which package it must declare.
+func extraTest(folder, pkg, name, adapter string) lang.TestFile {
+	words := strings.FieldsFunc(name, func(r rune) bool { return r >= 0x80 || !isWordByte(byte(r)) })
+	class := strings.Join(slices.Concat([]string{"Darn"}, words, []string{"Test"}), "_")
+	framework := "JUnit 4 (org.junit.Test, org.junit.Assert)"
+	if adapter == junit5 {
+		framework = "JUnit 5 (org.junit.jupiter.api.Test, org.junit.jupiter.api.Assertions)"
+	}
+	return lang.TestFile{
+		Path:       path.Join(folder, class+".java"),
+		Convention: fmt.Sprintf("A %s test class, declared as `public class %s` in %s, with public void test methods.", framework, class, pkg),
+	}
+}

@@ -1,0 +1,204 @@
+package java
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/wire"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+)
+
+// listBudget bounds the listing of one class's tests, which runs its parameters' providers.
+const listBudget = 5 * time.Second
+
+// A module is a group of test classes with one class path.
+type module struct {
+	workspace
+	helper    *helperJar
+	classes   []string
+	exclude   []string
+	testFiles []string
+	// builds says that the real build compiled the sources, so the helper must too.
+	builds bool
+
+	server *server
+}
+
+// A testScreen runs JUnit tests warm, with a server for each module.
+type testScreen struct{ modules []module }
+
+func openTests(ctx context.Context, view *sandbox.View, modules []module, cover bool) (*testScreen, error) {
+	s := &testScreen{}
+	for _, m := range modules {
+		var err error
+		m.cover = cover
+		if m.server, err = startServer(ctx, view, m.helper, m.workspace); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		s.modules = append(s.modules, m)
+		if problem, _, _ := strings.Cut(m.server.baselineErrors, "\n"); m.builds && problem != "" {
+			return nil, errors.Join(fmt.Errorf("plain javac cannot compile the project, which may need an annotation processor: %s", problem), s.Close())
+		}
+	}
+	return s, nil
+}
+
+// Close implements lang.Screen.
+func (s *testScreen) Close() error {
+	for _, m := range s.modules {
+		m.server.Stop()
+	}
+	return nil
+}
+
+func (s *testScreen) begin(trials []lang.Trial) {
+	for _, m := range s.modules {
+		batch := make([]candidate, len(trials))
+		for i, trial := range trials {
+			for _, change := range trial.Patch {
+				if slices.Contains(m.sources, change.File.Path) || change.File.Absent && isJava(change.File.Path) {
+					batch[i] = append(batch[i], change.File.Path, change.Text())
+				}
+			}
+		}
+		m.server.begin(batch)
+	}
+}
+
+// Screen implements lang.Screen.
+func (s *testScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
+	s.begin(trials)
+	reports := make([]lang.Report, len(trials))
+	for n, trial := range trials {
+		var gathered results
+		problems, err := s.each(ctx, n, trial.Checks, trial.DefaultBudget, func(m *module, check lang.Check) (bool, error) {
+			result, _, err := m.test(ctx, check, cases.Mode(trial))
+			if result.Outcome != "" {
+				gathered.add(result)
+			}
+			return trial.Thorough || result.Outcome == "" || !result.Outcome.Failed(), err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range s.modules {
+			if trial.Thorough {
+				nameFiles(gathered.list, m.testFiles)
+			}
+		}
+		reports[n] = lang.Report{Results: gathered.list, BuildError: problems}
+	}
+	return reports, nil
+}
+
+// each visits the checks of the nth candidate, or all its tests if they are nil,
+// with that candidate chosen, while visit returns true. It returns compile errors.
+func (s *testScreen) each(ctx context.Context, n int, checks []lang.Check, budget time.Duration, visit func(*module, lang.Check) (bool, error)) (string, error) {
+	if checks == nil {
+		for i := range s.modules {
+			ids, problems, err := s.modules[i].list(ctx, n)
+			if err != nil || problems != "" {
+				return problems, err
+			}
+			for _, id := range ids {
+				checks = append(checks, lang.Check{ID: id, Budget: budget})
+			}
+		}
+	}
+	for _, check := range checks {
+		for i := range s.modules {
+			m := &s.modules[i]
+			if classOf(check.ID, m.classes) == "" {
+				continue
+			}
+			if problems, err := m.server.choose(ctx, n); err != nil || problems != "" {
+				return problems, err
+			}
+			if more, err := visit(m, check); err != nil || !more {
+				return "", err
+			}
+		}
+	}
+	return "", nil
+}
+
+// list returns the ids of the nth candidate's tests, or its compile errors.
+func (m *module) list(ctx context.Context, n int) (ids []string, problems string, err error) {
+	for _, class := range m.classes {
+		if problems, err := m.server.choose(ctx, n); err != nil || problems != "" {
+			return nil, problems, err
+		}
+		reply, err := m.server.ask(ctx, lang.WallLimit(listBudget), 3, "list", class, micros(listBudget))
+		if _, died := errors.AsType[*wire.Died](err); died {
+			ids = append(ids, class+"#initializationError")
+			continue
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		m.server.settle(reply[2])
+		ids = slices.AppendSeq(ids, strings.FieldsFuncSeq(reply[1], func(r rune) bool { return r == '\n' }))
+	}
+	return slices.DeleteFunc(unique(ids), func(id string) bool { return slices.Contains(m.exclude, id) }), "", nil
+}
+
+// test runs one test of the chosen candidate. The result has no outcome if there is no such test.
+func (m *module) test(ctx context.Context, check lang.Check, mode string) (result lang.Result, lines string, err error) {
+	limit := 2 * lang.WallLimit(check.Budget)
+	if check.Budget == 0 {
+		limit = cases.BuildTimeout
+	}
+	reply, err := m.server.ask(ctx, limit, doneFields+1, "test", classOf(check.ID, m.classes), check.ID, micros(check.Budget), mode)
+	if died, ok := errors.AsType[*wire.Died](err); ok {
+		result = lang.Result{ID: check.ID, Outcome: lang.Error, Message: died.Error()}
+		if died.TimedOut {
+			result.Outcome, result.Duration = lang.Timeout, check.Budget
+		}
+		return result, "", nil
+	}
+	if err != nil {
+		return lang.Result{}, "", err
+	}
+	return decodeResult(reply), m.server.settle(reply[doneFields]), nil
+}
+
+func coverTests(ctx context.Context, view *sandbox.View, modules []module, req lang.Request, paths []string) (map[string]lang.Coverage, error) {
+	files := map[string]*source.File{}
+	for _, path := range paths {
+		if isJava(path) {
+			text, err := view.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			files[path] = source.NewFile(path, string(text))
+		}
+	}
+	s, err := openTests(ctx, view, modules, true)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	s.begin([]lang.Trial{{}})
+	var checks []lang.Check
+	for _, id := range req.Tests {
+		checks = append(checks, lang.Check{ID: id})
+	}
+	lines, covered := newLineReader(files), map[string]lang.Coverage{}
+	started, hung := time.Now(), false
+	_, err = s.each(ctx, 0, checks, 0, func(m *module, check lang.Check) (bool, error) {
+		check.Budget = req.Budget(check.ID, hung)
+		result, rows, err := m.test(ctx, check, "quick")
+		if hung = hung || result.Outcome == lang.Timeout; result.Outcome != "" && m.server.Running() {
+			covered[check.ID] = lines.read(rows)
+		}
+		return req.Timeout == 0 || time.Since(started) < req.Timeout, err
+	})
+	return covered, err
+}
