@@ -69,6 +69,8 @@ type Selection struct {
 	data   *Data
 	filter Filter
 	draws  []uint64
+	// Languages lists those of the bugs that matched, before any limit or shard.
+	Languages []string
 }
 
 // Select reads the data once to apply the filter.
@@ -79,6 +81,9 @@ func (d *Data) Select(ctx context.Context, filter Filter) (*Selection, error) {
 			return nil, err
 		}
 		s.draws = append(s.draws, draw(filter.Seed, bug.ID))
+		if bug.Language != "" && !slices.Contains(s.Languages, bug.Language) {
+			s.Languages = append(s.Languages, bug.Language)
+		}
 	}
 	slices.Sort(s.draws)
 	for i := 1; i < len(s.draws); i++ {
@@ -99,12 +104,17 @@ func (d *Data) Select(ctx context.Context, filter Filter) (*Selection, error) {
 // Len is the number of bugs.
 func (s *Selection) Len() int { return len(s.draws) }
 
+// Has reports whether the bug with an id is among them.
+func (s *Selection) Has(id string) bool {
+	_, found := slices.BinarySearch(s.draws, draw(s.filter.Seed, id))
+	return found
+}
+
 // Bugs yields them in the order of the data.
 func (s *Selection) Bugs(ctx context.Context) iter.Seq2[Bug, error] {
 	return func(yield func(Bug, error) bool) {
 		for bug, err := range s.matching(ctx) {
-			_, chosen := slices.BinarySearch(s.draws, draw(s.filter.Seed, bug.ID))
-			if (chosen || err != nil) && !yield(bug, err) {
+			if (err != nil || s.Has(bug.ID)) && !yield(bug, err) {
 				return
 			}
 		}

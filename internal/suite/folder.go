@@ -1,9 +1,14 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -57,11 +62,11 @@ func Exists(elements ...string) bool {
 	return err == nil
 }
 
-// ReadFiles reads the given paths under dir.
+// ReadFiles reads the given paths under dir, or their gzipped versions.
 func ReadFiles(dir string, paths ...string) (Files, error) {
 	files := Files{}
 	for _, path := range paths {
-		data, err := os.ReadFile(filepath.Join(dir, filepath.FromSlash(path)))
+		data, err := readFile(filepath.Join(dir, filepath.FromSlash(path)))
 		if err != nil {
 			return nil, err
 		}
@@ -70,13 +75,32 @@ func ReadFiles(dir string, paths ...string) (Files, error) {
 	return files, nil
 }
 
+func readFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if !errors.Is(err, fs.ErrNotExist) || !Exists(path+".gz") {
+		return data, err
+	}
+	if data, err = os.ReadFile(path + ".gz"); err != nil {
+		return nil, err
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(data))
+	if err == nil {
+		data, err = io.ReadAll(unpacked)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s.gz: %w", path, err)
+	}
+	return data, nil
+}
+
 // ReadCases pairs each file of dir named inputPrefix+ID with outputPrefix+ID.
 // Numbered cases come in the order of their numbers.
 func ReadCases(dir, inputPrefix, outputPrefix string) ([]lang.Case, error) {
 	var cases []lang.Case
 	for _, name := range Names(dir) {
+		name, gzipped := strings.CutSuffix(name, ".gz")
 		id, ok := strings.CutPrefix(name, inputPrefix)
-		if !ok {
+		if !ok || gzipped && Exists(dir, name) {
 			continue
 		}
 		files, err := ReadFiles(dir, name, outputPrefix+id)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/subject"
 )
@@ -127,8 +128,8 @@ func (t Task) Export(dir string) (subject.Spec, error) {
 	}
 	spec.Cases = slices.Clone(spec.Cases)
 	for i, c := range spec.Cases {
-		if !t.Verbatim && !strings.HasSuffix(c.Input, "\n") {
-			spec.Cases[i].Input += "\n"
+		if !t.Verbatim {
+			spec.Cases[i].Input = judge.Stdin(c.Input)
 		}
 	}
 	return spec, nil

@@ -32,8 +32,13 @@ type Line struct {
 	Text []byte
 }
 
-// Place returns "file:number".
-func (l Line) Place() string { return fmt.Sprintf("%s:%d", l.File, l.Number) }
+// Place names the line in a message.
+func (l Line) Place() string { return Place(l.File, l.Number) }
+
+// Place names a line of the file at path in a message.
+func Place(path string, number int) string {
+	return fmt.Sprintf("%s, line %d", filepath.Base(path), number)
+}
 
 // Decode parses the line into value. The error names the line.
 func (l Line) Decode(value any) error {

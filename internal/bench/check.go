@@ -1,0 +1,213 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/suite"
+)
+
+// A Check says whether a task is a bug on this machine: its reference, if it
+// has one, passes every test, and its own code fails one.
+type Check struct {
+	// Invalid is the reason why it is not, or empty.
+	Invalid string
+	// TimedOut says that a time-out decided, which a busy machine can cause.
+	TimedOut bool
+	ReferenceRun
+	BugRun
+}
+
+// A ReferenceRun is a passing run of a reference.
+type ReferenceRun struct {
+	// Verbatim is the form of the inputs under which it passed; see suite.Task.
+	Verbatim bool `json:"verbatim"`
+	// Passed counts its tests.
+	Passed int `json:"passed"`
+}
+
+// A BugRun is a failing run of a bug.
+type BugRun struct {
+	// FailingTest is the first one, and empty if the code does not build.
+	FailingTest string `json:"failing_test"`
+	// Failure is as in runstore.Result.
+	Failure string `json:"failure"`
+}
+
+const (
+	failureTimeout = "timeout"
+	failureBuild   = "compilation error"
+	failureCrash   = "crash"
+	failureWrong   = "wrong result"
+)
+
+// Check checks a task. Only two facts are cached, under the task's content and
+// the toolchain: that the reference passes, and that the bug fails without
+// timing out. All else may be due to load or to a library that is installed
+// tomorrow, and is found out again.
+func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Check, error) {
+	toolchain, err := r.Toolchain(language)
+	if err != nil {
+		return Check{}, err
+	}
+	box := r.config.Sandbox
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %t",
+		Fingerprint(task), toolchain, r.config.TestTimeout, box.Env, box.Network)))
+
+	var check Check
+	if task.Fix != nil && !r.memo.Recall("reference "+key, &check.ReferenceRun) {
+		if check, err = r.checkReference(ctx, task); err != nil || check.Invalid != "" {
+			return check, err
+		}
+		r.memo.Remember("reference "+key, check.ReferenceRun)
+	}
+	if r.memo.Recall("bug "+key, &check.BugRun) {
+		return check, nil
+	}
+	task.Verbatim = check.Verbatim
+	report, err := r.Test(ctx, task, lang.Request{FailFast: true})
+	if err != nil {
+		return check, err
+	}
+	if passes(report) {
+		check.Invalid = "the bug passes every test"
+		return check, nil
+	}
+	failure, _ := firstFailure(report)
+	check.BugRun = BugRun{FailingTest: failure.ID, Failure: classify(report)}
+	check.TimedOut = timedOut(report)
+	// Without a reference, nothing shows that the toolchain can build anything.
+	if !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
+		r.memo.Remember("bug "+key, check.BugRun)
+	}
+	return check, nil
+}
+
+func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error) {
+	reference := task.With(task.Fix)
+	var check Check
+	for _, verbatim := range []bool{false, true} {
+		reference.Verbatim = verbatim
+		report, err := r.testPatiently(ctx, secret, reference, lang.Request{FailFast: true})
+		if err != nil {
+			return check, err
+		}
+		if passes(report) {
+			return Check{ReferenceRun: ReferenceRun{Verbatim: verbatim, Passed: countPassed(report)}}, nil
+		}
+		check.Invalid = cmp.Or(check.Invalid, "the reference "+describe(report))
+		check.TimedOut = check.TimedOut || timedOut(report)
+		if report.BuildError != "" || !task.LacksNewline() {
+			break
+		}
+	}
+	return check, nil
+}
+
+// testPatiently gives code that is expected to pass a second chance after a time-out.
+func (r *Rig) testPatiently(ctx context.Context, in area, task suite.Task, req lang.Request) (lang.Report, error) {
+	report, err := r.test(ctx, in, task, req)
+	if err == nil && timedOut(report) {
+		req.Jobs = 1
+		return r.test(ctx, in, task, req)
+	}
+	return report, err
+}
+
+// Fingerprint identifies a task's code and tests.
+func Fingerprint(task suite.Task) string {
+	h := sha256.New()
+	write := func(texts ...string) {
+		for _, text := range texts {
+			fmt.Fprintf(h, "%d:%s", len(text), text)
+		}
+		fmt.Fprint(h, ";")
+	}
+	for _, files := range []suite.Files{task.Files, task.Fix} {
+		for _, path := range files.Paths() {
+			write(path, files[path])
+		}
+		write()
+	}
+	for _, c := range task.Spec.Cases {
+		write(c.ID, c.Input, c.Output)
+	}
+	write(task.Spec.Path, task.Spec.Harness, task.Spec.TestCommand, task.Spec.Runner, task.Spec.Tolerance)
+	write(task.Spec.Sandbox.Env...)
+	return fmt.Sprintf("%x", h.Sum(nil)[:16])
+}
+
+func passes(report lang.Report) bool {
+	_, failed := firstFailure(report)
+	return !failed && report.BuildError == "" && !report.Incomplete && countPassed(report) > 0
+}
+
+func countPassed(report lang.Report) int {
+	passed := 0
+	for _, result := range report.Results {
+		if result.Outcome == lang.Pass {
+			passed++
+		}
+	}
+	return passed
+}
+
+func firstFailure(report lang.Report) (lang.Result, bool) {
+	i := slices.IndexFunc(report.Results, func(r lang.Result) bool { return r.Outcome.Failed() })
+	if i < 0 {
+		return lang.Result{}, false
+	}
+	return report.Results[i], true
+}
+
+// timedOut reports whether a run failed by the clock, or for no known reason.
+func timedOut(report lang.Report) bool {
+	failure, failed := firstFailure(report)
+	return report.BuildError == "" && (failure.Outcome == lang.Timeout || !failed && report.Incomplete)
+}
+
+var exceptionName = regexp.MustCompile(`\b[A-Z]\w*(Error|Exception)\b`)
+
+func classify(report lang.Report) string {
+	failure, _ := firstFailure(report)
+	switch {
+	case report.BuildError != "":
+		return failureBuild
+	case failure.Outcome == lang.Timeout:
+		return failureTimeout
+	case failure.Outcome == lang.Fail:
+		return failureWrong
+	}
+	return cmp.Or(exceptionName.FindString(failure.Message), failureCrash)
+}
+
+// describe finishes a sentence about code that does not pass.
+func describe(report lang.Report) string {
+	failure, failed := firstFailure(report)
+	switch {
+	case report.BuildError != "":
+		return "does not build: " + gist(report.BuildError)
+	case failure.Outcome == lang.Timeout:
+		return "times out in test " + failure.ID
+	case failed && failure.Outcome == lang.Fail && failure.Expected != "":
+		return fmt.Sprintf("fails test %s: expected %.60q, got %.60q", failure.ID, failure.Expected, failure.Actual)
+	case failed:
+		return fmt.Sprintf("fails test %s: %s", failure.ID, gist(failure.Message))
+	case report.Incomplete:
+		return "does not finish its tests: " + gist(report.Output)
+	}
+	return "runs no test"
+}
+
+var errorLine = regexp.MustCompile(`(?m)^.*(error|Error|Exception)\b:.*$`)
+
+// gist picks the line of a message that is likeliest to name the cause.
+func gist(message string) string {
+	return fmt.Sprintf("%.200s", strings.TrimSpace(cmp.Or(errorLine.FindString(message), firstLine(message))))
+}

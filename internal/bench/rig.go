@@ -1,0 +1,132 @@
+// Package bench runs the bugs of a suite: it checks that each is a bug here,
+// has it repaired or takes another tool's candidates, and scores the patches.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/suite"
+	"github.com/darn/darn/internal/userdir"
+)
+
+// DefaultTestTimeout is RunBugRun's limit for one test.
+const DefaultTestTimeout = 5 * time.Second
+
+// runTimeout ends a run whose runner cannot bound single tests.
+const runTimeout = 30 * time.Minute
+
+// A Config sets up a Rig.
+type Config struct {
+	// Sandbox applies to all that is run. Its Hide must list the data's secrets.
+	Sandbox sandbox.Config
+	// TestTimeout is DefaultTestTimeout if zero.
+	TestTimeout time.Duration
+	// Jobs is how many tests of one task may run at once.
+	Jobs int
+	// HoldOut is the share of a task's cases to keep from the repair, drawn by Seed.
+	HoldOut float64
+	Seed    uint64
+	Events  event.Sink
+}
+
+// A Rig exports tasks and runs their tests cold. It is safe for concurrent use.
+type Rig struct {
+	config     Config
+	workspace  *workspace
+	memo       *runstore.Memo
+	toolchains sync.Map // a language's name to its func() (string, error)
+}
+
+// NewRig prepares a rig, which must be closed.
+func NewRig(config Config) (*Rig, error) {
+	config.TestTimeout = cmp.Or(config.TestTimeout, DefaultTestTimeout)
+	w, err := newWorkspace()
+	if err != nil {
+		return nil, err
+	}
+	rig := &Rig{config: config, workspace: w}
+	cache, err := userdir.Cache()
+	if err == nil {
+		rig.memo, err = runstore.OpenMemo(filepath.Join(cache, "checks-v1.db"))
+	}
+	if err != nil {
+		config.Events.Note("checks will not be cached: %v", err)
+	}
+	return rig, nil
+}
+
+// Close removes all that the rig exported.
+func (r *Rig) Close() error { return errors.Join(r.memo.Close(), r.workspace.close()) }
+
+// Isolation says how the rig's commands are isolated on this machine.
+func (r *Rig) Isolation() (sandbox.Isolation, error) {
+	config := r.config.Sandbox
+	config.Root = r.workspace.path(open)
+	box, err := sandbox.New(config)
+	if err != nil {
+		return sandbox.Isolation{}, err
+	}
+	return box.Isolation(), box.Close()
+}
+
+// Test runs a task's tests. The request's time limits and jobs default to the rig's.
+func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (lang.Report, error) {
+	return r.test(ctx, open, task, req)
+}
+
+func (r *Rig) test(ctx context.Context, in area, task suite.Task, req lang.Request) (report lang.Report, err error) {
+	req.TestTimeout = cmp.Or(req.TestTimeout, r.config.TestTimeout)
+	req.Timeout = cmp.Or(req.Timeout, runTimeout)
+	req.Jobs = cmp.Or(req.Jobs, r.config.Jobs)
+	err = r.withSubject(ctx, in, task, func(s *subject.Subject) error {
+		box, err := sandbox.New(s.Sandbox)
+		if err != nil {
+			return err
+		}
+		defer box.Close()
+		view, err := box.View(ctx)
+		if err != nil {
+			return err
+		}
+		report, err = s.Runner.Run(ctx, view, req)
+		return err
+	})
+	// A run that was cut short may look like a failure.
+	return report, cmp.Or(ctx.Err(), err)
+}
+
+// withSubject exports a task for the duration of use.
+func (r *Rig) withSubject(ctx context.Context, in area, task suite.Task, use func(*subject.Subject) error) error {
+	dir, err := os.MkdirTemp(r.workspace.path(in), "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	spec, err := task.Export(dir)
+	if err != nil {
+		return err
+	}
+	env := slices.Concat(spec.Sandbox.Env, r.config.Sandbox.Env)
+	spec.Sandbox = r.config.Sandbox
+	spec.Sandbox.Env = env
+	if in == open {
+		spec.Sandbox.Hide = slices.Concat(spec.Sandbox.Hide, secretAreas())
+	}
+	s, err := subject.Open(ctx, spec)
+	if err != nil {
+		return err
+	}
+	return use(s)
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/runstore"
+)
+
+// A Report is the figures of some runs, and how those of one suite compare.
+type Report struct {
+	Version     int          `json:"version"`
+	Runs        []*Summary   `json:"runs"`
+	Comparisons []Comparison `json:"comparisons,omitempty"`
+}
+
+// A Comparison is over the bugs that are valid in all of a suite's runs.
+type Comparison struct {
+	Suite      string `json:"suite"`
+	Shared     int    `json:"shared_bugs"`
+	FixedByAny int    `json:"fixed_by_any"`
+	FixedByAll int    `json:"fixed_by_all"`
+	// Unique lists, by run, the bugs that no other run fixes.
+	Unique map[string][]string `json:"unique"`
+	Pairs  []Pair              `json:"pairs"`
+}
+
+// A Pair is the overlap of two runs' plausible fixes.
+type Pair struct {
+	A     string `json:"a"`
+	B     string `json:"b"`
+	Both  int    `json:"both"`
+	OnlyA int    `json:"only_a"`
+	OnlyB int    `json:"only_b"`
+	// P is from McNemar's exact test: the chance of so lopsided a difference
+	// between two equally good methods.
+	P float64 `json:"p_value"`
+}
+
+// New summarizes and compares runs, whose names must differ.
+func New(runs ...Run) (*Report, error) {
+	report := &Report{Version: FormatVersion}
+	bySuite := map[string][]*Summary{}
+	for _, run := range runs {
+		summary, err := Summarize(run)
+		if err != nil {
+			return nil, err
+		}
+		report.Runs = append(report.Runs, summary)
+		if run.Header.Kind != runstore.Check {
+			bySuite[run.Header.Suite] = append(bySuite[run.Header.Suite], summary)
+		}
+	}
+	for _, name := range sortedKeys(bySuite) {
+		if len(bySuite[name]) > 1 {
+			report.Comparisons = append(report.Comparisons, compare(name, bySuite[name]))
+		}
+	}
+	return report, nil
+}
+
+func compare(suiteName string, runs []*Summary) Comparison {
+	shared := slices.DeleteFunc(sortedKeys(runs[0].fixed), func(id string) bool {
+		return slices.ContainsFunc(runs, func(run *Summary) bool {
+			_, valid := run.fixed[id]
+			return !valid
+		})
+	})
+	c := Comparison{Suite: suiteName, Shared: len(shared), Unique: map[string][]string{}}
+	for i, a := range runs {
+		c.Unique[a.Name] = []string{}
+		for _, b := range runs[i+1:] {
+			c.Pairs = append(c.Pairs, pair(a, b, shared))
+		}
+	}
+	for _, id := range shared {
+		fixers := slices.DeleteFunc(slices.Clone(runs), func(run *Summary) bool { return !run.fixed[id] })
+		c.FixedByAny += min(len(fixers), 1)
+		switch len(fixers) {
+		case 1:
+			c.Unique[fixers[0].Name] = append(c.Unique[fixers[0].Name], id)
+		case len(runs):
+			c.FixedByAll++
+		}
+	}
+	return c
+}
+
+func pair(a, b *Summary, bugs []string) Pair {
+	p := Pair{A: a.Name, B: b.Name}
+	for _, id := range bugs {
+		switch {
+		case a.fixed[id] && b.fixed[id]:
+			p.Both++
+		case a.fixed[id]:
+			p.OnlyA++
+		case b.fixed[id]:
+			p.OnlyB++
+		}
+	}
+	p.P = mcNemar(p.OnlyA, p.OnlyB)
+	return p
+}
+
+// Join makes one run of the shards of one command. A bug that is in several counts once.
+func Join(shards []Run) (Run, error) {
+	joined := Run{Header: shards[0].Header}
+	var names []string
+	for _, shard := range shards {
+		// Another machine keeps the data elsewhere, and has its own tools.
+		header := shard.Header
+		header.Data, header.Toolchains = joined.Header.Data, joined.Header.Toolchains
+		if differences := joined.Header.Differences(header); len(differences) > 0 {
+			cause := fmt.Sprintf("%s and %s are not shards of one run: %s", shards[0].Name, shard.Name, strings.Join(differences, "; "))
+			return Run{}, advice.Wrap(errors.New(cause), "Leave out --join to compare them.")
+		}
+		names = append(names, shard.Name)
+	}
+	joined.Name = strings.Join(names, "+")
+	joined.Results = func(yield func(runstore.Result, error) bool) {
+		seen := map[string]bool{}
+		for _, shard := range shards {
+			for result, err := range shard.Results {
+				if (err != nil || !seen[result.ID]) && !yield(result, err) {
+					return
+				}
+				seen[result.ID] = true
+			}
+		}
+	}
+	return joined, nil
+}
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

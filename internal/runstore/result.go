@@ -1,0 +1,118 @@
+package runstore
+
+import (
+	"encoding/json"
+	"unicode/utf8"
+
+	"github.com/darn/darn/internal/suite"
+)
+
+// The statuses that a Result may have besides those of a repair.
+const (
+	// Invalid says that the bug passes here, or that its reference does not.
+	Invalid = "invalid"
+	// Valid is all that a run which only checks says of the others.
+	Valid = "valid"
+	// Fixed and Unfixed say whether a patch passes every test.
+	Fixed   = "fixed"
+	Unfixed = "unfixed"
+	// Error says that the bug could not be run. It counts as not fixed.
+	Error = "error"
+)
+
+// A Result is what became of one bug.
+type Result struct {
+	suite.Info
+	// Fingerprint identifies the code and tests that the result is about.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Status      string `json:"status"`
+	// Reason explains Invalid and Error.
+	Reason string `json:"reason,omitempty"`
+	// Provisional marks a result that may be the machine's fault. A resumed run tries again.
+	Provisional bool `json:"provisional,omitempty"`
+	// Failure is how the bug fails: an exception's type, "wrong result",
+	// "crash", "timeout" or "compilation error".
+	Failure string `json:"failure,omitempty"`
+	// Scope is how far the reference fix reaches; see the Scope constants.
+	Scope string `json:"scope,omitempty"`
+	// Patches is best first within each variant.
+	Patches []Patch `json:"patches,omitempty"`
+	// Candidates counts the patches that were run.
+	Candidates int    `json:"candidates"`
+	StoppedBy  string `json:"stopped_by,omitempty"`
+	// Seconds is the wall-clock time of the repair, without checking or scoring.
+	Seconds float64 `json:"seconds"`
+	Tokens  int     `json:"tokens,omitempty"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+}
+
+// The scopes of a fix, each the narrowest that applies.
+const (
+	ScopeLine      = "single line"
+	ScopeHunk      = "single hunk"
+	ScopeFunction  = "single function"
+	ScopeFunctions = "several functions"
+)
+
+// A Patch is one answer to a bug.
+type Patch struct {
+	// Variant names the list of candidates that it is from, if there were several.
+	Variant string `json:"variant,omitempty"`
+	// Rank is its place in that list, from 1.
+	Rank int  `json:"rank"`
+	Diff Text `json:"diff"`
+	// Program is the whole patched file, where the patch changes only the bug's one.
+	Program    Text           `json:"program,omitempty"`
+	Strategy   string         `json:"strategy,omitempty"`
+	Confidence string         `json:"confidence,omitempty"`
+	Details    map[string]any `json:"details,omitempty"`
+	// Tests lists the ids of the tests by their outcome, for another tool's candidates.
+	Tests map[string][]string `json:"tests,omitempty"`
+
+	// Plausible says that it passes the tests that the repair saw.
+	Plausible bool `json:"plausible"`
+	// Identical says that it has the reference's tokens; Exact, its very text.
+	Identical bool `json:"identical"`
+	Exact     bool `json:"exact"`
+	// HeldOut says whether a plausible patch passes the held-out tests, if there are any.
+	HeldOut *bool `json:"held_out,omitempty"`
+	// Correct is an imported label.
+	Correct *bool `json:"correct,omitempty"`
+}
+
+// Best returns the first plausible patch, or nil.
+func (r *Result) Best() *Patch {
+	for i := range r.Patches {
+		if r.Patches[i].Plausible {
+			return &r.Patches[i]
+		}
+	}
+	return nil
+}
+
+// Text is code. JSON cannot hold bytes that are not UTF-8, so such text is
+// written as {"base64": ...}.
+type Text string
+
+type encodedText struct {
+	Base64 []byte `json:"base64"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t Text) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(t)) {
+		return json.Marshal(string(t))
+	}
+	return json.Marshal(encodedText{[]byte(t)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	var encoded encodedText
+	err := json.Unmarshal(data, &encoded)
+	*t = Text(encoded.Base64)
+	return err
+}
