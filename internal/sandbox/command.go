@@ -194,7 +194,7 @@ func (c *child) connect(stdin *os.File) (err error) {
 	if c.stderr, stderr, err = os.Pipe(); err != nil {
 		return err
 	}
-	if err := sendFiles(c.view.supervisor.conn, remote, stdin, stdout, stderr); err != nil {
+	if err := c.view.supervisor.handOver(remote, stdin, stdout, stderr); err != nil {
 		return c.view.lost(err)
 	}
 	return nil

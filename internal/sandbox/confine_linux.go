@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -63,12 +64,21 @@ func dropCapabilities() error {
 	return unix.Capset(&header, &sets[0])
 }
 
-// canRestrictWrites asks for the third version of Landlock (Linux 6.2), the
-// first that stops truncation.
-func canRestrictWrites() bool {
+// canRestrictWrites asks for the first Landlock that stops truncation (Linux 6.2).
+func canRestrictWrites() bool { return landlockVersion() >= 3 }
+
+// canRestrictSignals asks for the first Landlock that still lets the threads of
+// one process signal each other, as Go's do (Linux 6.15).
+func canRestrictSignals() bool { return landlockVersion() >= 7 }
+
+// landlockVersion is a variable so that tests can stand for an older kernel.
+var landlockVersion = sync.OnceValue(func() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	return errno == 0 && version >= 3
-}
+	if errno != 0 {
+		return 0
+	}
+	return int(version)
+})
 
 const landlockWrites = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE |
 	unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
@@ -77,9 +87,12 @@ const landlockWrites = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS
 	unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
 
 // restrictWrites lets this thread and its children write only to the given
-// folders and to harmless devices.
+// folders and to harmless devices, and if possible signal only each other.
 func restrictWrites(folders []string) error {
 	attributes := unix.LandlockRulesetAttr{Handled_access_fs: landlockWrites}
+	if canRestrictSignals() {
+		attributes.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
+	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attributes)), unsafe.Sizeof(attributes), 0)
 	if errno != 0 {
 		return os.NewSyscallError("landlock_create_ruleset", errno)

@@ -17,6 +17,8 @@ type copier struct {
 	// Links into the folder from are made to point into the folder to.
 	from, to string
 	skip     []string
+	// shallow leaves out all but small regular files.
+	shallow bool
 	// share, if set, returns a folder to link to in place of a dependency folder.
 	share func(ctx context.Context, folder string) (string, error)
 }
@@ -53,6 +55,8 @@ func (c *copier) entry(ctx context.Context, entry fs.DirEntry, from, to string) 
 		return ctx.Err()
 	case slices.Contains(c.skip, from) || strings.HasPrefix(entry.Name(), temporaryPrefix):
 		return nil
+	case c.shallow && !isSmallFile(entry):
+		return nil
 	case entry.IsDir() && c.shareable(from):
 		shared, err := c.share(ctx, from)
 		if err != nil {
@@ -67,6 +71,11 @@ func (c *copier) entry(ctx context.Context, entry fs.DirEntry, from, to string) 
 		return copyFile(from, to)
 	}
 	return nil
+}
+
+func isSmallFile(entry fs.DirEntry) bool {
+	info, err := entry.Info()
+	return err == nil && info.Mode().IsRegular() && info.Size() <= 4<<20
 }
 
 // shareable recognises the large folders that tests read but patches never touch.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +29,11 @@ func copyGaps(config Config) []string {
 	if !config.Network {
 		gaps = append(gaps, "tests can use the network")
 	}
+	if !canRestrictSignals() {
+		gaps = append(gaps, "tests can signal your other processes")
+	}
 	return slices.Concat(gaps, []string{
-		"tests can see and signal your other processes, and use local sockets",
+		"tests can see your other processes, and use local sockets",
 		"the project is at another path, so absolute paths still lead to the unpatched code",
 		"the size of each file is limited, but not their total",
 		processBurstGap,
@@ -45,7 +47,7 @@ func (s *Sandbox) copyView(ctx context.Context) (*View, error) {
 	}
 	folders := layout{
 		// The project keeps its name, which some tools take for the package's.
-		Root:    filepath.Join(folder.path, "project", filepath.Base(s.config.Root)),
+		Root:    filepath.Join(folder.path, "project", cmp.Or(strings.Trim(filepath.Base(s.config.Root), "/"), "root")),
 		Scratch: filepath.Join(folder.path, "scratch"),
 		Cache:   cmp.Or(s.cache, filepath.Join(folder.path, "cache")),
 	}
@@ -64,7 +66,7 @@ func (s *Sandbox) copyView(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	project := copier{from: s.config.Root, to: folders.Root, skip: hiddenPaths(s.config), share: s.dependencies.share}
+	project := copier{from: s.config.Root, to: folders.Root, skip: hiddenPaths(s.config), shallow: s.config.Shallow, share: s.dependencies.share}
 	if err := project.tree(ctx, project.from, project.to); err != nil {
 		err = advice.Wrap(fmt.Errorf("copying the project: %w", err), "Free some space, or set TMPDIR to a folder that has more.")
 		return nil, errors.Join(err, link.close())
@@ -120,11 +122,14 @@ func (s *Sandbox) copyEnvironment(folder string, folders layout) environment {
 	}
 	env["HOME"], env["TMPDIR"] = filepath.Join(folder, "home"), filepath.Join(folder, "tmp")
 	env["GOCACHE"] = filepath.Join(folders.Cache, "go-build")
-	if runtime.GOOS == "linux" && canRestrictWrites() && !slices.Contains(s.sharedTemporaryFolders(), "/tmp") {
+	if canRestrictWrites() && !slices.Contains(s.sharedTemporaryFolders(), "/tmp") {
 		// The JVM ignores TMPDIR.
 		env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace(env["JAVA_TOOL_OPTIONS"] + " -Djava.io.tmpdir=" + strconv.Quote(env["TMPDIR"]))
 	}
 	maps.Copy(env, s.granted)
+	if s.config.Shallow {
+		return env
+	}
 	for name, value := range env {
 		paths := strings.Split(value, ":")
 		for i, path := range paths {

@@ -9,6 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// inheritedPeak is more than a supervisor's memory. The kernel starts a child's
+// peak at its parent's, so a lower one says nothing of the child.
+const inheritedPeak = 96 << 20
+
 // A job is the supervisor's end of one command.
 type job struct {
 	request
@@ -148,15 +152,10 @@ func (j *job) conclude(end ending) Exit {
 	}
 	exit.CPU = max(exit.CPU, time.Duration(end.usage.Utime.Nano()+end.usage.Stime.Nano()))
 	// A peak between two checks counts too, or the verdict would depend on timing.
-	// The kernel starts a child's peak at its parent's, so that much proves nothing.
-	if peak := end.usage.Maxrss * maxrssUnit; !j.LongLived && peak > j.Memory && peak > ownPeakMemory() {
+	if peak := end.usage.Maxrss * maxrssUnit; !j.LongLived && peak > max(j.Memory, inheritedPeak) {
 		exit.Exceeded = cmp.Or(exit.Exceeded, exceededMemory)
 	}
 	return exit
-}
-
-func ownPeakMemory() int64 {
-	return 2 * usageOf(syscall.Getpid()).memory
 }
 
 // kill returns when the family is gone, or is stuck in the kernel.

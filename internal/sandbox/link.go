@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -17,6 +18,7 @@ type supervisorLink struct {
 	process *exec.Cmd
 	conn    *net.UnixConn
 	stderr  strings.Builder
+	sending sync.Mutex
 	// folder is set in copy mode.
 	folder *temporaryFolder
 }
@@ -64,6 +66,18 @@ func startSupervisor(ctx context.Context, attributes syscall.SysProcAttr, plan s
 		return nil, errors.Join(err, link.close())
 	}
 	return link, nil
+}
+
+// handOver returns when the supervisor has the files. Closing them sooner could
+// let macOS discard a socket that is still on its way.
+func (l *supervisorLink) handOver(files ...*os.File) error {
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	if err := sendFiles(l.conn, files...); err != nil {
+		return err
+	}
+	_, err := l.conn.Read(make([]byte, 1))
+	return err
 }
 
 // close ends the supervisor, and waits until it has cleaned up.

@@ -163,6 +163,9 @@ func (m *mounter) coverFolders() error {
 			return fmt.Errorf("covering %s: %w", path, err)
 		}
 	}
+	if !exists(m.plan.State) && os.MkdirAll(m.plan.State, 0o700) == nil {
+		return m.hide(m.plan.State)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/darn/darn/internal/userdir"
 )
 
 // Every view has the same paths, so build caches that hash them stay warm.
@@ -34,9 +37,10 @@ func (s *Sandbox) namespaceView(ctx context.Context) (*View, error) {
 	for _, name := range toolFolderVariables {
 		throwaway = append(throwaway, env[name])
 	}
+	state, _ := userdir.State()
 	link, err := startSupervisor(ctx, namespaceAttributes(s.config.Network), setup{Mounts: &mountPlan{
 		Root: s.config.Root, Throwaway: outermost(realPaths(throwaway)), Hidden: hiddenPaths(s.config),
-		Cache: s.cache, DiskLimit: s.config.diskLimit, Network: s.config.Network,
+		Shallow: s.config.Shallow, State: state, Cache: s.cache, DiskLimit: s.config.diskLimit, Network: s.config.Network,
 	}})
 	if err != nil {
 		return nil, fmt.Errorf("namespaces are not available: %w", err)
@@ -94,7 +98,7 @@ func kernelAtLeast(wantMajor, wantMinor int) bool {
 // furnishNamespaces runs in the supervisor, which is the first process of new namespaces.
 func furnishNamespaces(plan *mountPlan) error {
 	if os.Getpid() != 1 {
-		return fmt.Errorf("the supervisor has no namespaces of its own")
+		return errors.New("the supervisor has no namespaces of its own")
 	}
 	if err := buildFileSystem(plan); err != nil {
 		return err

@@ -21,16 +21,19 @@ func (m *mounter) layerThrowaway(folder string) error {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	err := m.layer(m.pins[folder], folder)
-	if folder != "/tmp" {
-		return nil // Where no overlay is possible, the folder stays read-only.
+	// Where no overlay is possible the folder stays read-only, which will not do for /tmp.
+	if err := m.layer(m.pins[folder], folder); folder == "/tmp" {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (m *mounter) layerProject(root string) error {
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return err
+	}
+	if m.plan.Shallow {
+		return m.layerShallow(root)
 	}
 	if !hasForeignFiles(m.pins[root]) && m.layer(m.pins[root], root) == nil {
 		return nil
@@ -42,6 +45,34 @@ func (m *mounter) layerProject(root string) error {
 	return bind(private, root)
 }
 
+// layerShallow never copies a whole folder, only the small files that the
+// overlay would not let darn patch.
+func (m *mounter) layerShallow(root string) error {
+	lower := m.pins[root]
+	if err := m.layer(lower, root); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(lower)
+	rebuilt := m.hasMountsBelow(root)
+	for _, entry := range entries {
+		if from := lower + "/" + entry.Name(); (rebuilt || isForeign(from)) && isSmallFile(entry) {
+			if private := m.newName(); copyFile(from, private) == nil {
+				_ = bind(private, filepath.Join(root, entry.Name())) // The file may have gone since.
+			}
+		}
+	}
+	return err
+}
+
+// mustBeWritable reports whether a read-only path would spoil the project's tests.
+func (m *mounter) mustBeWritable(path string) bool {
+	return !m.plan.Shallow && contains(m.plan.Root, path)
+}
+
+func (m *mounter) hasMountsBelow(folder string) bool {
+	return slices.ContainsFunc(m.mountPoints, func(point string) bool { return point != folder && contains(folder, point) })
+}
+
 func (m *mounter) hiddenUnder(pinnedRoot string) []string {
 	var hidden []string
 	for _, path := range m.plan.Hidden {
@@ -50,18 +81,31 @@ func (m *mounter) hiddenUnder(pinnedRoot string) []string {
 	return hidden
 }
 
-// hasForeignFiles looks at a folder's top level for what an overlay in a user
-// namespace cannot change: files of another user or group.
+// hasForeignFiles looks only at a folder's top level.
 func hasForeignFiles(folder string) bool {
-	if os.Geteuid() == 0 {
+	entries, _ := os.ReadDir(folder)
+	return isForeign(folder+"/.") || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return isForeign(folder + "/" + entry.Name()) })
+}
+
+// isForeign finds what an overlay in a user namespace cannot change: a file of
+// another user or group. Such an owner shows as "nobody", who may be the user
+// too, so it is the kernel that is asked: it allows O_NOATIME only to the owner.
+func isForeign(path string) bool {
+	var stat unix.Stat_t
+	if os.Geteuid() == 0 || unix.Lstat(path, &stat) != nil {
 		return false
 	}
-	foreign := func(name string) bool {
-		var stat unix.Stat_t
-		return unix.Lstat(folder+"/"+name, &stat) == nil && (int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid())
+	if int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid() {
+		return true
 	}
-	entries, _ := os.ReadDir(folder)
-	return foreign(".") || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return foreign(entry.Name()) })
+	if kind := stat.Mode & unix.S_IFMT; kind != unix.S_IFREG && kind != unix.S_IFDIR {
+		return false
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOATIME|unix.O_CLOEXEC, 0)
+	if err == nil {
+		unix.Close(fd)
+	}
+	return errors.Is(err, unix.EPERM)
 }
 
 // layer shows the host's folder lower at target, with writes going to the store.
@@ -70,7 +114,7 @@ func (m *mounter) layer(lower, target string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(m.mountPoints, func(point string) bool { return point != target && contains(target, point) }) {
+	if m.hasMountsBelow(target) {
 		return m.layerEntries(lower, target, info.Mode())
 	}
 	upper, work := m.newName(), m.newName()
@@ -101,7 +145,7 @@ func (m *mounter) layerEntries(lower, target string, mode fs.FileMode) error {
 	}
 	for _, entry := range entries {
 		err := m.layerEntry(entry, lower+"/"+entry.Name(), filepath.Join(target, entry.Name()))
-		if err != nil && contains(m.plan.Root, target) {
+		if err != nil && m.mustBeWritable(target) {
 			return err
 		}
 	}
@@ -118,11 +162,11 @@ func (m *mounter) layerEntry(entry fs.DirEntry, from, to string) error {
 		if err := os.Mkdir(to, 0o755); err != nil {
 			return err
 		}
-		if err = m.layer(pinned, to); err != nil && !contains(m.plan.Root, to) {
+		if err = m.layer(pinned, to); err != nil && !m.mustBeWritable(to) {
 			return bind(pinned, to)
 		}
 		return err
-	case entry.Type().IsRegular() && !contains(m.plan.Root, to):
+	case entry.Type().IsRegular() && !m.mustBeWritable(to):
 		return bindFile(from, to)
 	}
 	return (&copier{}).entry(context.Background(), entry, from, to)

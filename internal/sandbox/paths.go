@@ -12,7 +12,7 @@ import (
 // The usual places of credentials, under the home folder and under the XDG configuration folder.
 var (
 	homeCredentials = strings.Fields(`
-		.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .pgpass .my.cnf .s3cfg .boto .env
+		.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .pgpass .my.cnf .s3cfg .boto
 		.pypirc .npmrc .yarnrc.yml .gem/credentials .local/share/gem/credentials .cargo/credentials
 		.cargo/credentials.toml .composer/auth.json .m2/settings-security.xml .vault-token .password-store
 		.terraform.d/credentials.tfrc.json .local/share/keyrings .cache/huggingface/token
@@ -34,6 +34,10 @@ func hiddenPaths(config Config) []string {
 	add(os.Getenv("HOME"), homeCredentials)
 	add(filepath.Join(os.Getenv("HOME"), ".config"), configCredentials)
 	add(os.Getenv("XDG_CONFIG_HOME"), configCredentials)
+	// A folder named .env is a virtual environment.
+	if info, err := os.Stat(filepath.Join(os.Getenv("HOME"), ".env")); err == nil && !info.IsDir() {
+		add(os.Getenv("HOME"), []string{".env"})
+	}
 	for _, locate := range []func() (string, error){userdir.Cache, userdir.State, userdir.Config} {
 		if folder, err := locate(); err == nil {
 			paths = append(paths, folder)

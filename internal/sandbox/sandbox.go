@@ -40,6 +40,9 @@ type Config struct {
 	Hide []string
 	// Copy forces the fallback, a private copy without namespaces.
 	Copy bool
+	// Shallow says that only the small files directly in Root matter, as for a
+	// single program that lies in the home folder. A copy leaves out the rest.
+	Shallow bool
 
 	// diskLimit replaces the default in tests.
 	diskLimit int64
@@ -80,6 +83,9 @@ func New(config Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, advice.Wrap(err, "Name a folder that you can read.")
 	}
+	if root == "/" && !config.Shallow {
+		return nil, advice.Wrap(errors.New("the whole file system cannot be a project"), "Name the project's own folder.")
+	}
 	config.Root = root
 	config.diskLimit = cmp.Or(config.diskLimit, defaultDisk())
 	s := &Sandbox{config: config, cache: sharedCache(), views: map[*View]bool{}}
@@ -102,10 +108,7 @@ func projectFolder(path string) (string, error) {
 		return "", err
 	}
 	folder.Close()
-	if path, err = filepath.EvalSymlinks(path); path == "/" {
-		return "", errors.New("the whole file system cannot be a project")
-	}
-	return path, err
+	return filepath.EvalSymlinks(path)
 }
 
 func (s *Sandbox) chooseMode(wanted string) error {
@@ -115,6 +118,8 @@ func (s *Sandbox) chooseMode(wanted string) error {
 		return advice.Wrap(fmt.Errorf("DARN_SANDBOX is %q", wanted), "Set it to namespaces or copy, or unset it.")
 	case s.config.Copy || wanted == ModeCopy:
 		reason = "a copy was asked for"
+	case s.config.Root == "/":
+		reason = "no overlay can cover /"
 	default:
 		view, err := s.namespaceView(context.Background())
 		if err == nil {

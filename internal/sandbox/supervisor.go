@@ -105,6 +105,7 @@ func (s *supervisor) serve(control *net.UnixConn) {
 		if err != nil {
 			return
 		}
+		_, _ = control.Write([]byte{0})
 		if conn, err := adoptConn(fds[0]); err == nil {
 			s.accept(conn, fds[1:])
 		}

@@ -24,6 +24,8 @@ func namespaceGaps() []string { return nil }
 
 func canRestrictWrites() bool { return false }
 
+func canRestrictSignals() bool { return false }
+
 func confine(setup) error { return nil }
 
 func executable() (string, error) { return os.Executable() }

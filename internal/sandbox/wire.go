@@ -11,10 +11,10 @@ import (
 )
 
 // Darn sends a supervisor one setup and gets one reply. After that, each byte
-// on the connection carries four descriptors: a connection for one command, and
-// the command's streams. There darn sends a request and gets two replies, when
-// the command starts and when it has ended. Closing a connection kills what it
-// stands for. Both ends are the same binary, so the format needs no version.
+// on the connection is echoed, and carries four descriptors: a connection for one
+// command, and the command's streams. There darn sends a request and gets two
+// replies, when the command starts and when it has ended. Closing a connection
+// kills what it stands for. Both ends are one binary, so there is no version.
 const filesPerCommand = 4
 
 type setup struct {
@@ -28,10 +28,13 @@ type setup struct {
 
 // A mountPlan describes a view's file system. All paths are real and sorted.
 type mountPlan struct {
-	Root string
+	Root    string
+	Shallow bool
 	// Throwaway folders can be written to, but only for the view's lifetime.
 	Throwaway []string
 	Hidden    []string
+	// State is darn's state folder, which may not exist until later in the run.
+	State     string
 	Cache     string
 	DiskLimit int64
 	Network   bool
