@@ -1,0 +1,152 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/wire"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+var (
+	//go:embed helper/serve/serve.go
+	serveSource string
+	//go:embed helper/harness/harness.go
+	harnessSource string
+)
+
+const (
+	servePackage   = "github.com/darn/darn/internal/lang/golang/helper/serve"
+	harnessPackage = "github.com/darn/darn/internal/lang/golang/helper/harness"
+)
+
+// A linker calls Go's compiler and linker directly. That spares the go
+// command's own work, and keeps throw-away archives out of the build cache.
+type linker struct {
+	tools   *toolchain
+	view    *sandbox.View
+	dir     string
+	toolDir string
+	// archives maps import paths to compiled packages; "" marks one that does not exist.
+	archives map[string]string
+}
+
+func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*linker, error) {
+	settings, err := r.tools.load(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	l := &linker{tools: r.tools, view: view, dir: path.Join(view.Scratch(), "warm"), toolDir: settings.toolDir, archives: map[string]string{}}
+	helpers := [][2]string{{servePackage, serveSource}}
+	imports := slices.Concat(r.tools.standard, r.tools.foreign,
+		strings.Fields("bufio bytes fmt io os path/filepath reflect runtime/debug strconv strings syscall time"))
+	if r.Harness != nil {
+		helpers, imports = append(helpers, [2]string{harnessPackage, harnessSource}), append(imports, "testing")
+	}
+	if err := view.WriteFile(path.Join(l.dir, "importcfg"), nil); err != nil {
+		return nil, err
+	}
+	if err := l.need(ctx, imports...); err != nil {
+		return nil, err
+	}
+	for _, helper := range helpers {
+		messages, err := l.compile(ctx, helper[0], map[string]string{"helper.go": helper[1]})
+		if err != nil {
+			return nil, err
+		}
+		if messages != "" {
+			return nil, fmt.Errorf("this Go cannot compile darn's helper: %s", messages)
+		}
+	}
+	return l, nil
+}
+
+// need compiles packages and those that they import.
+func (l *linker) need(ctx context.Context, imports ...string) error {
+	exit, err := l.tools.run(ctx, l.view, l.dir, append([]string{"list", "-e", "-export", "-deps", "-f", "{{.ImportPath}}={{.Export}}", "--"}, imports...)...)
+	for line := range strings.Lines(exit.Stdout) {
+		name, archive, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		l.archives[name] = archive
+	}
+	return err
+}
+
+// open returns the compiled form of a package, for the type checker.
+func (l *linker) open(ctx context.Context, name string) (io.ReadCloser, error) {
+	if _, known := l.archives[name]; !known {
+		l.archives[name] = ""
+		if err := l.need(ctx, name); err != nil {
+			delete(l.archives, name)
+			return nil, err
+		}
+	}
+	if l.archives[name] == "" {
+		return nil, fmt.Errorf("package %s is not in std", name)
+	}
+	// The build cache is outside what darn itself may read of a view.
+	local := path.Join(l.dir, "import.a")
+	if _, err := l.view.Run(ctx, sandbox.Command{Argv: []string{"cp", "-f", l.archives[name], local}}); err != nil {
+		return nil, err
+	}
+	data, err := l.view.ReadFile(local)
+	return io.NopCloser(bytes.NewReader(data)), err
+}
+
+// tool returns the messages of a tool that fails.
+func (l *linker) tool(ctx context.Context, name string, args ...string) (string, error) {
+	var config strings.Builder
+	for name, archive := range l.archives {
+		if archive != "" {
+			fmt.Fprintf(&config, "packagefile %s=%s\n", name, archive)
+		}
+	}
+	if err := l.view.WriteFile(path.Join(l.dir, "importcfg"), []byte(config.String())); err != nil {
+		return "", err
+	}
+	exit, err := l.view.Run(ctx, sandbox.Command{
+		Argv: append([]string{path.Join(l.toolDir, name), "-importcfg", "importcfg"}, args...),
+		Dir:  l.dir, Timeout: cases.BuildTimeout,
+		// A third of their time would go into collecting garbage.
+		Env: []string{"GOGC=off", "GOMEMLIMIT=400MiB"},
+	})
+	if err != nil || exit.OK() {
+		return "", err
+	}
+	return buildMessages(l.view, l.dir, exit), nil
+}
+
+func (l *linker) compile(ctx context.Context, name string, files map[string]string, flags ...string) (string, error) {
+	for file, text := range files {
+		if err := l.view.WriteFile(path.Join(l.dir, file), []byte(text)); err != nil {
+			return "", err
+		}
+	}
+	l.archives[name] = path.Join(l.dir, path.Base(name)+".a")
+	return l.tool(ctx, "compile", slices.Concat(flags, []string{"-p", name, "-o", l.archives[name], "-pack", "-dwarf=false"}, slices.Sorted(maps.Keys(files)))...)
+}
+
+// link builds a server from the files of package main, and returns the messages if that fails.
+func (l *linker) link(ctx context.Context, files map[string]string) (string, error) {
+	if messages, err := l.compile(ctx, "main", files, "-N", "-l"); err != nil || messages != "" {
+		return messages, err
+	}
+	return l.tool(ctx, "link", "-s", "-w", "-o", "server", "main.a")
+}
+
+// server returns the process of the binary that link made last.
+func (l *linker) server(args ...string) *wire.Helper {
+	return &wire.Helper{View: l.view, Command: sandbox.Command{
+		Argv: append([]string{path.Join(l.dir, "server")}, args...),
+		// One thread runs the candidate, and one watches it.
+		Env:    []string{"DARN_FILES=" + l.dir, "GOMAXPROCS=2"},
+		Memory: cases.Memory,
+	}}
+}

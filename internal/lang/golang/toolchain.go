@@ -1,0 +1,136 @@
+package golang
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"net/url"
+	"os/exec"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+)
+
+// A toolchain runs the go command for a single program, with no network.
+type toolchain struct {
+	// standard and foreign are the imports of the unpatched program and its harness.
+	standard, foreign []string
+
+	mu       sync.Mutex
+	settings *settings
+}
+
+// settings is what holds for the toolchain in every view.
+type settings struct {
+	toolDir, moduleCache string
+	// warm says that the user's build cache already holds the imports. Otherwise
+	// darn's own is used, as what a view adds to the user's is thrown away.
+	warm bool
+}
+
+func newToolchain(files ...*source.File) *toolchain {
+	t := &toolchain{standard: []string{"runtime"}}
+	for _, file := range files {
+		if file == nil {
+			continue
+		}
+		parsed, _ := parser.ParseFile(token.NewFileSet(), "", file.Text, parser.ImportsOnly)
+		for _, spec := range parsed.Imports {
+			name, err := strconv.Unquote(spec.Path.Value)
+			switch first, _, nested := strings.Cut(name, "/"); {
+			case err != nil || first == "" || first[0] == '-' || first[0] == '.':
+			case nested && strings.Contains(first, "."):
+				t.foreign = append(t.foreign, name)
+			default:
+				t.standard = append(t.standard, name)
+			}
+		}
+	}
+	return t
+}
+
+var offline = []string{"GOTOOLCHAIN=local", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOSUMDB=off"}
+
+func goCommand(ctx context.Context, view *sandbox.View, dir string, env []string, args ...string) (sandbox.Exit, error) {
+	exit, err := view.Run(ctx, sandbox.Command{
+		Argv: append([]string{"go"}, args...), Dir: dir, Env: slices.Concat(offline, env), Timeout: cases.BuildTimeout,
+	})
+	if errors.Is(err, exec.ErrNotFound) {
+		err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
+	}
+	return exit, err
+}
+
+func (t *toolchain) load(ctx context.Context, view *sandbox.View) (*settings, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.settings != nil {
+		return t.settings, nil
+	}
+	env, err := goCommand(ctx, view, view.Scratch(), nil, "env", "GOTOOLDIR", "GOMODCACHE")
+	if err != nil {
+		return nil, err
+	}
+	toolDir, moduleCache, _ := strings.Cut(strings.TrimSpace(env.Stdout), "\n")
+	if !env.OK() {
+		return nil, advice.Wrap(fmt.Errorf("go env failed: %s", env.Stderr), "Check that go works in a terminal.")
+	}
+	stale, err := goCommand(ctx, view, view.Scratch(), nil, append([]string{"list", "-e", "-f", "{{.Stale}}"}, t.standard...)...)
+	if err != nil {
+		return nil, err
+	}
+	warm := stale.OK() && !strings.Contains(stale.Stdout, "true") && t.foreign == nil
+	t.settings = &settings{toolDir: toolDir, moduleCache: moduleCache, warm: warm}
+	return t.settings, nil
+}
+
+// run runs the go command in dir, a folder under the view's scratch.
+func (t *toolchain) run(ctx context.Context, view *sandbox.View, dir string, args ...string) (sandbox.Exit, error) {
+	s, err := t.load(ctx, view)
+	if err != nil {
+		return sandbox.Exit{}, err
+	}
+	var env []string
+	if !s.warm {
+		cache, err := view.Cache("go-build")
+		if err != nil {
+			return sandbox.Exit{}, err
+		}
+		env = append(env, "GOCACHE="+cache)
+	}
+	if t.foreign != nil {
+		// The user's module cache, read as a proxy, tells which versions are at hand.
+		proxy := url.URL{Scheme: "file", Path: path.Join(s.moduleCache, "cache/download")}
+		env = append(env, "GOPROXY="+proxy.String(), "GOPRIVATE=", "GONOPROXY=none", "GOFLAGS=-buildvcs=false -mod=mod")
+		if err := t.resolve(ctx, view, dir, env); err != nil {
+			return sandbox.Exit{}, err
+		}
+	}
+	return goCommand(ctx, view, dir, env, args...)
+}
+
+// resolve makes dir a module that requires the foreign imports.
+func (t *toolchain) resolve(ctx context.Context, view *sandbox.View, dir string, env []string) error {
+	if _, err := view.ReadFile(path.Join(dir, "go.sum")); err == nil {
+		return nil
+	}
+	if _, err := goCommand(ctx, view, dir, env, "mod", "init", "program"); err != nil {
+		return err
+	}
+	exit, err := goCommand(ctx, view, dir, env, append([]string{"list", "-deps"}, t.foreign...)...)
+	if err != nil || exit.OK() {
+		return err
+	}
+	imports := strings.Join(t.foreign, " ")
+	return advice.Wrap(fmt.Errorf("the module cache lacks %s or something that it needs, and tests have no network", imports),
+		"Run `go get %s` once, in any Go module.", imports)
+}
