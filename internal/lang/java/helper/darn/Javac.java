@@ -112,7 +112,7 @@ final class Javac {
   /** Drives the phases one by one, because javac itself generates nothing once it has seen an error. */
   private static void runPhases(JavacTaskImpl task, Supervisor supervisor, List<Diagnostic<? extends JavaFileObject>> errors) {
     try {
-      if (!supervisor.parsed(task, task.parse()) || !forgive(task, supervisor, errors)) {
+      if (!supervisor.parsed(task, ((JavacTask) task).parse()) || !forgive(task, supervisor, errors)) {
         return;
       }
       task.enter();
