@@ -108,7 +108,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
 		reply, err = c.complete(ctx, req)
 		return err
 	})
-	if err != nil && !CostsAttempt(err) {
+	if _, spent := errors.AsType[*BudgetError](err); err != nil && !spent && !CostsAttempt(err) {
 		return Reply{}, err
 	}
 	if FaultOf(err) == NoTools {

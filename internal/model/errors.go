@@ -57,9 +57,9 @@ func CostsAttempt(err error) bool {
 // It ends a search without making the run an error.
 type BudgetError struct {
 	// Limit is "max_cost" or "token_budget".
-	Limit string
+	Limit string `json:"limit"`
 	// PerBug says that the limit was a Scope's, so other scopes may go on.
-	PerBug bool
+	PerBug bool `json:"per_bug,omitempty"`
 }
 
 func (e *BudgetError) Error() string {

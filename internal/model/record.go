@@ -28,7 +28,9 @@ type entry struct {
 	Tools    []string  `json:"tools,omitempty"`
 	Reply    *Reply    `json:"reply,omitempty"`
 	Error    *Error    `json:"error,omitempty"`
-	Vector   []float32 `json:"vector,omitempty"`
+	// Stopped says that the budget allowed no call, so a replay ends there too.
+	Stopped *BudgetError `json:"stopped,omitempty"`
+	Vector  []float32    `json:"vector,omitempty"`
 }
 
 // volatile matches what differs between two runs of the same failing test.
@@ -115,6 +117,7 @@ func (r *Recorder) chat(model string, req Request, reply Reply, failure error) e
 		Messages: req.Messages, Tools: req.toolNames(), Reply: &reply,
 	}
 	e.Error, _ = errors.AsType[*Error](failure)
+	e.Stopped, _ = errors.AsType[*BudgetError](failure)
 	return r.write(e)
 }
 

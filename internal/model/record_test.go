@@ -73,6 +73,10 @@ func TestRecordAndReplay(t *testing.T) {
 	if _, err := replay(t, path).Ask(t.Context(), ask("another prompt")); model.FaultOf(err) != model.Fatal || advice.Next(err) == "" {
 		t.Errorf("an unrecorded prompt gave %v", err)
 	}
+	_, stopped := live.Scope(model.Limit{Tokens: 1}).Ask(t.Context(), ask("too dear"))
+	if _, err := replay(t, path).Ask(t.Context(), ask("too dear")); err == nil || !reflect.DeepEqual(err, stopped) {
+		t.Errorf("the recorded run ended with %v, and its replay with %v", stopped, err)
+	}
 	_, _ = live.Ask(t.Context(), ask("the key is "+key))
 	if data, _ := os.ReadFile(path); strings.Contains(string(data), key) || !strings.Contains(string(data), "the key is REDACTED") {
 		t.Errorf("the recording holds the key, or lacks the prompt:\n%s", data)

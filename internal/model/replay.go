@@ -36,7 +36,7 @@ func OpenReplay(path string) (*Replay, error) {
 	for _, e := range entries {
 		if e.Key == "" {
 			r.script = append(r.script, e)
-		} else {
+		} else if _, known := r.recorded[e.Key]; !known || e.Stopped == nil {
 			r.recorded[e.Key] = e
 		}
 		if e.Vector != nil {
@@ -89,6 +89,9 @@ func (r *Replay) Complete(_ context.Context, req Request) (Reply, error) {
 	}
 	if !ok {
 		return Reply{}, missing(fmt.Sprintf("reply to this prompt (step %s, sample %d)", req.Step, req.Sample))
+	}
+	if e.Stopped != nil {
+		return Reply{}, e.Stopped
 	}
 	var reply Reply
 	if e.Reply != nil {

@@ -5,7 +5,6 @@ package ollama
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,7 +19,6 @@ import (
 const (
 	// KeyVariable is the environment variable that holds a hosted server's key.
 	KeyVariable = "OLLAMA_API_KEY"
-	defaultURL  = "http://127.0.0.1:11434"
 
 	smallestContext = 8192
 	// usualReply is the room kept for a reply; memory for the longest is not worth it.
@@ -36,9 +34,9 @@ type Provider struct {
 	contextSize int
 }
 
-// New returns a provider. A base URL of the compatible API is taken to mean its server.
+// New needs a base URL. That of the compatible API is taken to mean its server.
 func New(server httpapi.Server) *Provider {
-	server.BaseURL = strings.TrimRight(cmp.Or(server.BaseURL, defaultURL), "/")
+	server.BaseURL = strings.TrimRight(server.BaseURL, "/")
 	server.BaseURL = strings.TrimSuffix(strings.TrimSuffix(server.BaseURL, "/v1"), "/api")
 	return &Provider{server: server, client: httpapi.Client(KeyVariable), contextSize: smallestContext}
 }
