@@ -29,7 +29,8 @@ func (f format) open(path string, create bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(absolute); err == nil && info.IsDir() {
+	// SQLite takes a file of one byte for an empty database, and would write over it.
+	if info, err := os.Stat(absolute); err == nil && (!info.Mode().IsRegular() || info.Size() == 1) {
 		return nil, f.foreign(path)
 	}
 	mode := "rw"
