@@ -10,6 +10,7 @@ import (
 	"github.com/darn/darn/internal/suite"
 	"github.com/darn/darn/internal/suite/codeflaws"
 	"github.com/darn/darn/internal/suite/humanevalfix"
+	"github.com/darn/darn/internal/suite/humanevaljava"
 	"github.com/darn/darn/internal/suite/quixbugs"
 	"github.com/darn/darn/internal/suite/runbugrun"
 )
@@ -17,6 +18,7 @@ import (
 // Suites is in the order of their names.
 var Suites = []suite.Suite{
 	codeflaws.Suite,
+	humanevaljava.Suite,
 	humanevalfix.Suite,
 	quixbugs.Suite,
 	runbugrun.Suite,

@@ -7,9 +7,11 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/suite"
 	"github.com/darn/darn/internal/suite/all"
 	"github.com/darn/darn/internal/testenv"
@@ -43,7 +45,7 @@ func load(t *testing.T, bug suite.Bug) suite.Task {
 
 func equal(t *testing.T, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(sandbox.Config{})); diff != "" {
 		t.Error(diff)
 	}
 }

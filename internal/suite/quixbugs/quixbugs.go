@@ -26,6 +26,7 @@ type edition struct {
 
 var editions = []edition{
 	{"python", "python_testcases", "test_", ".py", loadPython},
+	{"java", "java_testcases/junit", "", "_TEST.java", loadJava},
 }
 
 func newReader(root string) (suite.Reader, error) {
