@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/darn/darn/internal/advice"
@@ -25,6 +26,7 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 	}
 	return script.New(p, script.Interpreter{
 		Helper: programHelper,
+		Env:    programEnv(p),
 		Cold: func(helper string) []string {
 			if p.Harness != nil {
 				return []string{"node", "--require", helper + "/assert.js"}
@@ -40,6 +42,17 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 		Probe:   "__darnProbe(%d);",
 		Site:    probeSite,
 	})
+}
+
+var mayUseTLS = regexp.MustCompile(`\b(https|http2|tls|fetch)\b`)
+
+// programEnv spares a program the certificates that it has no use for. Node.js
+// parses them at every start, which can take longer than the rest of booting.
+func programEnv(p lang.Program) []string {
+	if mayUseTLS.MatchString(p.File.Text) || p.Harness != nil && mayUseTLS.MatchString(p.Harness.Text) {
+		return nil
+	}
+	return []string{"NODE_EXTRA_CA_CERTS="}
 }
 
 func probeSite(_ *syntax.Tree, n *syntax.Node) script.Site {

@@ -10,6 +10,7 @@ const root = globalThis;
 /**
  * @typedef {object} Snapshot
  * @property {any} target
+ * @property {string} name a word without which no program can reach it
  * @property {object | null} prototype
  * @property {Record<PropertyKey, PropertyDescriptor>} descriptors
  * @property {PropertyKey[]} keys
@@ -23,43 +24,47 @@ const snapshots = [];
 const known = new Set();
 let accessorUsed = false;
 
-/** Remembers an object as it is now, with its prototypes. The values of the ignored keys may change. */
-function protect(/** @type {any} */ target, /** @type {PropertyKey[]} */ ignored = []) {
+/** Remembers an object as it is now, with its prototypes. */
+function protect(/** @type {any} */ target, /** @type {string} */ name) {
   if (Object(target) !== target || known.has(target) || !isExtensible(target)) return;
   known.add(target);
   const keys = ownKeys(target);
   const descriptors = Object.create(null);
   for (const key of keys) descriptors[key] = { __proto__: null, ...getOwnPropertyDescriptor(target, key) };
-  const writable = keys.filter((key) => descriptors[key].writable && !ignored.includes(key));
+  const writable = keys.filter((key) => descriptors[key].writable);
   const prototype = getPrototypeOf(target);
   const values = writable.map((key) => target[key]);
-  snapshots.push({ target, prototype, descriptors, keys, writable, values, enumerable: enumerableKeys(target).length });
-  protect(prototype);
-  protect(descriptors.prototype?.value);
+  snapshots.push({ target, name, prototype, descriptors, keys, writable, values, enumerable: enumerableKeys(target).length });
+  protect(prototype, 'prototype');
+  protect(descriptors.prototype?.value, 'prototype');
 }
 
-/** Remembers the globals. The replaced ones become plain variables, for each run to set. */
-function protectGlobals(/** @type {string[]} */ replaced) {
-  for (const key of replaced) defineProperty(root, key, { value: undefined, writable: true, configurable: true });
+/** Remembers the globals. Those that are named get their values from imitation. */
+function protectGlobals(/** @type {string[]} */ names, /** @type {(name: string) => unknown} */ imitation) {
   for (const key of ownKeys(root)) {
     const { get, value } = getOwnPropertyDescriptor(root, key) ?? {};
-    if (get) watchAccessor(key, get);
-    else if (value !== root) protect(value);
+    if (names.includes(String(key))) watchAccessor(key, imitation.bind(null, String(key)));
+    else if (get) watchAccessor(key, once(() => get.call(root)));
+    else if (value !== root) protect(value, String(key));
   }
-  protect(require('node:buffer').Buffer);
-  protect(getPrototypeOf([][Symbol.iterator]()));
-  protect(root, replaced);
+  protect(require('node:buffer').Buffer, 'Buffer');
+  protect(getPrototypeOf([][Symbol.iterator]()), 'prototype');
+  protect(root, '');
 }
 
-/** Node.js loads some globals on first use, and keeps what is assigned to them out of sight. */
-function watchAccessor(/** @type {PropertyKey} */ key, /** @type {() => unknown} */ load) {
+/** Node.js loads some globals on first use, and then redefines them. */
+function once(/** @type {() => unknown} */ load) {
   /** @type {unknown} */
   let loaded;
+  return () => {
+    accessorUsed ||= loaded === undefined;
+    return (loaded ??= load());
+  };
+}
+
+function watchAccessor(/** @type {PropertyKey} */ key, /** @type {() => unknown} */ get) {
   defineProperty(root, key, {
-    get() {
-      accessorUsed ||= loaded === undefined;
-      return (loaded ??= load.call(root));
-    },
+    get,
     set(value) {
       accessorUsed = true;
       defineProperty(root, key, { value, writable: true, configurable: true });
@@ -91,22 +96,52 @@ function restoreOne(/** @type {Snapshot} */ { target, prototype, descriptors, ke
   return restored;
 }
 
-/** Reports whether code could change an object in a way that looksUntouched misses. */
-function isReflective(/** @type {string} */ code) {
-  return /definePropert|__define|__proto__|PrototypeOf|freeze|seal|preventExtensions|Reflect|Symbol|\bdelete\b/.test(code);
+/**
+ * What a piece of code can change, judged by the words in it.
+ * @typedef {object} Reach
+ * @property {Set<string>} names
+ * @property {boolean} reflective it can make changes that looksUntouched misses
+ */
+
+const REFLECTIVE = /definePropert|__define|__proto__|PrototypeOf|freeze|seal|preventExtensions|Reflect|Symbol|\bdelete\b(?!\()/;
+
+/** @returns {Reach} */
+function reachOf(/** @type {string} */ code) {
+  return { names: new Set(code.match(/\b[A-Z]\w+|prototype|constructor/g)), reflective: REFLECTIVE.test(code) };
+}
+
+/** @type {Snapshot[]} */
+let suspects = [];
+let reflective = false;
+
+/** Notes that code with this reach is about to run. */
+function expect(/** @type {Reach} */ reach) {
+  reflective ||= reach.reflective;
+  const all = reflective || reach.names.has('constructor');
+  for (const snapshot of snapshots) {
+    if (all || snapshot.name === '' || reach.names.has(snapshot.name)) suspects.push(snapshot);
+  }
+}
+
+/** Notes that a built-in module is about to be used. */
+function expectModule(/** @type {object} */ module, /** @type {string} */ name) {
+  protect(module, name);
+  suspects.push(...snapshots.filter((snapshot) => snapshot.target === module));
 }
 
 /** Reports whether everything is as it was. A frozen prototype, for one, is for good. */
-function restore(/** @type {boolean} */ reflective) {
+function restore() {
   let restored = true;
-  for (let i = 0; i < snapshots.length; i++) {
-    const snapshot = snapshots[i];
+  for (let i = 0; i < suspects.length; i++) {
+    const snapshot = suspects[i];
     if (reflective || (accessorUsed && snapshot.target === root) || !looksUntouched(snapshot)) {
       restored = restoreOne(snapshot) && restored;
     }
   }
+  suspects = [];
+  reflective = false;
   accessorUsed = false;
   return restored;
 }
 
-module.exports = { isReflective, protect, protectGlobals, restore };
+module.exports = { expect, expectModule, protectGlobals, reachOf, restore };

@@ -13,8 +13,11 @@ const MAX_STDERR = 1 << 14;
 let output = Buffer.alloc(0);
 
 class Run {
+  /** The run in progress, or the last one. @type {Run} */
+  static latest;
+
   loop = new Loop();
-  /** An exit status, "timeout", "build" or "cold". @type {string | undefined} */
+  /** An exit status, "timeout", "build", "cold" or "departed". @type {string | undefined} */
   status;
   stderr = '';
   written = 0;
@@ -25,14 +28,16 @@ class Run {
    * @param {Buffer} input
    * @param {Buffer} expected
    * @param {number} maxOutput
-   * @param {boolean} quick
+   * @param {string} mode
    * @param {(output: Buffer) => boolean} isDoomed
    */
-  constructor(input, expected, maxOutput, quick, isDoomed) {
+  constructor(input, expected, maxOutput, mode, isDoomed) {
+    Run.latest = this;
     this.input = input;
     this.expected = expected;
     this.maxOutput = maxOutput;
-    this.quick = quick;
+    this.hasty = mode === 'hasty';
+    this.quick = this.hasty || mode === 'quick';
     this.isDoomed = isDoomed;
     // The margin lets a character that straddles the limit be written.
     if (output.length < maxOutput + 4) output = Buffer.allocUnsafeSlow(maxOutput + 4);
@@ -75,6 +80,7 @@ class Run {
     if (this.written > this.maxOutput) this.end(0);
     if (!this.quick || this.expected.length === 0 || this.written < this.askAt) return;
     if (this.askAt === 0 && this.isExpected(from)) return;
+    if (this.hasty) this.end('departed');
     this.askAt = 2 * this.written;
     if (this.isDoomed(this.stdout())) this.end(0);
   }
@@ -85,19 +91,14 @@ class Run {
     }
     return true;
   }
-
-  /**
-   * Returns own, completed so that a use of any other member of real goes cold.
-   * @template {object} T
-   * @param {string} name @param {object} real @param {T} own @returns {T}
-   */
-  imitate(name, real, own) {
-    const rest = new Proxy({}, {
-      get: (plain, key, receiver) =>
-        key in real && !(key in plain) ? this.needsCold(`${name}.${String(key)}`) : Reflect.get(plain, key, receiver),
-    });
-    return Object.setPrototypeOf(own, rest);
-  }
 }
 
-module.exports = { Run };
+/** Returns a prototype for imitations of real, which sends a run cold if it uses a member that they lack. */
+function restOf(/** @type {string} */ name, /** @type {object} */ real) {
+  return new Proxy({}, {
+    get: (plain, key, receiver) =>
+      key in real && !(key in plain) ? Run.latest.needsCold(`${name}.${String(key)}`) : Reflect.get(plain, key, receiver),
+  });
+}
+
+module.exports = { Run, restOf };

@@ -2,6 +2,9 @@
 // The protocol is described in the Go packages script and cases.
 'use strict';
 
+// First, so that its thread boots while the rest loads.
+const watchdog = require('./watchdog.js');
+
 const { Buffer } = require('node:buffer');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -10,7 +13,6 @@ const { setImmediate } = require('node:timers');
 const builtins = require('./builtins.js');
 const { runMicrotasks } = require('./loop.js');
 const { Run } = require('./run.js');
-const watchdog = require('./watchdog.js');
 const wire = require('./wire.js');
 const { GLOBALS, World, compile } = require('./world.js');
 
@@ -75,7 +77,7 @@ function execute(/** @type {Run} */ run, /** @type {World} */ world) {
     world.load(candidate.code, filename);
     do run.loop.settle();
     while (run.status === undefined && run.loop.step());
-    world.exit();
+    world.exit(undefined);
   } catch (error) {
     run.crash(error);
   }
@@ -83,7 +85,7 @@ function execute(/** @type {Run} */ run, /** @type {World} */ world) {
 
 function begin(/** @type {Buffer[]} */ [, text, input, expected, budget, maxOutput, mode]) {
   prepare(text);
-  const run = new Run(input, expected, +`${maxOutput}`, `${mode}` === 'quick', isDoomed);
+  const run = new Run(input, expected, +`${maxOutput}`, `${mode}`, isDoomed);
   const world = new World(run, filename, harness);
   current = { run, world, started: watchdog.now(), budget: +`${budget}` };
   if (`${mode}` === 'cover') {
@@ -101,13 +103,13 @@ function begin(/** @type {Buffer[]} */ [, text, input, expected, budget, maxOutp
   watchdog.disarm();
 }
 
-function finish(/** @type {NonNullable<typeof current>} */ { run, world, started, budget, probes }) {
+function finish(/** @type {NonNullable<typeof current>} */ { run, started, budget, probes }) {
   const ended = watchdog.now();
   // Jobs of promises cannot be dropped, so they run now, to no effect.
   watchdog.arm(ended + budget);
   runMicrotasks();
   watchdog.disarm();
-  const clean = builtins.restore(world.reflective) && !(run.status === 'timeout' && process.memoryUsage.rss() > MAX_RSS);
+  const clean = builtins.restore() && !(run.status === 'timeout' && process.memoryUsage.rss() > MAX_RSS);
   const extra = `${probes ? [...probes].join(' ') : ''}${clean ? '' : 'retire'}`;
   wire.send('done', `${run.status}`, `${ended - started}`, run.stdout(), run.stderr, extra);
   current = undefined;
@@ -131,7 +133,6 @@ harness = `${wire.receive()[2]}` === 'harness';
 if (isModule()) {
   wire.send('cold', 'the program is an ES module, which Node.js cannot unload');
 } else {
-  watchdog.start();
   // Streams look this up on each call, which puts them on the run's own loop.
   process.nextTick = (/** @type {any} */ callback, /** @type {unknown[]} */ ...args) =>
     current ? current.run.loop.nextTick(callback, args) : realNextTick(callback, ...args);
@@ -140,8 +141,9 @@ if (isModule()) {
     Object.defineProperty(process, name, { get: () => current?.world.process[name] });
   }
   process.on('unhandledRejection', (error) => current?.run.crash(error));
-  builtins.protectGlobals(GLOBALS);
+  builtins.protectGlobals(GLOBALS, (name) => current?.world.global(name));
   setImmediate(() => {
+    watchdog.awaitStart();
     wire.send('ready');
     turn();
   });

@@ -5,10 +5,12 @@
 const { Buffer } = require('node:buffer');
 const fs = require('node:fs');
 const { Readable, Writable } = require('node:stream');
+const { restOf } = require('./run.js');
 
 /** @typedef {import('./run.js').Run} Run */
 /** @typedef {BufferEncoding | {encoding?: BufferEncoding} | null | undefined} Options */
 
+const REST_OF_FS = restOf('fs', fs);
 const CHUNK = 1 << 16;
 const STDIN_PATHS = ['/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
 /** @type {Map<unknown, number>} */
@@ -74,7 +76,8 @@ class Stdio {
       return size;
     };
     const open = (/** @type {string} */ file) => (STDIN_PATHS.includes(file) ? this.open() : run.needsCold('a file that it opens'));
-    return run.imitate('fs', fs, {
+    return {
+      __proto__: REST_OF_FS,
       existsSync: fs.existsSync,
       openSync: open,
       writeSync: write,
@@ -92,7 +95,7 @@ class Stdio {
         if (typeof offset !== 'number' || (position ?? -1) !== -1) return run.needsCold('options of fs.readSync');
         return this.read(fd, length).copy(into, offset);
       },
-    });
+    };
   }
 }
 

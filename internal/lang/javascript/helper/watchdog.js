@@ -48,6 +48,9 @@ function start() {
   store(state, 0, STARTING);
   // Without the last two options, Node.js makes the helper's pipes non-blocking.
   new Worker(__filename, { workerData: shared, stdout: true, stderr: true });
+}
+
+function awaitStart() {
   wait(state, 0, STARTING);
 }
 
@@ -81,6 +84,7 @@ function guard(/** @type {() => void} */ body) {
   }
 }
 
-if (!isMainThread) watch();
+if (isMainThread) start();
+else watch();
 
-module.exports = { arm, disarm, guard, now, start };
+module.exports = { arm, awaitStart, disarm, guard, now };

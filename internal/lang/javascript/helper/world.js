@@ -2,7 +2,6 @@
 'use strict';
 
 const realConsole = require('node:console');
-const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const { createRequire, isBuiltin } = require('node:module');
 const path = require('node:path');
@@ -10,10 +9,11 @@ const realProcess = require('node:process');
 const { format } = require('node:util');
 const vm = require('node:vm');
 const builtins = require('./builtins.js');
+const { restOf } = require('./run.js');
 const { Stdio } = require('./stdio.js');
 
 /** @typedef {import('./run.js').Run} Run */
-/** @typedef {{body: Function, reflective: boolean}} Compiled */
+/** @typedef {{body: Function, reach: import('./builtins.js').Reach}} Compiled */
 /** @typedef {{exports: any, filename: string}} Module */
 
 // These reach nothing outside the process, and schedule nothing behind the loop's back.
@@ -22,6 +22,8 @@ const HARMLESS = new Set([
   'readline', 'readline/promises', 'stream', 'string_decoder', 'url', 'util',
 ]);
 const GLOBALS = ['process', 'console', 'queueMicrotask', 'setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate'];
+const REST_OF_PROCESS = restOf('process', realProcess);
+const REST_OF_CONSOLE = restOf('console', realConsole);
 const ENV = { ...realProcess.env };
 const FACTS = Object.fromEntries(
   ['arch', 'cwd', 'execPath', 'hrtime', 'memoryUsage', 'pid', 'platform', 'uptime', 'version', 'versions'].map((key) => [key, Reflect.get(realProcess, key)]),
@@ -30,7 +32,7 @@ const FACTS = Object.fromEntries(
 /** @returns {Compiled} */
 function compile(/** @type {string} */ text, /** @type {string} */ filename) {
   const body = vm.compileFunction(text, ['exports', 'require', 'module', '__filename', '__dirname'], { filename });
-  return { body, reflective: builtins.isReflective(text) };
+  return { body, reach: builtins.reachOf(text) };
 }
 
 /** @type {Map<string, Compiled>} */
@@ -39,8 +41,8 @@ const libraries = new Map();
 const resolvers = new Map();
 
 class World {
-  reflective = false;
-  events = new EventEmitter();
+  /** @type {((code: unknown) => void)[]} */
+  exitListeners = [];
   /** @type {Map<string, Module>} */
   modules = new Map();
   /** @type {Module | undefined} */
@@ -49,43 +51,60 @@ class World {
   stdin;
   /** By descriptor; made on first use. @type {import('node:stream').Writable[]} */
   writers = [];
-  /** @type {object | undefined} */
-  fs;
+  /** The imitations that have been used, by name. @type {Record<string, any>} */
+  made = {};
 
   /** @param {Run} run @param {string} filename @param {boolean} harness */
   constructor(run, filename, harness) {
     this.run = run;
     this.stdio = new Stdio(run);
-    this.timers = run.loop.functions();
-    this.process = this.makeProcess(filename);
-    this.console = this.makeConsole(harness);
-    const queueMicrotask = (/** @type {() => void} */ job) => void Promise.resolve().then(job);
-    Object.assign(globalThis, this.timers, { process: this.process, console: this.console, queueMicrotask });
+    this.filename = filename;
+    this.harness = harness;
+  }
+
+  get process() {
+    return (this.made.process ??= this.makeProcess());
+  }
+
+  get console() {
+    return (this.made.console ??= this.makeConsole());
+  }
+
+  get timers() {
+    return (this.made.timers ??= this.run.loop.functions());
+  }
+
+  /** Returns the value of one of GLOBALS. */
+  global(/** @type {string} */ name) {
+    if (name === 'process' || name === 'console') return this[name];
+    if (name === 'queueMicrotask') return (/** @type {() => void} */ job) => void Promise.resolve().then(job);
+    return this.timers[name];
   }
 
   /** @returns {never} */
-  exit(/** @type {unknown} */ code = this.process.exitCode) {
-    const listeners = this.events.listeners('exit');
-    this.events.removeAllListeners();
-    this.process.exitCode = code;
-    for (const listener of listeners) listener(code ?? 0);
-    return this.run.end(Number(this.process.exitCode ?? 0) & 255);
+  exit(/** @type {unknown} */ code) {
+    const { process } = this.made;
+    if (code !== undefined) process.exitCode = code;
+    for (const listener of this.exitListeners.splice(0)) listener(process.exitCode ?? 0);
+    return this.run.end(Number(process?.exitCode ?? 0) & 255);
   }
 
-  makeProcess(/** @type {string} */ filename) {
+  /** @returns {object} */
+  makeProcess() {
     const world = this;
     const { run, stdio } = this;
     /** @type {(event: string, listener: () => void) => unknown} */
     const on = (event, listener) => {
-      if (event !== 'exit' && !event.startsWith('SIG')) run.needsCold(`the ${event} event`);
-      this.events.on(event, listener);
+      if (event === 'exit') this.exitListeners.push(listener);
+      else if (!event.startsWith('SIG')) run.needsCold(`the ${event} event`);
       return this.process;
     };
     /** @type {NodeJS.ProcessEnv | undefined} */
     let env;
-    return run.imitate('process', realProcess, {
+    return {
+      __proto__: REST_OF_PROCESS,
       ...FACTS,
-      argv: [realProcess.execPath, filename],
+      argv: [realProcess.execPath, this.filename],
       exitCode: /** @type {unknown} */ (undefined),
       on,
       once: on,
@@ -96,11 +115,11 @@ class World {
       get stdin() { return (world.stdin ??= stdio.reader(0, null)); },
       get stdout() { return (world.writers[1] ??= stdio.writer(1)); },
       get stderr() { return (world.writers[2] ??= stdio.writer(2)); },
-    });
+    };
   }
 
-  makeConsole(/** @type {boolean} */ harness) {
-    const { run, writers } = this;
+  makeConsole() {
+    const { run, writers, harness } = this;
     // Once a program has seen the stream it may have replaced its write method.
     const printer = (/** @type {number} */ fd) => (/** @type {unknown[]} */ ...values) => {
       const line = `${format(...values)}\n`;
@@ -116,24 +135,24 @@ class World {
       error(harness && !run.quick ? new Error(message).stack : message);
       if (harness) run.end(1);
     };
-    return run.imitate('console', realConsole, { log, info: log, debug: log, error, warn: error, assert });
+    return { __proto__: REST_OF_CONSOLE, log, info: log, debug: log, error, warn: error, assert };
   }
 
   builtin(/** @type {string} */ name) {
     switch (name) {
-      case 'fs': return (this.fs ??= this.stdio.fs());
+      case 'fs': return (this.made.fs ??= this.stdio.fs());
       case 'process': return this.process;
       case 'console': return this.console;
       case 'timers': return this.timers;
       case 'crypto': {
         const crypto = require('node:crypto');
         const { createHash, createHmac, randomUUID } = crypto;
-        return this.run.imitate(name, crypto, { createHash, createHmac, randomUUID });
+        return { __proto__: restOf(name, crypto), createHash, createHmac, randomUUID };
       }
     }
     if (!HARMLESS.has(name)) this.run.needsCold(`the module ${name}`);
     const real = require(`node:${name}`);
-    builtins.protect(real);
+    builtins.expectModule(real, name);
     return real;
   }
 
@@ -152,8 +171,8 @@ class World {
     return this.load(/** @type {Compiled} */ (libraries.get(file)), file);
   }
 
-  load(/** @type {Compiled} */ { body, reflective }, /** @type {string} */ filename) {
-    this.reflective ||= reflective;
+  load(/** @type {Compiled} */ { body, reach }, /** @type {string} */ filename) {
+    builtins.expect(reach);
     const module = { exports: {}, filename };
     this.main ??= module;
     this.modules.set(filename, module);

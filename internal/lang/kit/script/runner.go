@@ -23,6 +23,8 @@ type Interpreter struct {
 	// Cold and Serve return the commands that run a file cold, and that start the
 	// warm helper. Both get the installed folder, and the file's path is appended.
 	Cold, Serve func(helper string) []string
+	// Env holds NAME=VALUE pairs for all these commands.
+	Env []string
 	// Check is the command that checks the syntax of the file appended to it.
 	Check []string
 	// Join returns one file that runs program and harness, then prints
@@ -105,11 +107,11 @@ func (r runner) prepare(view *sandbox.View) (file string, command sandbox.Comman
 		}
 	}
 	file = path.Join(view.Root(), file)
-	return file, sandbox.Command{Argv: append(r.Cold(helperDir(view)), file)}, nil
+	return file, sandbox.Command{Argv: append(r.Cold(helperDir(view)), file), Env: r.Env}, nil
 }
 
 func (r runner) syntaxError(ctx context.Context, view *sandbox.View, file string) (string, error) {
-	exit, err := view.Run(ctx, sandbox.Command{Argv: append(slices.Clone(r.Check), file), Timeout: cases.BuildTimeout})
+	exit, err := view.Run(ctx, sandbox.Command{Argv: append(slices.Clone(r.Check), file), Env: r.Env, Timeout: cases.BuildTimeout})
 	if err != nil || exit.OK() {
 		return "", err
 	}

@@ -21,9 +21,13 @@ import (
 //
 // In mode "cover", extra lists the probes that were reached. Otherwise it may be
 // retire. The status may be needsCold, with the reason as stderr.
+//
+// Mode "hasty" is "quick", except that the helper may end a run as departed in
+// place of sending "partial". That saves a round trip for most wrong candidates.
 const (
-	needsCold = "cold"   // the candidate uses something that the helper cannot imitate
-	retire    = "retire" // the candidate left a trace that the helper cannot remove
+	needsCold = "cold"     // the candidate uses something that the helper cannot imitate
+	departed  = "departed" // the output is not byte for byte what is expected
+	retire    = "retire"   // the candidate left a trace that the helper cannot remove
 )
 
 const (
@@ -67,7 +71,7 @@ func (r runner) start(ctx context.Context, view *sandbox.View) (*screen, error) 
 	}
 	argv := append(r.Serve(helperDir(view)), path.Join(view.Root(), r.standIn()))
 	// The helper's own memory must not count against a candidate.
-	command := sandbox.Command{Argv: argv, Memory: 2 * cases.Memory}
+	command := sandbox.Command{Argv: argv, Env: r.Env, Memory: 2 * cases.Memory}
 	s := &screen{r, view, &wire.Helper{View: view, Command: command, Setup: r.greet}}
 	return s, s.helper.Start(ctx)
 }
@@ -98,9 +102,20 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 	for i, trial := range trials {
 		program := trial.Patch.Text(s.File)
 		text := s.whole(program)
+		mode := "hasty"
+		if trial.Thorough {
+			mode = "thorough"
+		}
 		var err error
 		reports[i], err = s.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-			execution, _, err := s.run(ctx, text, c, budget, cases.Mode(trial))
+			execution, _, err := s.run(ctx, text, c, budget, mode)
+			if execution.Crash == departed {
+				execution.Crash = ""
+				if !s.Doomed(c, execution.Stdout) {
+					mode = "quick"
+					execution, _, err = s.run(ctx, text, c, budget, mode)
+				}
+			}
 			if execution.Crash == needsCold {
 				return s.runCold(ctx, trial, c, budget)
 			}

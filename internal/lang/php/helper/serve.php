@@ -208,6 +208,13 @@ function openOutput(string $name)
     return $pipe;
 }
 
+/** Destructors and generators can still print during shutdown, and only it tells the status given to exit. */
+function needsShutdown(string $text, bool $quick): bool
+{
+    return preg_match('/__destruct|\b(include|require|yield)/i', $text)
+        || (!$quick && preg_match('/\b(exit|die)\s*\(\s*[^\s)0]/i', $text));
+}
+
 /** Answers darn's requests. Returns only in a child, with the file that it is to run. */
 function serve(string $path): string
 {
@@ -226,9 +233,9 @@ function serve(string $path): string
         [, $text, $stdin, $expected, $budget, $maxOutput, $mode] = $wire->receive();
         if ($text !== $loaded) {
             overwrite($program, $loaded = $text);
-            // Destructors run after shutdown functions, and may print.
-            $mayHurry = !preg_match('/__destruct|\b(include|require)|\byield\b/i', $text);
         }
+        $quick = $mode === 'quick' || $mode === 'hasty';
+        $hurry = !needsShutdown($text, $quick);
         overwrite($input, $stdin);
         rewind(STDIN);
         [$ours, $theirs] = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0) ?: exit(1);
@@ -236,8 +243,7 @@ function serve(string $path): string
         if ($pid === 0) {
             posix_setpgid(0, 0);
             Child::$lifeline = $theirs;
-            // Only a full shutdown tells the exit status.
-            register_shutdown_function([Child::class, 'onShutdown'], $path, $mode !== 'thorough' && ($mayHurry ?? false));
+            register_shutdown_function([Child::class, 'onShutdown'], $path, $hurry);
             $GLOBALS['argv'] = $_SERVER['argv'] = [$path];
             $GLOBALS['argc'] = $_SERVER['argc'] = 1;
             $_SERVER['SCRIPT_FILENAME'] = $_SERVER['SCRIPT_NAME'] = $_SERVER['PHP_SELF'] = $path;
@@ -247,7 +253,7 @@ function serve(string $path): string
             exit(1);
         }
         fclose($theirs);
-        (new Watch($pid, $ours, $out, $err, $wire))->finish((int) $budget, (int) $maxOutput, $mode === 'quick' ? $expected : '');
+        (new Watch($pid, $ours, $out, $err, $wire))->finish((int) $budget, (int) $maxOutput, $quick ? $expected : '');
         fclose($ours);
     }
 }

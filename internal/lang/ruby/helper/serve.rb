@@ -24,6 +24,8 @@ module DarnHelper
 
   # The parent's side of one run: collects its output, and ends it if need be.
   class Watch
+    BUFFER_SIZE = 1 << 16
+    BUFFER = String.new(capacity: BUFFER_SIZE)
     MAX_STDERR = 1 << 14
     # The limit for a candidate that blocks, as in a cold run.
     WALL_FACTOR = 4
@@ -96,15 +98,14 @@ module DarnHelper
     end
   end
 
-  BUFFER_SIZE = 1 << 16
-  BUFFER = String.new(capacity: BUFFER_SIZE)
-
   # Answers darn's requests.
   class Server
     # Libraries that only define things, and so can be loaded before the fork.
     PRELOADABLE = %w[
       bigdecimal bigdecimal/util date digest digest/md5 forwardable json matrix ostruct pp prime set stringio strscan time
     ].freeze
+
+    QUICK_MODES = %w[quick hasty].freeze
 
     def initialize(path)
       @path = path
@@ -168,7 +169,7 @@ module DarnHelper
       before = children_cpu
       pid = fork { run(*writers, mode) }
       writers.each(&:close)
-      expected = nil if mode != 'quick' || expected.empty?
+      expected = nil if !QUICK_MODES.include?(mode) || expected.empty?
       status, *texts = Watch.new(pid, readers, @wire).finish(budget.to_i / 1e6, max_output.to_i, expected)
       readers.each(&:close)
       @wire.reply('done', status, ((children_cpu - before) * 1e6).round, *texts)
@@ -183,7 +184,7 @@ module DarnHelper
 
     def run(out, err, probes, mode)
       @child = true
-      @quick = mode == 'quick'
+      @quick = QUICK_MODES.include?(mode)
       Process.setpgid(0, 0)
       probes.autoclose = false
       STDOUT.reopen(out).sync = false
