@@ -1,4 +1,4 @@
-"""The pipes to darn, over which each message is one line of JSON."""
+"""The pipes to darn, over which each message is one wire field of JSON."""
 
 from __future__ import annotations
 
@@ -21,14 +21,20 @@ class Channel:
         self._temp = tempfile.mkdtemp()
 
     def receive(self) -> Any:
-        line = self._requests.readline()
-        if not line:
+        size = self._requests.readline()
+        if not size:
             os._exit(0)
-        return json.loads(line)
+        return json.loads(self._requests.read(int(size)))
 
     def send(self, message: object) -> None:
-        self._replies.write(json.dumps(message).encode() + b"\n")
+        body = json.dumps(message).encode()
+        self._replies.write(b"%d\n%s" % (len(body), body))
         self._replies.flush()
+
+    def greet(self, message: object) -> None:
+        """Answer darn's first call, which asks how the start went."""
+        self.receive()
+        self.send(message)
 
     def fork(self) -> int:
         """Fork a child that has its own process group and temporary files, and no pipes."""

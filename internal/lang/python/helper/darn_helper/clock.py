@@ -42,6 +42,11 @@ def patience(budget: float) -> float:
     return max(budget, 1.0)
 
 
+def wall_limit(budget: float) -> float:
+    """Return the time after which a clock that has not struck never will."""
+    return (_MAX_WAITS + _MAX_STRIKES) * patience(budget)
+
+
 def _is_excused(frame: FrameType | None) -> bool:
     """Report whether the time goes to the runner, or to importing a library."""
     importing = False
@@ -87,7 +92,7 @@ class Clock:
 
     def _arm(self) -> None:
         setitimer(ITIMER_PROF, self._budget, _RETRY_SECONDS)
-        setitimer(ITIMER_VIRTUAL, self._budget * 1.25 + 0.25)
+        setitimer(ITIMER_VIRTUAL, self._budget * 1.25 + _MAX_STRIKES * _RETRY_SECONDS)
 
     def _waited(self, number: int, frame: FrameType | None) -> None:
         used = process_time() - self._cpu_seen
@@ -114,7 +119,7 @@ class Clock:
             raise error
 
     def _strike(self, frame: FrameType | None) -> BaseException | None:
-        threads = [other for other in sys._current_frames().values() if other is not sys._getframe()]
+        threads = sys._current_frames().values()
         culprit = next((f for f in [frame, *threads] if not _is_excused(f)), None)
         if culprit is None and now() - self._began < _MAX_EXCUSED_SECONDS:
             self._arm()

@@ -27,6 +27,6 @@ def main(config: dict[str, Any]) -> None:
     except (SyntaxError, ValueError) as error:
         session.load_failed(error)
     else:
-        session.begin(program["harness_id"], program["harness_path"])
-        session.end({"id": program["harness_id"], **harness.run(code, new_main(path), True)})
+        session.begin(program["harness_path"], program["harness_path"])
+        session.end({"id": program["harness_path"], **harness.run(code, new_main(path), True)})
     session.finish(True)

@@ -21,7 +21,7 @@ class Recorder(unittest.TestResult):
     def __init__(self, tests: list[unittest.TestCase], explain: bool = True) -> None:
         super().__init__()
         self.result: Result = {}
-        self._tests = tests
+        self.tests = tests
         self._explain = explain
 
     def outside(self, result: Result) -> None:
@@ -42,7 +42,7 @@ class Recorder(unittest.TestResult):
         # unittest names a fixture's failure "setUpClass (module.Class)". That id would
         # vanish with the fix, so the failure goes to the tests that it concerns.
         fixture, _, owner = test.id().rstrip(")").partition(" (")
-        concerned = [case for case in self._tests if case.id().startswith(owner + ".")]
+        concerned = [case for case in self.tests if case.id().startswith(owner + ".")]
         for case in concerned if fixture.startswith("setUp") else concerned[-1:]:
             self.outside({"id": case.id(), "file": file_of(case), **news})
 
@@ -89,7 +89,7 @@ class _SessionRecorder(Recorder):
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         # Python 3.12.1 does not announce a test that it skips.
-        if test in self._tests and self.result.get("id") != test.id():
+        if test in self.tests and self.result.get("id") != test.id():
             self.startTest(test)
         super().addSkip(test, reason)
 

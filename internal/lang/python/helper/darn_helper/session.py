@@ -72,7 +72,7 @@ class Session:
             return
         self.clock.stop()
         files = sorted(map(project.file_of, project.loaded().values()))
-        self.channel.send({"ready": is_fork_safe() and not self.load_errors, "loaded": files})
+        self.channel.greet({"ready": is_fork_safe() and not self.load_errors, "loaded": files})
         gc.freeze()
         while True:
             self.request = self.channel.receive()

@@ -1,0 +1,196 @@
+package python
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/wire"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+const (
+	// batchSize spreads the cost of a fork and its page faults, about 5 ms.
+	batchSize = 128
+	// startLimit bounds the start of a helper, which times the project's code itself.
+	startLimit = 10 * time.Minute
+)
+
+// A server is a helper that has loaded up to a stage, and forks from there.
+type server struct {
+	launch launch
+	stage  string
+	cover  []string
+	helper wire.Helper
+	hello  hello
+	// refusal says why the stage cannot be used, once that is known.
+	refusal error
+	// startup is how long the helper took to reach the stage.
+	startup time.Duration
+}
+
+type hello struct {
+	// Ready is false where forking is unsafe.
+	Ready bool
+	// Loaded lists the project's files that have been imported.
+	Loaded     []string
+	BuildError string `json:"build_error"`
+}
+
+func newServer(l launch, view *sandbox.View, stage string, cover []string) *server {
+	s := &server{launch: l, stage: stage, cover: cover}
+	s.helper = wire.Helper{View: view, Setup: func(ctx context.Context, _ *wire.Helper) error {
+		started := time.Now()
+		if err := s.call(ctx, startLimit, "hello", &s.hello); err != nil {
+			return err
+		}
+		s.startup = time.Since(started)
+		if !s.hello.Ready {
+			return errors.New("loading the tests starts threads, so forking is unsafe")
+		}
+		return nil
+	}}
+	return s
+}
+
+// start starts the helper unless it is running. The view must be unpatched.
+func (s *server) start(ctx context.Context) error {
+	if s.refusal != nil || s.helper.Running() {
+		return s.refusal
+	}
+	if s.helper.Command.Argv == nil {
+		dir, err := newRunDir(s.helper.View)
+		if err != nil {
+			return err
+		}
+		req := request{Log: path.Join(dir, "log"), LoadBudget: minLoadBudget.Seconds(), Cover: s.cover}
+		if s.helper.Command, err = s.launch.command(s.helper.View, dir, s.stage, req); err != nil {
+			return err
+		}
+	}
+	err := s.helper.Start(ctx)
+	if ctx.Err() == nil {
+		s.refusal = err
+	}
+	return err
+}
+
+func (s *server) call(ctx context.Context, limit time.Duration, message, reply any) error {
+	data, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	fields, err := s.helper.Call(ctx, limit, string(data))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(fields[0]), reply); err != nil {
+		s.helper.Stop()
+		return fmt.Errorf("reading the Python helper's reply: %w", err)
+	}
+	return nil
+}
+
+type wireEdit struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	New   []byte `json:"new"`
+}
+
+type wireTrial struct {
+	Patch    map[string][]wireEdit `json:"patch"`
+	Tests    []string              `json:"tests"`
+	Budgets  []float64             `json:"budgets"`
+	Budget   float64               `json:"budget"`
+	Thorough bool                  `json:"thorough"`
+}
+
+type wireResult struct {
+	lang.Result
+	Coverage lang.Coverage
+	// Execution is set where a case's output is left to the judge.
+	Execution *struct {
+		Stdout []byte
+		Stderr string
+		Status int
+	}
+}
+
+type wireReport struct {
+	Results    []wireResult
+	BuildError string `json:"build_error"`
+	// Deferred says that the trial needs a fresh import.
+	Deferred bool
+}
+
+func encodeTrial(trial lang.Trial) wireTrial {
+	w := wireTrial{Patch: map[string][]wireEdit{}, Budget: trial.DefaultBudget.Seconds(), Thorough: trial.Thorough}
+	for _, change := range trial.Patch {
+		for _, e := range change.Edits {
+			w.Patch[change.File.Path] = append(w.Patch[change.File.Path], wireEdit{e.Start, e.End, []byte(e.New)})
+		}
+	}
+	if trial.Checks != nil {
+		w.Tests = make([]string, 0, len(trial.Checks))
+	}
+	for _, check := range trial.Checks {
+		w.Tests, w.Budgets = append(w.Tests, check.ID), append(w.Budgets, check.Budget.Seconds())
+	}
+	return w
+}
+
+// trialLimit is a last resort against a helper that no longer watches its own workers.
+func trialLimit(trial lang.Trial) time.Duration {
+	if trial.Checks == nil {
+		return time.Hour
+	}
+	limit := time.Minute
+	for _, check := range trial.Checks {
+		limit += 4 * lang.WallLimit(check.Budget)
+	}
+	return limit
+}
+
+// screen runs trials without touching the disk.
+func (s *server) screen(ctx context.Context, trials []lang.Trial) ([]wireReport, error) {
+	if err := s.start(ctx); err != nil {
+		return nil, err
+	}
+	var limit time.Duration
+	message := make([]wireTrial, len(trials))
+	for i, trial := range trials {
+		message[i] = encodeTrial(trial)
+		limit += trialLimit(trial)
+	}
+	var reports []wireReport
+	err := s.call(ctx, limit, message, &reports)
+	died, ok := errors.AsType[*wire.Died](err)
+	if !ok {
+		return reports, err
+	}
+	if len(trials) == 1 {
+		return []wireReport{{Results: []wireResult{{Result: killed(trials[0], died)}}}}, nil
+	}
+	// One of the trials killed the helper itself, and halving finds it.
+	for _, half := range [][]lang.Trial{trials[:len(trials)/2], trials[len(trials)/2:]} {
+		part, err := s.screen(ctx, half)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, part...)
+	}
+	return reports, nil
+}
+
+// killed returns the result of a trial that took its helper with it.
+func killed(trial lang.Trial, died *wire.Died) lang.Result {
+	result := lang.Result{Outcome: lang.Error, Message: died.Error()}
+	if len(trial.Checks) > 0 {
+		result.ID = trial.Checks[0].ID
+	}
+	return result
+}
