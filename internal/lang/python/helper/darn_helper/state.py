@@ -87,7 +87,7 @@ class Snapshot:
         self._copies = [(obj, gc.get_referents(obj), _copy(obj)) for obj in self._watched]
 
     def _visit(self, obj: Any) -> Iterable[object]:
-        kind = type(obj)
+        kind: Any = type(obj)
         self._reaches_code |= issubclass(kind, (types.ModuleType, type, types.FunctionType))
         if issubclass(kind, types.ModuleType):
             namespace = object.__getattribute__(obj, "__dict__")
