@@ -26,12 +26,16 @@ const (
 
 // Parse parses a file. Syntax errors are in the tree; an error means that the
 // file is past a limit of size or nesting.
-func Parse(g *Grammar, file *source.File) (*Tree, error) {
+func Parse(g *Grammar, file *source.File) (*Tree, error) { return parse(g.compiled(), file) }
+
+// Reparse parses another file with the grammar that t was parsed with.
+func (t *Tree) Reparse(file *source.File) (*Tree, error) { return parse(t.tables, file) }
+
+func parse(tables *tables, file *source.File) (*Tree, error) {
 	if len(file.Text) > MaxBytes {
 		return nil, advice.Wrap(fmt.Errorf("%s has %d bytes, and the limit for a source file is %d", file.Path, len(file.Text), MaxBytes),
 			"Split the file, or add it to .gitignore if it is generated.")
 	}
-	tables := g.compiled()
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(tables.language); err != nil {

@@ -1,0 +1,126 @@
+package mutate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/syntax"
+)
+
+// mostTwins bounds the places where one edit is repeated.
+const mostTwins = 12
+
+// everywhere repeats the candidates of n at the nodes like it: those in its
+// statement, its block, its function and its file, where n is the first of them.
+func (f *File) everywhere(op *Operator, n *syntax.Node, own []*Candidate) []*Candidate {
+	twins := f.twinsOf(op, n)
+	if len(twins) < 2 {
+		return nil
+	}
+	var repeated []*Candidate
+	proposed := map[*syntax.Node]map[string]*Candidate{}
+	size, statement := 1, statementOf(n)
+	for _, region := range []*syntax.Node{header(n), statement, statement.Parent, routineOf(n), f.tree.Root} {
+		if region == nil {
+			continue
+		}
+		group := twins[indexAt(twins, region.Start):indexAt(twins, region.End)]
+		if len(group) <= size || len(group) > mostTwins || group[0] != n {
+			continue
+		}
+		size = len(group)
+		for _, twin := range group[1:] {
+			if proposed[twin] == nil {
+				proposed[twin] = byEffect(f.proposeAt(op, twin))
+			}
+		}
+		for _, c := range own {
+			if all := f.repeat(c, group[1:], proposed); all != nil {
+				repeated = append(repeated, all)
+			}
+		}
+	}
+	return repeated
+}
+
+// header returns the outermost expression that n is part of.
+func header(n *syntax.Node) *syntax.Node {
+	for !n.Statement && n.Parent.Parent != nil && !n.Parent.Statement {
+		n = n.Parent
+	}
+	return n
+}
+
+func (f *File) repeat(c *Candidate, twins []*syntax.Node, proposed map[*syntax.Node]map[string]*Candidate) *Candidate {
+	all, key := *c, effect(c)
+	all.Edits, all.places = slices.Clone(c.Edits), 1
+	for _, twin := range twins {
+		other := proposed[twin][key]
+		if other == nil {
+			continue
+		}
+		all.places++
+		for _, e := range other.Edits {
+			if !slices.Contains(c.Edits, e) { // an import that both need
+				all.Edits = append(all.Edits, e)
+			}
+		}
+	}
+	if all.Edits = ordered(all.Edits); all.Edits == nil || all.places == 1 {
+		return nil
+	}
+	const share = 0.5
+	all.traits.repeated = true
+	all.Weight *= share * f.priors.weigh(c.Operator, all.traits) / f.priors.weigh(c.Operator, c.traits)
+	return &all
+}
+
+// effect is the same for candidates that make the same change in different places.
+func effect(c *Candidate) string {
+	var key strings.Builder
+	key.WriteString(c.traits.variant)
+	for _, e := range c.Edits {
+		key.WriteByte(0)
+		key.WriteString(e.New)
+	}
+	return key.String()
+}
+
+func byEffect(candidates []*Candidate) map[string]*Candidate {
+	index := make(map[string]*Candidate, len(candidates))
+	for _, c := range slices.Backward(candidates) {
+		index[effect(c)] = c
+	}
+	return index
+}
+
+func (f *File) twinsOf(op *Operator, n *syntax.Node) []*syntax.Node {
+	if f.twins[op] == nil {
+		index := map[string][]*syntax.Node{}
+		for _, nodes := range f.byLine {
+			for _, other := range nodes {
+				if key := op.alike(f, other); key != "" {
+					index[key] = append(index[key], other)
+				}
+			}
+		}
+		f.twins[op] = index
+	}
+	return f.twins[op][op.alike(f, n)]
+}
+
+// twinValues is the key of values that differ only in variables and numbers.
+func twinValues(f *File, n *syntax.Node) string {
+	if !n.Named || !f.isValue(n) {
+		return ""
+	}
+	return sameShape(f, n)
+}
+
+// twinTokens is the key of equal tokens, other than the names that bind variables.
+func twinTokens(f *File, n *syntax.Node) string {
+	if v := f.variables[n]; len(n.Children) > 0 && n.Role != syntax.String || v != nil && v.Node == n {
+		return ""
+	}
+	return sameText(f, n)
+}

@@ -1,0 +1,179 @@
+package mutate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
+
+var unguarded = regexp.MustCompile(`(?i)none|null|\bnil\b|undefined|by zero|zerodivision|index|keyerror|empty|recursion|stack|did not raise`)
+
+var extendCondition = &Operator{
+	Name: "extend-condition", Doc: "Add a case to a condition, or a further requirement.",
+	prior: 0.00025, clue: unguarded,
+	propose: func(s *site, n *syntax.Node) {
+		if !n.Named || !s.isValue(n) || isLiteral(n) || n.Role == syntax.Group || !isTested(n) && s.sortOf(n) != lang.Bool {
+			return
+		}
+		share := 1.0
+		if isLogical(n.Parent) || isNegation(n.Parent) {
+			share = 0.2
+		}
+		old := s.termOf(n)
+		for _, test := range slices.Concat(s.variations(n), s.scopeAt(n).tests()) {
+			for _, operator := range []string{s.And, s.Or} {
+				variant := map[bool]string{true: "and ", false: "or "}[operator == s.And] + test.origin
+				if test.origin == "variation" {
+					s.replace(share*test.share, variant, n, s.join(old, operator, test))
+					continue
+				}
+				// In front, a test protects the rest from what it cannot handle.
+				s.replace(share*test.share, variant, n, s.join(test, operator, old))
+			}
+		}
+	},
+}
+
+// variations returns the tests in a condition, each with one variable or number changed.
+func (f *File) variations(condition *syntax.Node) []term {
+	if isLogical(condition) {
+		var all []term
+		for _, operand := range condition.Items() {
+			all = append(all, f.variations(operand.Bare())...)
+		}
+		return best(all, 2*mostVariables)
+	}
+	if condition.End-condition.Start > longestPhrase {
+		return nil
+	}
+	var all []term
+	scope := f.scopeAt(condition)
+	for n := range condition.Walk() {
+		var others []term
+		switch {
+		case f.variables[n] != nil:
+			others = scope.fitting(scope.variables, f.sortOf(n), mostFillers)
+		case n.Role == syntax.Number:
+			others = []term{literalTerm("0"), literalTerm("1"), literalTerm("2")}
+		}
+		for _, other := range others {
+			if other.text != f.text(n) {
+				code := f.tree.File.Text[condition.Start:n.Start] + other.text + f.tree.File.Text[n.End:condition.End]
+				all = append(all, term{code, f.binding(condition), lang.Bool, other.share, "variation"})
+			}
+		}
+	}
+	return all
+}
+
+var replaceCondition = &Operator{
+	Name: "replace-condition", Doc: "Ask another question in place of a condition, or of a constant truth.",
+	prior: 0.00012,
+	propose: func(s *site, n *syntax.Node) {
+		if !n.Named || !s.isValue(n) || n.Role == syntax.Group || !isTested(n) && s.sortOf(n) != lang.Bool {
+			return
+		}
+		for _, test := range s.scopeAt(n).tests() {
+			s.replace(test.share, test.origin, n, test)
+		}
+	},
+}
+
+var guard = &Operator{
+	Name: "guard", Doc: "Run a statement only when a condition holds.",
+	prior: 0.00006, clue: unguarded,
+	propose: func(s *site, n *syntax.Node) {
+		if !s.runs(n) || s.declaresUsed(n) || n.Role == syntax.If || !s.startsLine(n) || !s.movable(n) {
+			return
+		}
+		body := s.lifted(n)
+		for _, test := range s.scopeAt(n).tests() {
+			s.verb = "run " + quote(body) + " only if " + quote(test.text)
+			s.retext(test.share, test.origin, n, s.placed(s.nested(s.If, test.text, body), n))
+		}
+	},
+}
+
+var earlyExit = &Operator{
+	Name: "early-exit", Doc: "Insert a test that returns, throws, breaks or continues.",
+	prior: 0.00005, clue: unguarded,
+	propose: func(s *site, n *syntax.Node) {
+		if !s.runs(n) {
+			return
+		}
+		share := 0.4
+		if before := previous(n); before == nil || !isStep(before) {
+			share = 1
+		}
+		scope := s.scopeAt(n)
+		jumps := scope.jumps()
+		for _, test := range scope.tests() {
+			for _, jump := range jumps {
+				const unlikely = 0.03
+				if test.share*jump.share < unlikely {
+					continue
+				}
+				code := s.nested(s.If, test.text, jump.text)
+				s.verb = "insert " + quote(code)
+				s.offer(share*test.share*jump.share, test.origin, s.before(n, code)...)
+			}
+		}
+	},
+}
+
+// jumps returns the statements that leave this place, likeliest first.
+func (s *scope) jumps() []term {
+	var jumps []term
+	add := func(code string, share float64, origin string) {
+		code = strings.TrimSuffix(code, ";") + s.terminator
+		if !slices.ContainsFunc(jumps, func(t term) bool { return t.text == code }) && !strings.Contains(code, "\n") {
+			jumps = append(jumps, term{text: code, share: share, origin: origin})
+		}
+	}
+	if s.inLoop(s.at) {
+		add(s.Break, 1, "break")
+		add(s.Continue, 1, "continue")
+	}
+	function := s.at.Inside(syntax.Function)
+	if function == nil {
+		if s.evidence.script && s.Exit != "" {
+			add(s.Exit, 0.5, "exit")
+		}
+		return jumps
+	}
+	result, valued := s.declaredResult(function), s.ReturnsLast
+	for _, n := range s.around(s.at, syntax.Return, mostVariables) {
+		if value := n.Operand(); value != nil && n.Inside(syntax.Function) == function {
+			if valued = true; result == lang.Any {
+				result = s.sortOf(value)
+			}
+			if isLiteral(value) || value.Is(syntax.List, syntax.Unary) && len(value.Items()) < 2 && isLiteral(value.Operand()) || s.sees(value) {
+				add(s.text(n), 0.8, "copied return")
+			}
+		}
+	}
+	if valued {
+		for _, value := range best(s.constants(result), mostFillers) {
+			add("return "+value.text, value.share, "return "+value.origin)
+		}
+		for _, v := range s.fitting(s.variables, result, 3) {
+			add("return "+v.text, v.share/2, "return variable")
+		}
+	} else {
+		add("return", 1, "return")
+	}
+	if wantsThrow.MatchString(s.evidence.complaints) {
+		for _, n := range s.around(s.at, syntax.Throw, 2) {
+			add(s.text(n), 2, "copied throw")
+		}
+		for _, throw := range s.Throws {
+			add(throw, 2, "throw")
+		}
+	}
+	return best(jumps, len(jumps))
+}
+
+var wantsThrow = regexp.MustCompile(`(?i)not raise|not throw|to throw|expected.*(exception|error)|nothing was (raised|thrown)`)

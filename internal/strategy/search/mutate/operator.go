@@ -1,0 +1,103 @@
+// Package mutate proposes small edits to one parsed file. Its operators are
+// written once, over the language-neutral view and a language's idioms.
+package mutate
+
+import (
+	"regexp"
+
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// An Operator is one kind of slip, with the edits that would undo it.
+type Operator struct {
+	Name, Doc string
+
+	// prior is about the chance that its likeliest candidate is the fix, in a
+	// program of some twenty lines.
+	prior float64
+	// clue matches the failures that make it likelier.
+	clue *regexp.Regexp
+	// propose offers the candidates for one node.
+	propose func(*site, *syntax.Node)
+	// alike, if set, gives the same key to nodes that may share one slip.
+	alike func(*File, *syntax.Node) string
+	// mends says that it is meant for code that does not build.
+	mends bool
+}
+
+// Operators lists every operator.
+var Operators = []*Operator{
+	delimiter, indentation, spelling, missingImport,
+	expectedText, expectedNumber, text, number,
+	operatorSwap, sibling, name, constant, exchange, offByOne, negate,
+	dropTerm, addTerm, regroup, wrap, unwrap, rewrite, widen, reuse,
+	dropOutput, deleteStatement, moveStatement, chainElse, insertStatement,
+	extendCondition, replaceCondition, guard, earlyExit,
+}
+
+// A Candidate is one way to change a file.
+type Candidate struct {
+	// Edits are ordered and do not overlap.
+	Edits []source.Edit
+	// Weight estimates the chance that it is the fix, before any suspicion.
+	Weight   float64
+	Operator *Operator
+
+	file *File
+	// focus is the code that an explanation quotes.
+	focus source.Span
+	// verb is set where an explanation is more than "replace".
+	verb string
+	// places counts where the same edit is made, if more than once.
+	places int
+	traits traits
+}
+
+// Patch returns the candidate as a patch to its file.
+func (c *Candidate) Patch() source.Patch {
+	return source.Patch{{File: c.file.tree.File, Edits: c.Edits}}
+}
+
+// clueBoost multiplies the weights of an operator whose clue is in the failures.
+const clueBoost = 3
+
+// Promise returns about the greatest weight among op's candidates, so that a
+// caller can put off asking for them.
+func (f *File) Promise(op *Operator) float64 {
+	const headroom = 3 // for what the priors add in a telling context
+	return headroom * f.emphasis(op) * f.priors.factor(trait{op.Name, "", ""})
+}
+
+func (f *File) emphasis(op *Operator) float64 {
+	weight := op.prior
+	if f.evidence.suggests(op) {
+		weight *= clueBoost
+	}
+	if f.broken && !op.mends {
+		weight /= 50
+	}
+	return weight
+}
+
+// Propose returns op's candidates for the code that starts on a 1-based line.
+func (f *File) Propose(op *Operator, line int) []*Candidate {
+	if line < 1 || line >= len(f.byLine) {
+		return nil
+	}
+	var all []*Candidate
+	for _, n := range f.byLine[line] {
+		found := f.proposeAt(op, n)
+		all = append(all, found...)
+		if op.alike != nil && len(found) > 0 {
+			all = append(all, f.everywhere(op, n, found)...)
+		}
+	}
+	return all
+}
+
+func (f *File) proposeAt(op *Operator, n *syntax.Node) []*Candidate {
+	s := site{File: f, op: op, node: n}
+	op.propose(&s, n)
+	return s.found
+}

@@ -1,0 +1,100 @@
+package mutate
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/darn/darn/internal/advice"
+)
+
+// Priors correct the operators' weights by what people really get wrong. Each
+// trait of a candidate has a factor, which is 1 unless it was learnt.
+type Priors struct{ factors map[trait]float64 }
+
+// A trait is one fact about a candidate of an operator. The empty aspect is the operator itself.
+type trait struct{ operator, aspect, value string }
+
+// traits are the facts about a candidate that hold beyond its file.
+type traits struct {
+	variant, context, echo string
+	repeated               bool
+}
+
+func (t traits) of(op *Operator) [5]trait {
+	return [...]trait{
+		{op.Name, "", ""}, {op.Name, "variant", t.variant}, {op.Name, "context", t.context},
+		{op.Name, "echo", t.echo}, {op.Name, "repeated", strconv.FormatBool(t.repeated)},
+	}
+}
+
+func (p *Priors) factor(t trait) float64 {
+	if factor, ok := p.factors[t]; ok {
+		return factor
+	}
+	return 1
+}
+
+func (p *Priors) weigh(op *Operator, t traits) float64 {
+	weight := 1.0
+	for _, one := range t.of(op) {
+		weight *= p.factor(one)
+	}
+	return weight
+}
+
+const priorsHeader = "darn priors 1"
+
+//go:embed priors.tsv
+var embeddedPriors string
+
+// DefaultPriors returns the priors that darn comes with.
+var DefaultPriors = sync.OnceValue(func() *Priors {
+	priors, err := ParsePriors(embeddedPriors)
+	if err != nil {
+		panic(err)
+	}
+	return priors
+})
+
+// ParsePriors reads the table that String writes. Lines that start with # are comments.
+func ParsePriors(table string) (*Priors, error) {
+	const next = "Make the table again with `darn corpus priors`."
+	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(table, byteOrderMark), "\r\n", "\n"), "\n")
+	if lines[0] != priorsHeader {
+		return nil, advice.Wrap(errors.New("a table of priors starts with the line "+strconv.Quote(priorsHeader)), next)
+	}
+	priors := &Priors{factors: map[trait]float64{}}
+	for i, line := range lines[1:] {
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		fields := strings.Split(line, "\t")
+		factor, err := strconv.ParseFloat(fields[len(fields)-1], 64)
+		if len(fields) != 4 || err != nil || !(factor > 0 && factor < 1e6) {
+			return nil, advice.Wrap(fmt.Errorf("line %d of the priors is not an operator, an aspect, a value and a positive factor", i+2), next)
+		}
+		priors.factors[trait{fields[0], fields[1], fields[2]}] = factor
+	}
+	return priors, nil
+}
+
+// String returns the priors as a sorted table.
+func (p *Priors) String() string {
+	var table strings.Builder
+	table.WriteString(priorsHeader + "\n")
+	for _, t := range slices.SortedFunc(maps.Keys(p.factors), compareTraits) {
+		fmt.Fprintf(&table, "%s\t%s\t%s\t%.3g\n", t.operator, t.aspect, t.value, p.factors[t])
+	}
+	return table.String()
+}
+
+func compareTraits(a, b trait) int {
+	return cmp.Or(cmp.Compare(a.operator, b.operator), cmp.Compare(a.aspect, b.aspect), cmp.Compare(a.value, b.value))
+}
