@@ -113,6 +113,7 @@ func TestOutputLimit(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
+	b.Setenv("HOME", b.TempDir())
 	b.Setenv("DARN_CACHE_DIR", b.TempDir())
 	s, err := New(Config{Root: b.TempDir()})
 	if err != nil {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"syscall"
 	"time"
@@ -160,18 +161,15 @@ func (j *job) conclude(end ending) Exit {
 
 // kill returns when the family is gone, or is stuck in the kernel.
 func (f family) kill() {
+	// The process group goes in one step, which no chain of forks can outrun.
+	_ = syscall.Kill(-f.leader, syscall.SIGKILL)
 	giveUp := time.Now().Add(10 * time.Second)
 	for pause := 100 * time.Microsecond; time.Now().Before(giveUp); pause = min(2*pause, 10*time.Millisecond) {
-		members := f.members()
-		if len(members) == 0 {
-			return
+		remaining := false
+		for _, pid := range f.members() {
+			remaining = !errors.Is(syscall.Kill(pid, syscall.SIGKILL), syscall.EPERM) || remaining
 		}
-		// The whole group goes in one step, which no fork can outrun.
-		signalled := syscall.Kill(-f.leader, syscall.SIGKILL) == nil
-		for _, pid := range members {
-			signalled = syscall.Kill(pid, syscall.SIGKILL) != syscall.EPERM || signalled
-		}
-		if !signalled {
+		if !remaining {
 			return
 		}
 		time.Sleep(pause)

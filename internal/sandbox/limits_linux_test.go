@@ -148,16 +148,14 @@ func TestMemoryLimit(t *testing.T) {
 
 func TestRuntimesThatReserveAddressSpaceStart(t *testing.T) {
 	testenv.Need(t, "java", "node")
-	t.Setenv("DARN_CACHE_DIR", t.TempDir())
-	t.Setenv("DARN_SANDBOX", "")
-	for _, mode := range []string{ModeNamespaces, ModeCopy} {
+	inEachMode(t, func(t *testing.T, mode string) {
 		v := openView(t, mode, Config{})
 		for _, argv := range [][]string{{"java", "-version"}, {"node", "-e", "new WebAssembly.Memory({initial: 1})"}} {
 			if exit := run(t, v, Command{Argv: argv, Memory: 256 << 20}); !exit.OK() {
-				t.Errorf("%s, %s: %+v", mode, argv[0], exit)
+				t.Errorf("%s: %+v", argv[0], exit)
 			}
 		}
-	}
+	})
 }
 
 func TestProcessLimit(t *testing.T) {
