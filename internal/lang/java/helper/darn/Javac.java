@@ -54,7 +54,8 @@ final class Javac {
 
   private final javax.tools.JavaCompiler tool = ToolProvider.getSystemJavaCompiler();
   private final List<String> options = new ArrayList<>(List.of(
-      "-proc:none", "-implicit:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000", "-XDstringConcat=inline"));
+      "-proc:none", "-implicit:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
+      "-XDstringConcat=inline", "-XDshould-stop.ifError=FLOW"));
   private final JavaFileManager files;
   private final boolean reusable;
   private JavacTaskPool pool;

@@ -4,10 +4,9 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
-import com.sun.source.util.SourcePositions;
 import com.sun.source.util.TreeScanner;
-import com.sun.source.util.Trees;
 import com.sun.tools.javac.tree.JCTree;
+import com.sun.tools.javac.tree.TreeInfo;
 import com.sun.tools.javac.util.Position;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -126,7 +125,6 @@ final class Variants implements Javac.Supervisor {
   @Override
   public boolean parsed(JavacTask task, Iterable<? extends CompilationUnitTree> units) {
     JCTree.JCCompilationUnit unit = (JCTree.JCCompilationUnit) units.iterator().next();
-    SourcePositions positions = Trees.instance(task).getSourcePositions();
     new TreeScanner<Void, ClassTree>() {
       @Override
       public Void visitClass(ClassTree tree, ClassTree outer) {
@@ -137,7 +135,7 @@ final class Variants implements Javac.Supervisor {
       public Void visitMethod(MethodTree tree, ClassTree owner) {
         Copy copy = copyAt(((JCTree) tree).pos);
         if (copy != null && numberIn(tree.getName().toString()) == copy.number
-            && positions.getEndPosition(unit, tree) == copy.start + copy.text.length()) {
+            && tree.getBody() != null && TreeInfo.endPos((JCTree) tree.getBody()) == copy.start + copy.text.length() - 1) {
           copy.owner = (JCTree.JCClassDecl) owner;
           copy.tree = (JCTree) tree;
         }
