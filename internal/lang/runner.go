@@ -133,3 +133,12 @@ func Clip(message string) string {
 	}
 	return message[:half] + "\n[...]\n" + message[len(message)-half:]
 }
+
+// WholeCommand is the id of the result that stands for a command's exit status.
+const WholeCommand = "the test command"
+
+// An Indivisible is a Runner that can neither select tests nor time them one by
+// one: only a Request's Timeout bounds it.
+type Indivisible interface {
+	Indivisible()
+}

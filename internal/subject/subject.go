@@ -4,8 +4,17 @@ package subject
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -44,20 +53,106 @@ type Subject struct {
 	// Tests lists the files of code that are tests or support them, sorted.
 	Tests   []string
 	Sandbox sandbox.Config
+	// Notes tell the user what was chosen or left out.
+	Notes []string
+
+	files, trees, inline sync.Map // path to a function that loads it once
 }
 
 // Open finds the subject's files and its test runner. It runs no test.
-func Open(context.Context, Spec) (*Subject, error) { panic("pending") }
+func Open(ctx context.Context, spec Spec) (*Subject, error) {
+	path, info, err := resolve(spec.Path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Subject{Sandbox: spec.Sandbox}
+	single := spec.CasesDir != "" || spec.Cases != nil || spec.Harness != ""
+	switch {
+	case single && info.IsDir():
+		return nil, advice.Wrap(fmt.Errorf("%s is a folder, but cases and harnesses test one program", spec.Path),
+			"Name its source file: darn fix main.c --cases DIR.")
+	case single:
+		err = s.openProgram(path, spec)
+	case !info.IsDir():
+		return nil, advice.Wrap(fmt.Errorf("%s is a file, and no tests were given for it", spec.Path),
+			"Add --cases DIR for a single program. For a file of a project, run darn in the project's folder with --at %s.", spec.Path)
+	default:
+		err = s.openProject(ctx, path, spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Sandbox.Root = s.Root
+	return s, nil
+}
+
+func resolve(name string) (string, fs.FileInfo, error) {
+	path, err := filepath.Abs(name)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return "", nil, unreadable(name, err)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", nil, unreadable(name, err)
+	}
+	return path, info, nil
+}
+
+func unreadable(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return advice.Wrap(fmt.Errorf("%s does not exist", name), "Check the path.")
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return advice.Wrap(fmt.Errorf("cannot read %s: %w", name, err), "Check that you have permission to read it.")
+}
+
+func once[T any](cache *sync.Map, path string, load func() (T, error)) (T, error) {
+	loader, ok := cache.Load(path)
+	if !ok {
+		loader, _ = cache.LoadOrStore(path, sync.OnceValues(load))
+	}
+	return loader.(func() (T, error))()
+}
 
 // File returns one of Files as it was when first read.
-func (s *Subject) File(path string) (*source.File, error) { panic("pending") }
+func (s *Subject) File(path string) (*source.File, error) {
+	return once(&s.files, path, func() (*source.File, error) {
+		if !has(s.Files, path) {
+			return nil, fmt.Errorf("%s is not a file of the project", path)
+		}
+		return readText(s.Root, path)
+	})
+}
 
 // Tree returns the syntax of one of Sources or Tests, parsed once.
-func (s *Subject) Tree(path string) (*syntax.Tree, error) { panic("pending") }
+func (s *Subject) Tree(path string) (*syntax.Tree, error) {
+	return once(&s.trees, path, func() (*syntax.Tree, error) {
+		file, err := s.File(path)
+		if err != nil {
+			return nil, err
+		}
+		return s.Parse(file)
+	})
+}
+
+// Parse returns the syntax of any version of a file.
+func (s *Subject) Parse(file *source.File) (*syntax.Tree, error) {
+	language := s.Language(file.Path)
+	if language == nil {
+		return nil, fmt.Errorf("%s is in no language that darn knows", file.Path)
+	}
+	return syntax.Parse(language.Grammar(file.Path), file)
+}
 
 // Language returns the language of the file at path, or nil.
-func (s *Subject) Language(path string) lang.Language { panic("pending") }
+func (s *Subject) Language(path string) lang.Language { return all.ForFile(path) }
 
-// Permits returns why a patch may not be made: it edits a test, in a file of
-// its own or inline, or a file that is not among Sources.
-func (s *Subject) Permits(patch source.Patch) error { panic("pending") }
+func has(sorted []string, path string) bool {
+	_, found := slices.BinarySearch(sorted, path)
+	return found
+}

@@ -1,0 +1,100 @@
+// Package results reads the report formats that many test runners share.
+package results
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/joshdk/go-junit"
+
+	"github.com/darn/darn/internal/lang"
+)
+
+// JUnit reads a JUnit XML report. An id is "class::name", or the name alone.
+func JUnit(xml []byte) ([]lang.Result, error) {
+	suites, err := junit.Ingest(xml)
+	if err != nil {
+		return nil, fmt.Errorf("reading a JUnit report: %w", err)
+	}
+	return flatten(suites), nil
+}
+
+var junitOutcomes = map[junit.Status]lang.Outcome{
+	junit.StatusPassed: lang.Pass, junit.StatusSkipped: lang.Skip,
+	junit.StatusFailed: lang.Fail, junit.StatusError: lang.Error,
+}
+
+func flatten(suites []junit.Suite) []lang.Result {
+	var results []lang.Result
+	for _, suite := range suites {
+		for _, test := range suite.Tests {
+			result := lang.Result{ID: test.Name, Outcome: junitOutcomes[test.Status], Duration: test.Duration}
+			if test.Classname != "" && test.Classname != test.Name {
+				result.ID = test.Classname + "::" + test.Name
+			}
+			if test.Error != nil {
+				result.Message = lang.Clip(strings.TrimSpace(test.Message + "\n" + test.Error.Error()))
+			}
+			results = append(results, result)
+		}
+		results = append(results, flatten(suite.Suites)...)
+	}
+	return results
+}
+
+var (
+	tapPlan      = regexp.MustCompile(`^1\.\.(\d+)\s*(#.*)?$`)
+	tapPoint     = regexp.MustCompile(`^(not )?ok\b\s*(\d*)\s*(?:- )?(.*)$`)
+	tapDirective = regexp.MustCompile(`(?i)\s*(^|[^\\])#\s*(skip|todo)\b.*$`)
+)
+
+// TAP reads the top-level test points of a TAP stream, and reports whether
+// there are as many as its plan says.
+func TAP(output string) (results []lang.Result, complete bool) {
+	planned := ""
+	var diagnostics []string
+	closePoint := func() {
+		if n := len(results); n > 0 && results[n-1].Outcome == lang.Fail {
+			results[n-1].Message = lang.Clip(strings.Join(diagnostics, "\n"))
+		}
+		diagnostics = nil
+	}
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\r\n")
+		if plan := tapPlan.FindStringSubmatch(line); plan != nil {
+			planned = plan[1]
+			continue
+		}
+		point := tapPoint.FindStringSubmatch(line)
+		if point == nil {
+			diagnostics = append(diagnostics, line)
+			continue
+		}
+		closePoint()
+		result := lang.Result{ID: strings.TrimSpace(tapDirective.ReplaceAllString(point[3], "$1")), Outcome: lang.Pass}
+		switch {
+		case tapDirective.MatchString(point[3]):
+			result.Outcome = lang.Skip
+		case point[1] != "":
+			result.Outcome = lang.Fail
+		}
+		if result.ID == "" {
+			result.ID = fmt.Sprint(len(results) + 1)
+		}
+		results = append(results, result)
+	}
+	closePoint()
+	return results, planned == fmt.Sprint(len(results))
+}
+
+// Distinguish numbers the repeats of an id, so that each result has its own.
+func Distinguish(results []lang.Result) []lang.Result {
+	seen := map[string]int{}
+	for i, r := range results {
+		if seen[r.ID]++; seen[r.ID] > 1 {
+			results[i].ID = fmt.Sprintf("%s (%d)", r.ID, seen[r.ID])
+		}
+	}
+	return results
+}

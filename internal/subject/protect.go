@@ -1,0 +1,124 @@
+package subject
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+)
+
+var (
+	testFolder = regexp.MustCompile(`^specs?/|(^|/)([^/]*[-_.])?(?i:tests?|test[-_]?(cases|data|suite|utils?)|fixtures|snapshots|mocks|e2e)_*/`)
+	testName   = regexp.MustCompile(`^[Tt]ests?([-_.A-Z0-9])|([-_.][Tt]ests?|[a-z0-9]Tests?|\.spec|\.config)\.[a-z]+$`)
+
+	generatedPath   = regexp.MustCompile(`^(dist|build|target)/|\.(min|bundle|d|pb)\.[a-z]+$`)
+	generatedHeader = regexp.MustCompile(`(?im)^\W*(.*\bgenerated\b.*\bdo not (edit|modify)|@generated\b|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated\b)`)
+
+	checkerName = regexp.MustCompile(`^(?i:check|verify|run|grade)`)
+	checkerText = regexp.MustCompile(`(?i)assert|expect`)
+)
+
+// classify sorts the project's code into Sources and Tests.
+func (s *Subject) classify(spec Spec) {
+	var patterns []gitignore.Pattern
+	for _, pattern := range spec.Protect {
+		patterns = append(patterns, gitignore.ParsePattern(pattern, nil))
+	}
+	protected := gitignore.NewMatcher(patterns)
+	var unusable []error
+	for _, name := range s.Files {
+		language := s.Language(name)
+		if language == nil || generatedPath.MatchString(name) || protected.Match(strings.Split(name, "/"), false) {
+			continue
+		}
+		file, err := s.File(name)
+		classifier, classifies := language.(lang.TestClassifier)
+		switch {
+		case err != nil:
+			unusable = append(unusable, err)
+		case testFolder.MatchString(name) || testName.MatchString(path.Base(name)) || classifies && classifier.IsTest(file):
+			s.Tests = append(s.Tests, name)
+		case !generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)]):
+			s.Sources = append(s.Sources, name)
+		}
+	}
+	if len(unusable) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
+	}
+	s.MarkTests(s.checkersIn(spec.TestCommand))
+}
+
+// checkersIn returns the sources that a test command names and that look like
+// its checks rather than the code under test, as in "python check.py".
+func (s *Subject) checkersIn(command string) []string {
+	var checkers []string
+	for _, word := range strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";&|<>()", r) }) {
+		name := path.Clean(strings.TrimPrefix(word, s.Root+"/"))
+		if !has(s.Sources, name) || slices.Contains(checkers, name) {
+			continue
+		}
+		if file, _ := s.File(name); checkerName.MatchString(path.Base(name)) || checkerText.MatchString(file.Text) {
+			checkers = append(checkers, name)
+		}
+	}
+	// A file that tests itself stays editable; its assertions are guarded one by one.
+	if len(checkers) == len(s.Sources) {
+		checkers = slices.DeleteFunc(checkers, func(name string) bool { return !checkerName.MatchString(path.Base(name)) })
+	}
+	return checkers
+}
+
+// MarkTests moves files that turn out to define tests from Sources to Tests,
+// unless their tests are inline. It must not run beside other methods.
+func (s *Subject) MarkTests(names []string) {
+	for _, name := range names {
+		if i, found := slices.BinarySearch(s.Sources, name); found && len(s.inlineTests(name)) == 0 {
+			s.Sources = slices.Delete(s.Sources, i, i+1)
+			at, _ := slices.BinarySearch(s.Tests, name)
+			s.Tests = slices.Insert(s.Tests, at, name)
+		}
+	}
+}
+
+func (s *Subject) inlineTests(name string) []source.Span {
+	spans, _ := once(&s.inline, name, func() ([]source.Span, error) {
+		tester, ok := s.Language(name).(lang.InlineTester)
+		if !ok {
+			return nil, nil
+		}
+		tree, err := s.Tree(name)
+		if err != nil {
+			return nil, err
+		}
+		return tester.InlineTests(tree), nil
+	})
+	return spans
+}
+
+// Permits returns why a patch may not be made: it edits a test, in a file of
+// its own or inline, or a file that is not among Sources.
+func (s *Subject) Permits(patch source.Patch) error {
+	for _, change := range patch {
+		name := change.File.Path
+		if has(s.Tests, name) {
+			return fmt.Errorf("it edits %s, which belongs to the tests", name)
+		}
+		if !has(s.Sources, name) {
+			return fmt.Errorf("it edits %s, which is not source code that darn may change", name)
+		}
+		for _, test := range s.inlineTests(name) {
+			for _, edit := range change.Edits {
+				if test.Overlaps(edit.Span()) {
+					return fmt.Errorf("it edits the test at %s:%d", name, change.File.Line(test.Start))
+				}
+			}
+		}
+	}
+	return nil
+}
