@@ -22,13 +22,18 @@ func (p Patch) Diff(prefix string) string {
 	var out strings.Builder
 	for _, c := range p {
 		name := path.Join(prefix, c.File.Path)
-		from := headerName("a/" + name)
+		edits := udiff.Lines(c.File.Text, c.Text())
+		if len(edits) == 0 {
+			continue
+		}
+		from, to := headerName("a/"+name), headerName("b/"+name)
+		fmt.Fprintf(&out, "diff --git %s %s\n", strings.TrimSuffix(from, "\t"), strings.TrimSuffix(to, "\t"))
 		if c.File.Absent {
 			from = "/dev/null"
+			out.WriteString("new file mode 100644\n")
 		}
-		edits := udiff.Lines(c.File.Text, c.Text())
 		// The edits were computed from this very text, so they cannot be invalid.
-		diff, _ := udiff.ToUnified(from, headerName("b/"+name), c.File.Text, edits, udiff.DefaultContextLines)
+		diff, _ := udiff.ToUnified(from, to, c.File.Text, edits, udiff.DefaultContextLines)
 		out.WriteString(diff)
 	}
 	return out.String()

@@ -16,6 +16,8 @@ const (
 	Quick Depth = iota
 	// Thorough runs every test that reaches the edit, with messages and values.
 	Thorough
+	// whole is a cold run of the user's whole test command.
+	whole
 )
 
 // A Kind is what a verdict comes to.

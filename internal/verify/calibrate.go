@@ -1,0 +1,114 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+)
+
+// Calibrate has the screen reproduce the baseline, and goes cold if it cannot.
+// It takes the budgets for endless loops from that run, and moves failures that
+// repeated runs show to be flaky out of the baseline's Failing.
+func (v *Verifier) Calibrate(ctx context.Context) error {
+	if v.suite.unbuilt || !v.workers.warm() {
+		return nil
+	}
+	order := v.suite.order()
+	// Tests known to hang would only use up their budgets.
+	tests := slices.DeleteFunc(slices.Clone(order), func(t *test) bool { return t.hung })
+	if len(tests) == 0 {
+		tests = order[:1]
+	}
+	targets := slices.DeleteFunc(slices.Clone(tests), func(t *test) bool { return t.role != target })
+	// The first run of a test pays for loading and compiling, so the targets,
+	// which every candidate runs, are timed again.
+	runs := [][]*test{tests, targets}
+	if v.subject.Program == nil && !v.suite.ordered {
+		runs = append(runs, slices.Repeat([][]*test{targets}, repeats(targets))...)
+	}
+	reports, err := borrow(ctx, v.workers, func(w *worker) ([]lang.Report, error) {
+		return v.workers.run(ctx, w, func(warm bool) []lang.Trial {
+			if !warm {
+				return nil
+			}
+			return v.controls(runs)
+		})
+	})
+	if err != nil || len(reports) == 0 {
+		return err
+	}
+	v.adopt(tests, reports)
+	return nil
+}
+
+// repeats is how often tests can be run again for a small cost.
+func repeats(tests []*test) int {
+	const most, affordable = 8, 200 * time.Millisecond
+	total := time.Microsecond
+	for _, t := range tests {
+		total += t.cold
+	}
+	return min(most, int(affordable/total))
+}
+
+// controls returns a trial of the unpatched subject for each list of tests.
+func (v *Verifier) controls(runs [][]*test) []lang.Trial {
+	var trials []lang.Trial
+	for _, tests := range runs {
+		trial := lang.Trial{Thorough: true, Checks: []lang.Check{}}
+		for _, t := range tests {
+			budget := max(time.Second, budgetFactor*t.cold)
+			if t.hung {
+				budget = warmFloor
+			}
+			trial.Checks = append(trial.Checks, lang.Check{ID: t.id, Budget: budget})
+		}
+		if len(tests) > 0 {
+			trials = append(trials, trial)
+		}
+	}
+	return trials
+}
+
+// adopt takes the screen's times, and leaves to confirmation the tests on which
+// it disagrees with the baseline.
+func (v *Verifier) adopt(tests []*test, reports []lang.Report) {
+	passed, failed := map[string]bool{}, map[string]bool{}
+	for i, report := range reports {
+		if i > 0 && v.suite.ordered {
+			break
+		}
+		for _, r := range report.Results {
+			passed[r.ID] = passed[r.ID] || r.Outcome == lang.Pass
+			failed[r.ID] = failed[r.ID] || r.Outcome.Failed()
+			if t := v.suite.byID[r.ID]; t != nil && (i == 0 || r.Duration < t.warm) {
+				t.warm = r.Duration
+			}
+		}
+	}
+	var differing []*test
+	for _, t := range tests {
+		switch {
+		case passed[t.id] && failed[t.id] && v.subject.Program == nil:
+			t.role = ignored
+			v.baseline.markFlaky(t.id)
+		case t.role == target && !failed[t.id], t.role == guard && !passed[t.id]:
+			differing = append(differing, t)
+		}
+	}
+	if len(differing) == 0 {
+		return
+	}
+	trustedTarget := slices.ContainsFunc(v.suite.having(target), func(t *test) bool { return !slices.Contains(differing, t) })
+	if !trustedTarget || v.suite.ordered || 2*len(differing) > len(tests) {
+		v.workers.goCold(fmt.Sprintf("it does not reproduce the baseline of %s %.200s", differing[0].id, reports[0].BuildError))
+		return
+	}
+	for _, t := range differing {
+		t.untrusted = true
+	}
+	v.options.Events.Detail("%d tests, such as %s, go differently on the fast path and are left to confirmation", len(differing), differing[0].id)
+}

@@ -1,0 +1,145 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// couldFakePass says how a patch might make a command exit with 0 without its
+// tests passing. It is asked only where the exit status is all there is.
+func (v *Verifier) couldFakePass(ctx context.Context, patch source.Patch) (reason string, err error) {
+	for _, change := range patch {
+		before, err := v.subject.Tree(change.File.Path)
+		if err != nil {
+			return "", err
+		}
+		after, err := v.subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		if err != nil {
+			return "", err
+		}
+		if !slices.Equal(assertions(before), assertions(after)) {
+			return "it changes an assertion, and the test command gives only an exit status", nil
+		}
+		exits := v.exits(before)
+		touched := slices.ContainsFunc(change.Edits, func(e source.Edit) bool {
+			return slices.ContainsFunc(exits, func(x exit) bool { return x.statement.Overlaps(e.Span()) })
+		})
+		if touched || len(v.exits(after)) != len(exits) {
+			return "it adds, moves or changes an exit or a skip, and the test command gives only an exit status", nil
+		}
+	}
+	return v.newlyReachesExit(ctx, patch)
+}
+
+func assertions(tree *syntax.Tree) []string {
+	var found []string
+	for node := range tree.Root.Walk() {
+		if node.Statement && strings.HasPrefix(strings.TrimPrefix(tree.Text(node), "console."), "assert") {
+			found = append(found, tree.Text(node))
+		}
+	}
+	return found
+}
+
+// An exit is a call that ends the process or skips a test.
+type exit struct {
+	file      *source.File
+	statement source.Span
+	// probe makes the call exit with probeStatus instead.
+	probe source.Edit
+}
+
+const probeStatus = "(113)"
+
+func (v *Verifier) exits(tree *syntax.Tree) []exit {
+	exiter, ok := v.subject.Language(tree.File.Path).(lang.Exiter)
+	if !ok {
+		return nil
+	}
+	names := exiter.Exits()
+	var found []exit
+	for _, token := range tree.Tokens() {
+		if !slices.Contains(names, tree.Text(token)) || tree.Resolve(token) != nil {
+			continue
+		}
+		statement := token
+		for statement.Parent != nil && !statement.Statement && !statement.Parent.Is(syntax.If, syntax.Loop) {
+			statement = statement.Parent
+		}
+		// The call is the smallest node that goes on past the name.
+		call := token
+		for call != statement && call.End == token.End {
+			call = call.Parent
+		}
+		end := token.End + len(strings.TrimRight(tree.File.Text[token.End:call.End], "; \t"))
+		called := call.Is(syntax.Call) && call.CalleeName() == token
+		bare := statement.Start == token.Start || statement.Is(syntax.Throw)
+		if called || bare {
+			found = append(found, exit{tree.File, statement.Span, source.Edit{Start: token.End, End: end, New: probeStatus}})
+		}
+	}
+	return found
+}
+
+// maxExitProbes bounds the exits that are told apart one by one.
+const maxExitProbes = 16
+
+// newlyReachesExit makes exits fail. If the patched command then fails, it ended
+// at one; that is fine only if the same probe also changes the unpatched run.
+func (v *Verifier) newlyReachesExit(ctx context.Context, patch source.Patch) (reason string, err error) {
+	var exits []exit
+	for _, path := range v.subject.Sources {
+		file, _ := v.subject.File(path)
+		exiter, ok := v.subject.Language(path).(lang.Exiter)
+		if !ok || !slices.ContainsFunc(exiter.Exits(), func(name string) bool { return strings.Contains(file.Text, name) }) {
+			continue
+		}
+		if tree, err := v.subject.Tree(path); err == nil {
+			exits = append(exits, v.exits(tree)...)
+		}
+	}
+	if reached, err := v.reaches(ctx, patch, exits); err != nil || !reached {
+		return "", err
+	}
+	if len(exits) > maxExitProbes {
+		return "it may end the run at an exit, and the test command gives only an exit status", nil
+	}
+	for _, x := range exits {
+		reached, err := v.reaches(ctx, patch, []exit{x})
+		if err != nil {
+			return "", err
+		}
+		if !reached {
+			continue
+		}
+		report, err := v.Run(ctx, x.file.Edit(x.probe), v.limits)
+		if err != nil {
+			return "", err
+		}
+		if len(report.Results) > 0 && gist(report.Results[0].Message) == gist(v.baseline.Results[0].Message) {
+			return fmt.Sprintf("it newly reaches the exit at %s:%d, and the test command gives only an exit status",
+				x.file.Path, x.file.Line(x.statement.Start)), nil
+		}
+	}
+	return "", nil
+}
+
+// reaches reports whether the patched command fails once the exits do.
+func (v *Verifier) reaches(ctx context.Context, patch source.Patch, exits []exit) (bool, error) {
+	if len(exits) == 0 {
+		return false, nil
+	}
+	for _, x := range exits {
+		if probed, ok := source.Merge(patch, x.file.Edit(x.probe)); ok {
+			patch = probed
+		}
+	}
+	report, err := v.Run(ctx, patch, v.limits)
+	return slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome.Failed() }), err
+}

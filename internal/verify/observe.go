@@ -1,0 +1,35 @@
+package verify
+
+import (
+	"context"
+	"errors"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+)
+
+// Observe runs an experiment in a throw-away view.
+func (v *Verifier) Observe(ctx context.Context, e Experiment) (lang.Report, error) {
+	runner, files := v.subject.Runner, e.Files
+	if e.Cases != nil || e.Harness != "" {
+		if v.subject.Program == nil {
+			return lang.Report{}, errors.New("cases and harnesses need a single program")
+		}
+		program := *v.subject.Program
+		language := v.subject.Language(program.File.Path)
+		program.Cases, program.Harness = e.Cases, nil
+		if e.Harness != "" {
+			name := "extra_test" + language.Extensions()[0]
+			if own := v.subject.Program.Harness; own != nil {
+				name = own.Path
+			}
+			program.Harness = source.NewFile(name, e.Harness)
+			files = append([]*source.File{program.Harness}, files...)
+		}
+		var err error
+		if runner, err = language.(lang.ProgramRunner).Program(program); err != nil {
+			return lang.Report{}, err
+		}
+	}
+	return v.runWith(ctx, runner, e.Patch, files, v.only(e.Tests))
+}

@@ -1,0 +1,201 @@
+package verify
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+)
+
+// The window is how many batches are read ahead of the verdict that is being
+// consumed. It does not depend on the number of workers, so neither does what a
+// strategy proposes, nor the order in which tests run.
+const (
+	firstWindow = 4
+	maxWindow   = 16
+)
+
+// Try screens patches and yields their verdicts in order. It ends early when
+// ctx does, or when tests can no longer be run; Err then says why.
+func (v *Verifier) Try(ctx context.Context, patches iter.Seq[source.Patch], depth Depth) iter.Seq[Verdict] {
+	return v.stream(ctx, patches, depth, false)
+}
+
+// Err returns the error that ended a Try, unless it was a context's.
+func (v *Verifier) Err() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.err
+}
+
+func (v *Verifier) stream(ctx context.Context, patches iter.Seq[source.Patch], depth Depth, patient bool) iter.Seq[Verdict] {
+	return func(yield func(Verdict) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		next, stop := iter.Pull(patches)
+		defer stop()
+		p := pipeline{v: v, queue: make(chan *batch, maxWindow)}
+		go p.dispatch(ctx)
+
+		var window []*batch
+		exhausted := false
+		for made, consumed := 0, 0; ; consumed++ {
+			for !exhausted && len(window) < min(firstWindow+consumed, maxWindow) && ctx.Err() == nil {
+				size := v.batchSize(made, patient)
+				b := v.newBatch(take(next, size), depth, patient)
+				if exhausted = len(b.candidates) < size; len(b.candidates) > 0 {
+					window, made = append(window, b), made+1
+					p.queue <- b
+				}
+			}
+			if len(window) == 0 || !p.deliver(ctx, window[0], yield) {
+				return
+			}
+			window = slices.Delete(window, 0, 1)
+		}
+	}
+}
+
+func take(next func() (source.Patch, bool), n int) []source.Patch {
+	var patches []source.Patch
+	for len(patches) < n {
+		patch, ok := next()
+		if !ok {
+			break
+		}
+		patches = append(patches, patch)
+	}
+	return patches
+}
+
+// batchSize starts small, because the likeliest candidates come first.
+func (v *Verifier) batchSize(made int, patient bool) int {
+	if !v.workers.warm() || patient {
+		return 1
+	}
+	full := v.subject.Runner.(lang.Warmer).BatchSize()
+	return max(1, full>>max(0, 2-made/2))
+}
+
+// A pipeline hands one stream's batches to the workers in order.
+type pipeline struct {
+	v     *Verifier
+	queue chan *batch
+	// hold keeps new batches off the cores while the consumer confirms a pass.
+	hold sync.Mutex
+}
+
+func (p *pipeline) dispatch(ctx context.Context) {
+	workers := p.v.workers
+	for {
+		var b *batch
+		select {
+		case b = <-p.queue:
+		case <-ctx.Done():
+			return
+		}
+		for started := false; !started; {
+			w, err := workers.acquire(ctx)
+			if err != nil {
+				return
+			}
+			if started = p.hold.TryLock(); !started {
+				workers.release(w)
+				p.hold.Lock()
+			} else {
+				workers.busy.Go(func() {
+					defer workers.release(w)
+					b.done <- p.v.screen(ctx, w, b)
+				})
+			}
+			p.hold.Unlock()
+		}
+	}
+}
+
+// deliver waits for a batch and yields its verdicts. It reports whether to go on.
+func (p *pipeline) deliver(ctx context.Context, b *batch, yield func(Verdict) bool) bool {
+	v := p.v
+	select {
+	case err := <-b.done:
+		if err != nil {
+			v.fail(ctx, err)
+			return false
+		}
+	case <-ctx.Done():
+		return false
+	}
+	for _, c := range b.candidates {
+		stale := v.consume(c, b)
+		verdict := c.verdict
+		if verdict.Kind != Passes {
+			if ctx.Err() != nil || !yield(verdict) {
+				return false
+			}
+			continue
+		}
+		p.hold.Lock()
+		if stale {
+			for verdict = range v.stream(ctx, slices.Values([]source.Patch{verdict.Patch}), b.depth, b.patient) {
+			}
+		}
+		more := ctx.Err() == nil && yield(verdict)
+		p.hold.Unlock()
+		if !more {
+			return false
+		}
+	}
+	return true
+}
+
+// consume learns from a candidate, and reports whether confirmation has found
+// more tests since its batch was planned.
+func (v *Verifier) consume(c *candidate, b *batch) (stale bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if b.depth == Quick {
+		v.suite.learn(c.report)
+	}
+	if c.verdict.Kind == TimesOut && !b.patient {
+		v.keepForOvertime(c.verdict)
+	}
+	return b.epoch < v.suite.epoch
+}
+
+func (v *Verifier) fail(ctx context.Context, err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if ctx.Err() == nil && v.err == nil {
+		v.err = err
+	}
+}
+
+// maxOvertime bounds the candidates that get a second, long try.
+const maxOvertime = 24
+
+// keepForOvertime remembers the earliest time-outs, and before them those that
+// had already fixed something.
+func (v *Verifier) keepForOvertime(verdict Verdict) {
+	at := slices.IndexFunc(v.overtime, func(kept Verdict) bool { return len(kept.Fixed) < len(verdict.Fixed) })
+	if at < 0 {
+		at = len(v.overtime)
+	}
+	v.overtime = slices.Insert(v.overtime, at, verdict)
+	v.overtime = v.overtime[:min(len(v.overtime), maxOvertime)]
+}
+
+// Overtime gives the likeliest candidates that timed out a far longer try: a fix
+// may need more time than the failure did.
+func (v *Verifier) Overtime(ctx context.Context) iter.Seq[Verdict] {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var patches []source.Patch
+	for _, verdict := range v.overtime {
+		patches = append(patches, verdict.Patch)
+	}
+	v.overtime = nil
+	return v.stream(ctx, slices.Values(patches), Quick, true)
+}

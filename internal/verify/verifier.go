@@ -1,0 +1,159 @@
+package verify
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/subject"
+)
+
+// Options are the settings of a Verifier. The zero value is the default.
+type Options struct {
+	// Focus narrows the failures to repair, by the runner's own ids.
+	Focus []string
+	// TestTimeout bounds one test, or the whole of a command that reports none.
+	TestTimeout time.Duration
+	// Jobs is the number of workers; zero means one for each core.
+	Jobs int
+	// Cold turns the fast path off.
+	Cold bool
+	// LoopBudget, if set, is every test's time in screening beyond what it took
+	// at baseline, with no second tries, so that two paths can be compared.
+	LoopBudget time.Duration
+	// NoCache neither reads nor stores a baseline.
+	NoCache bool
+	Events  event.Sink
+}
+
+// Default limits on time.
+const (
+	caseTimeout    = 5 * time.Second  // the judge's rule
+	firstHang      = 3 * time.Second  // a project's test, until one has hung
+	laterHang      = time.Second / 2  // any test after that
+	slowTest       = 2 * time.Minute  // once a test that seemed to hang has ended
+	commandTimeout = 30 * time.Second // a command that cannot time its tests
+	suiteTimeout   = 30 * time.Minute
+)
+
+// A Verifier tests one subject. Call Baseline, then Calibrate, before any method
+// that gives a Verdict; those may then be called concurrently.
+type Verifier struct {
+	subject *subject.Subject
+	options Options
+	sandbox *sandbox.Sandbox
+	workers *pool
+	// limits are those under which the baseline ran.
+	limits   lang.Request
+	baseline *Baseline
+
+	// mu guards all below.
+	mu       sync.Mutex
+	suite    *suite
+	overtime []Verdict
+	err      error
+}
+
+// New returns a verifier for s. It runs nothing yet.
+func New(s *subject.Subject, options Options) (*Verifier, error) {
+	box, err := sandbox.New(s.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	if options.Jobs <= 0 {
+		options.Jobs = runtime.GOMAXPROCS(0)
+	}
+	options.Jobs = min(options.Jobs, maxWindow)
+	v := &Verifier{subject: s, options: options, sandbox: box}
+	v.limits = v.defaultLimits()
+	v.workers = newPool(v)
+	return v, nil
+}
+
+func (v *Verifier) defaultLimits() lang.Request {
+	limits := lang.Request{TestTimeout: firstHang, HangTimeout: laterHang, Timeout: suiteTimeout, Jobs: v.options.Jobs}
+	switch {
+	case v.options.TestTimeout > 0:
+		limits.TestTimeout, limits.HangTimeout = v.options.TestTimeout, 0
+	case v.indivisible():
+		limits.TestTimeout = commandTimeout
+	case v.subject.Program != nil:
+		limits.TestTimeout = caseTimeout
+	}
+	if v.indivisible() {
+		limits.Timeout = limits.TestTimeout
+	}
+	return limits
+}
+
+func (v *Verifier) indivisible() bool {
+	_, ok := v.subject.Runner.(lang.Indivisible)
+	return ok
+}
+
+// Isolation reports what the sandbox enforces.
+func (v *Verifier) Isolation() sandbox.Isolation { return v.sandbox.Isolation() }
+
+// Close ends every process that the verifier started.
+func (v *Verifier) Close() error {
+	v.workers.close()
+	return v.sandbox.Close()
+}
+
+// Limits returns a request for all tests under the verifier's limits on time.
+func (v *Verifier) Limits() lang.Request { return v.limits }
+
+// Run runs tests cold on a fresh view with the patch applied. It needs no
+// baseline, and does not ask whether the patch is permitted.
+func (v *Verifier) Run(ctx context.Context, patch source.Patch, req lang.Request) (lang.Report, error) {
+	return v.runWith(ctx, v.subject.Runner, patch, nil, req)
+}
+
+func (v *Verifier) runWith(ctx context.Context, runner lang.Runner, patch source.Patch, extra []*source.File, req lang.Request) (lang.Report, error) {
+	view, err := v.sandbox.View(ctx)
+	if err != nil {
+		return lang.Report{}, err
+	}
+	defer view.Close()
+	if err := view.Apply(patch); err != nil {
+		return lang.Report{}, err
+	}
+	for _, file := range extra {
+		if err := view.WriteFile(file.Path, []byte(file.Text)); err != nil {
+			return lang.Report{}, err
+		}
+	}
+	report, err := runner.Run(ctx, view, req)
+	if ctx.Err() != nil {
+		return lang.Report{}, ctx.Err()
+	}
+	return report, err
+}
+
+// only returns the verifier's limits for some tests.
+func (v *Verifier) only(tests []string) lang.Request {
+	req := v.limits
+	req.Tests = tests
+	return req
+}
+
+func ids(results []lang.Result) []string {
+	var names []string
+	for _, r := range results {
+		names = append(names, r.ID)
+	}
+	return names
+}
+
+func byID(results []lang.Result) map[string]lang.Result {
+	index := make(map[string]lang.Result, len(results))
+	for _, r := range results {
+		index[r.ID] = r
+	}
+	return index
+}
