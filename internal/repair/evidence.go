@@ -1,0 +1,99 @@
+package repair
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/verify"
+)
+
+// Evidence is what confirmation showed, and what it did not.
+type Evidence struct {
+	// Command is the test command that was run.
+	Command string `json:"command"`
+	// Fixed lists the tests that went from red to green.
+	Fixed        []string `json:"fixed"`
+	StillFailing []string `json:"still_failing,omitempty"`
+	// OthersPassed counts the tests that passed before and still do.
+	OthersPassed int `json:"others_passed"`
+	// Reaching counts the tests that run the changed code, where that is known.
+	Reaching int `json:"reaching,omitempty"`
+	Skipped  int `json:"skipped,omitempty"`
+	// Ignored lists the tests that are flaky, or fail outside the focus.
+	Ignored []string `json:"ignored,omitempty"`
+	// Limits says in plain words what all this does not prove.
+	Limits []string `json:"limits"`
+}
+
+func (r *run) evidence(c verify.Confirmation) Evidence {
+	e := Evidence{
+		Command: r.subject.Runner.Command(), Fixed: c.Fixed, OthersPassed: c.Others,
+		Reaching: c.Reaching, Skipped: c.Skipped, Ignored: c.Ignored,
+		Limits: []string{"Passing these tests does not prove the patch right for other inputs, so read it."},
+	}
+	for _, failure := range slices.Concat(r.baseline.Failing, c.Failures) {
+		if !slices.Contains(c.Fixed, failure.ID) && !slices.Contains(e.StillFailing, failure.ID) {
+			e.StillFailing = append(e.StillFailing, failure.ID)
+		}
+	}
+	if c.Opaque {
+		e.Limits = append(e.Limits, "The command gives only an exit status, so darn cannot tell which tests ran, or how many.")
+	} else if c.Reaching == 1 {
+		e.Limits = append(e.Limits, "Only one test runs the changed code.")
+	}
+	if len(c.Ignored) > 0 {
+		e.Limits = append(e.Limits, "Tests that are flaky, or that fail outside --focus, decided nothing: "+List(c.Ignored)+".")
+	}
+	if undone, ok := r.recent.Undone(c.Patch); ok {
+		work := "an uncommitted edit"
+		if undone.Commit != "" {
+			work = "part of commit " + undone.Commit
+		}
+		e.Limits = append(e.Limits, "The patch only takes back "+work+". If that was meant, the test may be what is out of date.")
+	}
+	return e
+}
+
+// List names the first few of some tests.
+func List(names []string) string {
+	const shown = 3
+	if len(names) <= shown+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// describe explains a patch whose strategy gave no explanation that still holds.
+func describe(patch source.Patch) string {
+	parts := patch.Split()
+	if len(parts) != 1 {
+		return fmt.Sprintf("change %d places", len(parts))
+	}
+	edit := patch[0].Edits[0]
+	quote := func(text string) string {
+		text = strings.Join(strings.Fields(text), " ")
+		if runes := []rune(text); len(runes) > 40 {
+			text = string(runes[:37]) + "..."
+		}
+		return "`" + text + "`"
+	}
+	old := patch[0].File.Slice(edit.Span())
+	switch blankOld, blankNew := strings.TrimSpace(old) == "", strings.TrimSpace(edit.New) == ""; {
+	case blankOld && blankNew:
+		return "change the white space"
+	case blankOld:
+		return "insert " + quote(edit.New)
+	case blankNew:
+		return "delete " + quote(old)
+	}
+	return "replace " + quote(old) + " with " + quote(edit.New)
+}
+
+// located puts the patch's first line before its explanation.
+func located(patch source.Patch, explanation string) string {
+	file := patch[0].File
+	return fmt.Sprintf("%s:%d: %s", file.Path, file.Line(patch[0].Edits[0].Start), cmp.Or(explanation, describe(patch)))
+}

@@ -1,0 +1,186 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search"
+	"github.com/darn/darn/internal/verify"
+)
+
+// The strategies that need no model.
+const (
+	Auto   = "auto"
+	Search = "search"
+)
+
+// A Rung is a strategy under its name.
+type Rung struct {
+	Name string
+	strategy.Strategy
+}
+
+// stoppedBy is the cause with which proposing is cancelled.
+type stoppedBy string
+
+func (s stoppedBy) Error() string { return string(s) }
+
+// maxModelDelay is the longest that the free rungs have to themselves.
+const maxModelDelay = 10 * time.Second
+
+func (r *run) checkStrategy() error {
+	if free, paid := r.rungs(); len(free)+len(paid) == 0 {
+		return advice.Wrap(fmt.Errorf("the strategy %q is not available", r.options.Strategy),
+			"Use auto or search, or name a model with --model for a strategy that needs one.")
+	}
+	return nil
+}
+
+// rungs returns the strategies to run: those that are free, and those that ask a model.
+func (r *run) rungs() (free, paid []Rung) {
+	searching := Rung{Search, search.New()}
+	switch name := cmp.Or(r.options.Strategy, Auto); name {
+	case Auto:
+		if len(r.recent) > 0 {
+			free = append(free, Rung{"revert", r.recent})
+		}
+		return append(free, searching), r.options.ModelRungs
+	case Search:
+		return []Rung{searching}, nil
+	default:
+		return nil, slices.DeleteFunc(slices.Clone(r.options.ModelRungs), func(rung Rung) bool { return rung.Name != name })
+	}
+}
+
+func (r *run) timeout() time.Duration {
+	if _, paid := r.rungs(); len(paid) > 0 {
+		return cmp.Or(r.options.Timeout, DefaultModelTimeout)
+	}
+	return cmp.Or(r.options.Timeout, DefaultTimeout)
+}
+
+// climb runs the free rungs in turn, and after a delay the paid ones beside
+// them, until one has confirmed a fix or a budget runs out.
+func (r *run) climb(ctx context.Context) error {
+	ctx, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	timeout := r.timeout()
+	r.clock = startClock(timeout, func() { r.stop(stoppedBy(StoppedByTimeout)) })
+	free, paid := r.rungs()
+
+	var freeErr, paidErr, overtimeErr error
+	var beside sync.WaitGroup
+	freeDone := make(chan struct{})
+	beside.Go(func() {
+		if wait(ctx, freeDone, min(maxModelDelay, timeout/4), len(paid) > 0) {
+			paidErr = r.runRungs(ctx, paid)
+		}
+	})
+	beside.Go(func() {
+		if wait(ctx, freeDone, timeout/2, len(free) > 0) {
+			overtimeErr = r.overtime(ctx)
+		}
+	})
+	freeErr = r.runRungs(ctx, free)
+	close(freeDone)
+	beside.Wait()
+
+	r.result.StoppedBy = StoppedByExhaustion
+	if budget, ok := errors.AsType[*model.BudgetError](paidErr); ok {
+		r.result.StoppedBy, paidErr = budget.Limit, nil
+	}
+	if cause, ok := errors.AsType[stoppedBy](context.Cause(ctx)); ok && (r.result.StoppedBy == StoppedByExhaustion || cause == StoppedByFix) {
+		r.result.StoppedBy = string(cause)
+	}
+	err := cmp.Or(freeErr, paidErr, overtimeErr, r.verifier.Err())
+	if err == nil && !r.fixed() {
+		err = r.confirmLead()
+	}
+	searching, confirming := r.clock.stop()
+	r.result.Timing.Search, r.result.Timing.Confirm = seconds(searching), seconds(confirming)
+	return err
+}
+
+// wait reports whether to go on once the delay has passed or done is closed.
+func wait(ctx context.Context, done <-chan struct{}, delay time.Duration, wanted bool) bool {
+	if wanted {
+		select {
+		case <-time.After(delay):
+		case <-done:
+		case <-ctx.Done():
+		}
+	}
+	return wanted && ctx.Err() == nil
+}
+
+func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
+	for _, rung := range rungs {
+		if ctx.Err() != nil {
+			break
+		}
+		r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
+		err := rung.Repair(ctx, &lab{run: r, rung: rung.Name})
+		if r.fixed() {
+			r.stop(stoppedBy(StoppedByFix))
+		}
+		if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled) && !errors.Is(err, context.Cause(ctx))) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) summary() string {
+	b := r.baseline
+	switch {
+	case len(b.Failing) == 0:
+		return "the code does not build"
+	case b.Opaque:
+		return "the test command fails"
+	}
+	return fmt.Sprintf("%d of %d tests fail", len(b.Failing), len(b.Failing)+len(b.Passing))
+}
+
+// overtime gives the likeliest candidates that timed out their long second try.
+func (r *run) overtime(ctx context.Context) error {
+	l := &lab{run: r, rung: Search}
+	for verdict := range r.verifier.Overtime(ctx) {
+		if verdict.Kind != verify.Passes {
+			continue
+		}
+		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
+			return err
+		}
+		if r.fixed() {
+			r.stop(stoppedBy(StoppedByFix))
+		}
+	}
+	return nil
+}
+
+// confirmLead turns the best partial candidate into a result, even after the budget ran out.
+func (r *run) confirmLead() error {
+	confirmed := 0
+	if len(r.result.Patches) > 0 {
+		confirmed = len(r.result.Patches[0].Evidence.Fixed)
+	}
+	if len(r.lead.Fixed) <= confirmed || r.outer.Err() != nil {
+		return nil
+	}
+	_, err := (&lab{run: r, rung: r.leadRung}).confirm(strategy.Proposal{Patch: r.lead.Patch})
+	return err
+}
+
+func (r *run) fixed() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.result.Patches) > 0 && r.result.Patches[0].Complete
+}

@@ -1,0 +1,153 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/verify"
+)
+
+// A Status is how a repair ended.
+type Status string
+
+// The statuses.
+const (
+	Passing     Status = "passing"     // nothing fails
+	Fixed       Status = "fixed"       // every failure passes and nothing else broke
+	Doubtful    Status = "doubtful"    // as Fixed, but below the minimum confidence
+	Partial     Status = "partial"     // some failures pass and nothing else broke
+	Unfixed     Status = "unfixed"     // nothing was found
+	Error       Status = "error"       // the repair could not run
+	Interrupted Status = "interrupted" // by a signal
+)
+
+// A Confidence rates a patch that passes the tests.
+type Confidence string
+
+// The ratings. Unrated counts as Low.
+const (
+	Unrated Confidence = "unrated"
+	Low     Confidence = "low"
+	Medium  Confidence = "medium"
+	High    Confidence = "high"
+)
+
+var ratings = []Confidence{Low, Medium, High}
+
+// ParseConfidence reads a minimum confidence.
+func ParseConfidence(text string) (Confidence, error) {
+	if !slices.Contains(ratings, Confidence(text)) {
+		return "", advice.Wrap(fmt.Errorf("unknown confidence %q", text), "Use low, medium or high.")
+	}
+	return Confidence(text), nil
+}
+
+func (c Confidence) below(minimum Confidence) bool {
+	return max(slices.Index(ratings, c), 0) < slices.Index(ratings, minimum)
+}
+
+// What ended the proposing of patches, besides a model's budget.
+const (
+	StoppedByFix        = "fix"
+	StoppedByExhaustion = "exhausted"
+	StoppedByTimeout    = "timeout"
+	StoppedByCandidates = "max_candidates"
+	StoppedByNoFailure  = "nothing_to_fix"
+	StoppedByError      = "error"
+	StoppedBySignal     = "signal"
+)
+
+// A Result is the outcome of one repair. Its JSON is the output of darn fix --json.
+type Result struct {
+	Status Status `json:"status"`
+	// Patch is the diff of Patches[0] if the status is Fixed, and otherwise empty.
+	// Strategy, Confidence, Explanation and Evidence are those of Patches[0], if any.
+	Patch string `json:"patch"`
+	// PatchBytes repeats a Patch that is not valid UTF-8, which a JSON string cannot hold.
+	PatchBytes  []byte     `json:"patch_base64,omitempty"`
+	Strategy    string     `json:"strategy"`
+	Confidence  Confidence `json:"confidence"`
+	Explanation string     `json:"explanation,omitempty"`
+	// Candidates counts the patches that were run.
+	Candidates int      `json:"candidates"`
+	Seconds    float64  `json:"seconds"`
+	StoppedBy  string   `json:"stopped_by"`
+	Evidence   Evidence `json:"evidence"`
+	// Patches holds every confirmed patch, best first.
+	Patches []Patch `json:"patches"`
+	// Failing lists the tests that were to be repaired, and Flaky those left aside.
+	Failing []string `json:"failing"`
+	Flaky   []string `json:"flaky,omitempty"`
+	// BuildError is the baseline's.
+	BuildError string `json:"build_error,omitempty"`
+	// Suspects holds the likeliest lines.
+	Suspects []locate.Line `json:"suspects,omitempty"`
+	// Tried counts candidates by strategy, and Verdicts by how they fared.
+	Tried    map[string]int      `json:"tried,omitempty"`
+	Verdicts map[verify.Kind]int `json:"verdicts,omitempty"`
+	Timing   Timing              `json:"timing"`
+	// ColdReason says why the fast path was not used.
+	ColdReason string            `json:"cold_reason,omitempty"`
+	Sandbox    sandbox.Isolation `json:"sandbox,omitzero"`
+	Usage      *model.Usage      `json:"usage,omitempty"`
+	// Notes repeats what the run told the user along the way.
+	Notes []string `json:"notes,omitempty"`
+	// Error and Next are the cause and the next step of the status Error.
+	Error string `json:"error,omitempty"`
+	Next  string `json:"next,omitempty"`
+	// Applied says that Patch was written to the user's files.
+	Applied bool `json:"applied"`
+
+	// Baseline and Ranking are nil if the run ended before it had them.
+	Baseline *verify.Baseline `json:"-"`
+	Ranking  *locate.Ranking  `json:"-"`
+}
+
+// Timing splits a run's seconds.
+type Timing struct {
+	Baseline float64 `json:"baseline"`
+	Search   float64 `json:"search"`
+	Confirm  float64 `json:"confirm"`
+}
+
+// A Patch is one confirmed patch.
+type Patch struct {
+	Diff string `json:"patch"`
+	// Complete says that it fixes every failure.
+	Complete    bool           `json:"complete"`
+	Strategy    string         `json:"strategy"`
+	Confidence  Confidence     `json:"confidence"`
+	Explanation string         `json:"explanation"`
+	Evidence    Evidence       `json:"evidence"`
+	Details     map[string]any `json:"details,omitempty"`
+
+	Edits source.Patch `json:"-"`
+	// Tests are new test files that belong with it.
+	Tests []*source.File `json:"-"`
+}
+
+// Failure returns the result of a repair that could not run.
+func Failure(err error) *Result {
+	r := newResult()
+	r.Fail(err)
+	return r
+}
+
+// Fail turns the result into that of a run which ended in err.
+func (r *Result) Fail(err error) {
+	r.Status, r.StoppedBy, r.Error, r.Next = Error, StoppedByError, err.Error(), advice.Next(err)
+	r.Patch, r.PatchBytes = "", nil
+}
+
+// newResult has empty lists rather than nil, so that its JSON has one shape.
+func newResult() *Result {
+	return &Result{
+		Status: Unfixed, Confidence: Unrated, Patches: []Patch{}, Failing: []string{},
+		Evidence: Evidence{Fixed: []string{}, Limits: []string{}},
+	}
+}
