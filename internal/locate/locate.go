@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/syntax"
@@ -99,7 +100,7 @@ func scoreLines(tree *syntax.Tree, spectrum spectrum, evidence map[int][]clue, a
 			if len(at) > 0 && !slices.ContainsFunc(at, func(p Place) bool { return p.holds(path, number) }) {
 				continue
 			}
-			line := Line{Path: path, Line: number, Score: unknownScore}
+			line := Line{Path: path, Line: number, Code: strings.TrimSpace(tree.File.LineText(number)), Score: unknownScore}
 			if spectrum != nil {
 				base := coverage.clue(token, number)
 				if line.Score = base.weight; base.reason != "" {

@@ -20,6 +20,8 @@ type Ranking struct {
 type Line struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
+	// Code is the line's text without its indentation.
+	Code string `json:"code"`
 	// Score is in [0, 1]. It is 0 only where coverage shows that no failing test came.
 	Score   float64  `json:"score"`
 	Reasons []string `json:"reasons,omitempty"`

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/verify"
+)
+
+// subjectFlags say what is to be repaired and how it is tested.
+type subjectFlags struct {
+	spec      subject.Spec
+	focus, at []string
+}
+
+func (f *subjectFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.spec.TestCommand, "test", "", "the test command (default: detected)")
+	flags.StringVar(&f.spec.Runner, "runner", "", "which of several detected test runners to use")
+	flags.StringVar(&f.spec.CasesDir, "cases", "", "a folder of inputs and expected outputs for one program")
+	flags.StringVar(&f.spec.Harness, "harness", "", "a file of test code that follows one program")
+	flags.StringVar(&f.spec.Tolerance, "tolerance", "", "how far a number in a case's output may be off (default 0.0001)")
+	flags.StringArrayVar(&f.focus, "focus", nil, "repair only this failing test, by the runner's id (repeatable)")
+	flags.StringArrayVar(&f.at, "at", nil, "where the fault is, as FILE[:A[-B]] (repeatable)")
+	flags.StringArrayVar(&f.spec.Protect, "protect", nil, "never edit files that match this .gitignore pattern (repeatable)")
+	_ = cmd.MarkFlagDirname("cases")
+}
+
+// open opens the subject that the command's last argument names, and narrows options to it.
+func (f *subjectFlags) open(cmd *cobra.Command, args []string, box sandbox.Config, options *repair.Options) (*subject.Subject, error) {
+	f.spec.Path, f.spec.Sandbox = pathArgument(args), box
+	options.Focus, options.At = f.focus, f.at
+	return subject.Open(cmd.Context(), f.spec)
+}
+
+// runFlags say how tests are run.
+type runFlags struct {
+	sandbox sandbox.Config
+	verify  verify.Options
+}
+
+func (f *runFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var((*duration)(&f.verify.TestTimeout), "test-timeout", "how long one test may take, such as 10s")
+	flags.StringArrayVar(&f.sandbox.Env, "env", nil, "let a variable into the sandbox, as NAME or NAME=VALUE (repeatable)")
+	flags.BoolVar(&f.sandbox.Network, "network", false, "let tests use the host's network")
+	flags.Var((*natural)(&f.verify.Jobs), "jobs", "the number of workers (default: one for each core)")
+}
+
+// repairFlags are the settings that fix and bench share.
+type repairFlags struct {
+	runFlags
+	repair repair.Options
+}
+
+func (f *repairFlags) register(cmd *cobra.Command) {
+	f.runFlags.register(cmd)
+	flags := cmd.Flags()
+	choiceFlag(cmd, &f.repair.Strategy, "strategy", "how to propose patches", strategyNames...)
+	choiceFlag(cmd, (*string)(&f.repair.MinConfidence), "min-confidence", "the lowest rating that counts as fixed", "low", "medium", "high")
+	flags.Var((*duration)(&f.repair.Timeout), "timeout", "how long to propose and screen patches (default 60s, or 10m with a model)")
+	flags.Var((*natural)(&f.repair.MaxCandidates), "max-candidates", "stop after running this many patches")
+	flags.Uint64Var(&f.repair.Seed, "seed", 0, "the seed of every random choice")
+	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
+}
+
+var strategyNames = []string{repair.Auto, repair.Search, "think"}
+
+func (f *repairFlags) options(events event.Sink) repair.Options {
+	options := f.repair
+	options.Options = f.verify
+	options.Events = events
+	return options
+}
+
+// A duration is a flag that takes 90s or 2m, or a plain number of seconds.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	parsed, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil || parsed <= 0 {
+		return errors.New("it must be a time above zero, such as 30s or 2m")
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+// A natural is a flag that takes a whole number above zero.
+type natural int
+
+func (n *natural) Type() string   { return "int" }
+func (n *natural) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *natural) Set(text string) error {
+	parsed, err := strconv.Atoi(text)
+	if err != nil || parsed < 1 {
+		return errors.New("it must be a whole number above zero")
+	}
+	*n = natural(parsed)
+	return nil
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+func (c choice) Type() string   { return "string" }
+func (c choice) String() string { return *c.value }
+
+func (c choice) Set(text string) error {
+	if !slices.Contains(c.allowed, text) {
+		return fmt.Errorf("it must be one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = text
+	return nil
+}
+
+// choiceFlag adds a flag whose default is the first of the allowed words.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed ...string) {
+	*value = allowed[0]
+	cmd.Flags().Var(choice{value, allowed}, name, usage+": "+strings.Join(allowed, ", "))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// formatFlags choose the form of a repair's result.
+type formatFlags struct {
+	format string
+	json   bool
+}
+
+func (f *formatFlags) register(cmd *cobra.Command) {
+	choiceFlag(cmd, &f.format, "format", "what to print on standard output", "diff", "json")
+	cmd.Flags().BoolVar(&f.json, "json", false, "short for --format json")
+}
+
+func (f *formatFlags) isJSON() bool { return f.json || f.format == "json" }

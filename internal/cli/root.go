@@ -1,0 +1,181 @@
+// Package cli is darn's command line. Each command has a file of its own, which
+// registers it.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"charm.land/fang/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/config"
+	"github.com/darn/darn/internal/render"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/version"
+)
+
+// An exitStatus is the error of a command that has already said all it has to say.
+type exitStatus int
+
+// The exit statuses besides success.
+const (
+	exitNegative    exitStatus = 1
+	exitError       exitStatus = 2
+	exitInterrupted exitStatus = 130
+)
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+var commands []func() *cobra.Command
+
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
+// Main runs the command in os.Args and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second signal then ends darn at once.
+	context.AfterFunc(ctx, stop)
+
+	root := newRoot()
+	err := fang.Execute(ctx, root, fang.WithVersion(version.String()), fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "interrupted")
+		return int(exitInterrupted)
+	}
+	reportError(root, err)
+	return int(exitError)
+}
+
+func reportError(root *cobra.Command, err error) {
+	next := advice.Next(err)
+	cmd, _, unknown := root.Find(os.Args[1:])
+	if unknown != nil {
+		next = "See darn --help."
+	}
+	render.NewTerminal(os.Stderr).Error(strings.TrimSpace(err.Error()), next)
+	if cmd != nil && cmd.Annotations[printsResult] != "" && wantsJSON(cmd) {
+		_ = printJSON(os.Stdout, repair.Failure(err))
+	}
+}
+
+// wantsJSON also reads the arguments, since parsing stops at a bad flag.
+func wantsJSON(cmd *cobra.Command) bool {
+	line := " " + strings.Join(os.Args[1:], " ") + " "
+	return cmd.Flag("json").Value.String() == "true" || cmd.Flag("format").Value.String() == "json" ||
+		slices.ContainsFunc([]string{" --json ", " --format json ", " --format=json "}, func(s string) bool { return strings.Contains(line, s) })
+}
+
+// Annotations of commands.
+const (
+	// readsProject marks a command whose last argument is a project, whose darn.toml applies.
+	readsProject = "reads-project"
+	// printsResult marks a command whose JSON is a repair's result, even after an error.
+	printsResult = "prints-result"
+)
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:               "darn",
+		Short:             "Failing tests in, a verified patch out",
+		Long:              "darn repairs programs. It runs your failing tests in a sandbox, searches for a patch that makes them pass, confirms it, and prints the diff.",
+		PersistentPreRunE: configure,
+	}
+	root.PersistentFlags().BoolP("verbose", "v", false, "say what is going on in more detail")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return advice.Wrap(err, "See %s --help.", cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// testSelectors are alternatives: giving one on the command line overrides any in a file.
+var testSelectors = []string{"test", "runner", "cases", "harness"}
+
+// configure fills the flags that were not given from variables and files.
+func configure(cmd *cobra.Command, args []string) error {
+	if cmd.Name() == cobra.ShellCompRequestCmd {
+		return nil
+	}
+	user, err := config.User(func(key string) bool { return hasFlag(cmd.Root(), key) })
+	if err != nil {
+		return err
+	}
+	var project *config.File
+	if cmd.Annotations[readsProject] != "" {
+		dir := pathArgument(args)
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			dir = filepath.Dir(dir)
+		}
+		if project, err = config.Project(dir); err != nil {
+			return err
+		}
+	}
+	skip := []string{"help", "version"}
+	if slices.ContainsFunc(testSelectors, cmd.Flags().Changed) {
+		skip = append(skip, testSelectors...)
+	}
+	return config.Fill(cmd.Flags(), skip, project, user)
+}
+
+func hasFlag(cmd *cobra.Command, name string) bool {
+	return cmd.Flag(name) != nil || slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool { return hasFlag(sub, name) })
+}
+
+func pathArgument(args []string) string {
+	if len(args) == 0 {
+		return "."
+	}
+	return args[len(args)-1]
+}
+
+// atMost is cobra.MaximumNArgs with a next step.
+func atMost(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > n {
+			return advice.Wrap(fmt.Errorf("unexpected argument %q", args[n]), "Put a value with spaces in quotes. See %s --help.", cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// newProgress shows a command's events on standard error.
+func newProgress(cmd *cobra.Command) *render.Progress {
+	verbose, _ := cmd.Flags().GetBool("verbose")
+	return render.NewProgress(render.NewTerminal(cmd.ErrOrStderr()), verbose)
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// workDir returns the working directory with symbolic links resolved.
+func workDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/render"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/shelf"
+)
+
+func init() {
+	register(newShowCommand)
+	register(newApplyCommand)
+	register(newUndoCommand)
+}
+
+func findShelf() (*shelf.Shelf, error) {
+	here, err := workDir()
+	if err != nil {
+		return nil, err
+	}
+	return shelf.Find(here)
+}
+
+func lastRecord() (*shelf.Shelf, *shelf.Record, error) {
+	store, err := findShelf()
+	if err != nil {
+		return nil, nil, err
+	}
+	record, err := store.Last()
+	return store, record, err
+}
+
+// patchIndex reads the optional N, which counts from 1.
+func patchIndex(record *shelf.Record, args []string) (int, error) {
+	if len(record.Patches) == 0 {
+		return 0, advice.Wrap(errors.New("the last run found no patch"), "darn show says what it tried.")
+	}
+	if len(args) == 0 {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(args[0])
+	if err != nil || n < 1 || n > len(record.Patches) {
+		return 0, advice.Wrap(fmt.Errorf("the last result has no patch %s", args[0]), "Give a number from 1 to %d.", len(record.Patches))
+	}
+	return n - 1, nil
+}
+
+func newShowCommand() *cobra.Command {
+	var output formatFlags
+	cmd := &cobra.Command{
+		Use:   "show [N]",
+		Short: "Print the last result in this project, or its Nth patch",
+		Args:  atMost(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, record, err := lastRecord()
+			if err != nil {
+				return err
+			}
+			if output.isJSON() || len(record.Patches) == 0 && len(args) == 0 {
+				return printResult(cmd, output, record.Result)
+			}
+			i, err := patchIndex(record, args)
+			if err != nil {
+				return err
+			}
+			err = render.NewTerminal(cmd.OutOrStdout()).Diff(shelf.Diff(record.Patches[i].Files, repair.DiffPrefix(store.Root)))
+			explainPatch(render.NewTerminal(cmd.ErrOrStderr()), record, i)
+			return err
+		},
+	}
+	output.register(cmd)
+	return cmd
+}
+
+func explainPatch(out render.Terminal, record *shelf.Record, i int) {
+	patch, status := record.Result.Patches[i], repair.Fixed
+	if !patch.Complete {
+		status = repair.Partial
+	} else if record.Result.Status == repair.Doubtful {
+		status = repair.Doubtful
+	}
+	out.Patch(status, patch)
+	fmt.Fprintf(out, "Patch %d of %d, found on %s.\n", i+1, len(record.Patches), record.Time.Local().Format("2 Jan 2006 at 15:04"))
+}
+
+func newApplyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "apply [N]",
+		Short: "Write the last result's patch, or its Nth, to your files",
+		Long:  "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused if a file has changed since.",
+		Args:  atMost(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, record, err := lastRecord()
+			if err != nil {
+				return err
+			}
+			i, err := patchIndex(record, args)
+			if err != nil {
+				return err
+			}
+			files := record.Patches[i].Files
+			if err := store.Apply(files); err != nil {
+				return err
+			}
+			cmd.PrintErrf("Applied the patch to %s. darn undo takes it back.\n", fileNames(files))
+			return nil
+		},
+	}
+}
+
+func newUndoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "undo",
+		Short: "Take back the patch that was last applied",
+		Long:  "Take back the patch that was last applied in this project. It is refused if a file has changed since.",
+		Args:  atMost(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			store, err := findShelf()
+			if err != nil {
+				return err
+			}
+			files, err := store.Undo()
+			if err == nil {
+				cmd.PrintErrf("Restored %s.\n", fileNames(files))
+			}
+			return err
+		},
+	}
+}
+
+func fileNames(files []shelf.File) string {
+	var names []string
+	for _, f := range files {
+		names = append(names, f.Path)
+	}
+	return strings.Join(names, ", ")
+}
