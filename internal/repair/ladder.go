@@ -12,7 +12,6 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -46,7 +45,7 @@ func (r *run) checkStrategy() error {
 
 // rungs returns the strategies to run: those that are free, and those that ask a model.
 func (r *run) rungs() (free, paid []Rung) {
-	searching := Rung{Search, search.New()}
+	searching := Rung{Search, newSearch()}
 	switch name := cmp.Or(r.options.Strategy, Auto); name {
 	case Auto:
 		if len(r.recent) > 0 {
