@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 )
@@ -216,6 +217,11 @@ func (l launch) run(ctx context.Context, view *sandbox.View, req lang.Request, c
 		if req.Timeout > 0 {
 			command.Timeout = max(time.Until(deadline), time.Millisecond)
 		}
-		return view.Run(ctx, command)
+		exit, err := view.Run(ctx, command)
+		if strings.HasPrefix(exit.Stderr, "darn needs Python") {
+			err = advice.Wrap(fmt.Errorf("%s is too old: %s", l.interpreter.display, strings.TrimSpace(exit.Stderr)),
+				"Create a virtual environment with a newer one in .venv.")
+		}
+		return exit, err
 	})
 }

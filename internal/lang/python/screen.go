@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -97,7 +98,7 @@ func (s *projectScreen) reload(ctx context.Context, trial lang.Trial) (report la
 		req.Tests, req.Budgets[check.ID] = append(req.Tests, check.ID), check.Budget
 	}
 	message := newRequest(req)
-	message.LoadBudget = s.loadBudget().Seconds()
+	message.LoadBudget = s.loadBudget(trial).Seconds()
 	var t *transcript
 	if slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return slices.Contains(r.hello.Loaded, c.File.Path) }) {
 		// The project is part of the test runner itself.
@@ -121,10 +122,10 @@ func (s *projectScreen) reload(ctx context.Context, trial lang.Trial) (report la
 }
 
 // loadBudget is how long a candidate may take over importing one test file.
-// Loading them all, with the interpreter's start, is ample where that worked.
-func (s *projectScreen) loadBudget() time.Duration {
+// The time that loading them all took is ample, where that worked.
+func (s *projectScreen) loadBudget(trial lang.Trial) time.Duration {
 	if s.swapper.refusal != nil || s.swapper.hello.BuildError != "" {
-		return minLoadBudget
+		return cmp.Or(trial.DefaultBudget, minLoadBudget)
 	}
 	return s.swapper.startup
 }

@@ -100,6 +100,8 @@ var shopEdits = []edit{
 	{"return 10", "global RATE; RATE = 9; return 10", lang.Pass},
 	{"return 10", "sys.modules['builtins'].sorted = list; return 10", lang.Pass},
 	{"return 10", "return 10 + (random.random() > 0.2)", lang.Pass},
+	{"return 10", "os.mkdir('made'); open('made/file', 'x').close(); return 10", lang.Pass},
+	{"return 10", "os.remove('shop.py'); return 10", lang.Pass},
 	{"return 10", "return self.price()", lang.Error},
 }
 
@@ -113,7 +115,6 @@ var hostileEdits = []edit{
 	{"return 10", "while True: pass", lang.Timeout},
 	{"return 10", "return 10**10**9", lang.Timeout},
 	{"return 10", "return sum(range(10**13))", lang.Timeout},
-	{"return 10", "os.kill(os.getppid(), 9); os._exit(1)", lang.Error},
 	{"return 10", "return 5 + 5", lang.Pass},
 }
 
@@ -140,15 +141,18 @@ class TestItem:
         assert not vars(self) and item.price() == 11
         self.used = True
 `},
-	"unittest": {"python3 -m unittest", `import unittest
+	"unittest":              {"python3 -m unittest", shopTestCase},
+	"unittest under pytest": {"pytest", shopTestCase},
+}
+
+const shopTestCase = `import unittest
 from shop import *
 class T(unittest.TestCase):
     def setUp(self): self.item = Item()
     def test_double(self): self.assertEqual((double(2), TABLE), (4, {"a": 1}))
     def test_largest(self): self.assertEqual(largest([1, 3, 2]), 3)
     def test_price(self): self.assertEqual(self.item.price(), 11)
-`},
-}
+`
 
 func TestScreenJudgesEditsOfEveryKindInAnyOrder(t *testing.T) {
 	for name, tests := range shopTests {
@@ -156,19 +160,20 @@ func TestScreenJudgesEditsOfEveryKindInAnyOrder(t *testing.T) {
 			f := newFixture(t, files{"shop.py": shop, "test_shop.py": tests.text}).command(tests.command)
 			screen := f.warm()
 			edits := slices.Clone(shopEdits)
-			if name == "fixtures" {
-				// pytest itself needs the real sorted.
+			if name != "plain" {
+				// The runner itself needs the real sorted.
 				edits = slices.DeleteFunc(edits, func(e edit) bool { return strings.Contains(e.repl, "builtins") })
 			}
-			f.screen(screen, "shop.py", edits...)
-			f.screen(screen, "shop.py", rapid.Permutation(edits).Example(1)...)
+			f.screen(screen, "shop.py", slices.Concat(edits, rapid.Permutation(edits).Example(1))...)
 		})
 	}
 }
 
 func TestAHostileCandidateCostsOnlyItself(t *testing.T) {
 	f := newFixture(t, files{"shop.py": shop, "test_shop.py": shopTests["plain"].text}).detect()
-	f.screen(f.warm(), "shop.py", hostileEdits...)
+	screen := f.warm()
+	f.screen(screen, "shop.py", hostileEdits...)
+	f.screen(screen, "shop.py", edit{"return 10", "os.kill(os.getppid(), 9); os._exit(1)", lang.Error}, shopEdits[0])
 }
 
 func TestScreenFallsBackToAFreshImport(t *testing.T) {

@@ -1,15 +1,18 @@
 """Runs or screens a subject's tests as the JSON file in argv[1] describes."""
 
-from __future__ import annotations
-
 import json
 import sys
 from importlib import import_module
 
-from darn_helper import project
+OLDEST = (3, 8)
 
 
 def main() -> None:
+    # This file alone must parse in an older Python.
+    if sys.version_info[:2] < OLDEST:
+        sys.exit("darn needs Python 3.8 or later")
+    from darn_helper import project
+
     del sys.path[0]
     with open(sys.argv[1], encoding="utf-8") as file:
         config = json.load(file)

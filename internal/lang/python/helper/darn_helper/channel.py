@@ -8,6 +8,8 @@ import shutil
 import tempfile
 from typing import Any
 
+from .journal import Journal
+
 
 class Channel:
     def __init__(self) -> None:
@@ -19,6 +21,7 @@ class Channel:
             os.dup2(null, fd)
         os.close(null)
         self._temp = tempfile.mkdtemp()
+        self.journal = Journal()
 
     def receive(self) -> Any:
         size = self._requests.readline()
@@ -44,6 +47,7 @@ class Channel:
             self._requests.close()
             self._replies.close()
             tempfile.tempdir = os.environ["TMPDIR"] = self._temp
+            self.journal.watch()
         return pid
 
     def reap(self, pid: int) -> int:
@@ -53,6 +57,7 @@ class Channel:
             os.killpg(pid, 9)
         except OSError:
             pass
+        self.journal.undo()
         if not os.path.isdir(self._temp) or os.listdir(self._temp):
             shutil.rmtree(self._temp, ignore_errors=True)
             os.makedirs(self._temp, exist_ok=True)

@@ -51,7 +51,9 @@ class Harness:
         test = node.test
         if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], (ast.Eq, ast.Is)):
             test.left, test.comparators[0] = (
-                ast.copy_location(ast.Call(ast.Name("__darn_keep__", ast.Load()), [ast.Constant(side), value], []), value)
+                ast.copy_location(
+                    ast.Call(ast.Name("__darn_keep__", ast.Load()), [ast.Constant(side), value], []), value
+                )
                 for side, value in enumerate((test.left, test.comparators[0]))
             )
             self._compared.update(range(node.lineno, (node.end_lineno or node.lineno) + 1))

@@ -11,9 +11,7 @@ from typing import Callable, Sequence
 ROOT = os.getcwd()
 HELPER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
-_SPAWN_EVENTS = frozenset(
-    ("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty", "os.posix_spawn")
-)
+_SPAWN_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty", "os.posix_spawn"))
 _relative: dict[str, str] = {}
 
 
@@ -70,9 +68,7 @@ class _CopyFinder:
         real = os.path.realpath(path)
         return ROOT + real[len(self.origin) :] if _within(real, self.origin) else path
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         from importlib.util import spec_from_file_location
 
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:

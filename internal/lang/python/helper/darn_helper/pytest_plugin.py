@@ -47,6 +47,8 @@ def _override(options: object) -> None:
     for name, value in _OVERRIDES.items():
         if hasattr(options, name):
             setattr(options, name, value)
+    if getattr(options, "randomly_seed", None) == "default":
+        setattr(options, "randomly_seed", 0)
 
 
 def file_of(item: pytest.Item) -> str:

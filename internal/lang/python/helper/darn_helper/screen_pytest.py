@@ -108,7 +108,9 @@ class _Engine(ProjectEngine):
         # Each test's parameters are watched apart, so that only those in use are checked.
         modules = project.loaded()
         self._parameters = {test: Snapshot(_parameters(item).values(), modules) for test, item in items.items()}
-        self._repeatable = {test: _is_repeatable(item) and self._parameters[test].complete for test, item in items.items()}
+        self._repeatable = {
+            test: _is_repeatable(item) and self._parameters[test].complete for test, item in items.items()
+        }
         self._ran: list[str] = []
         unwatched = {seen for snapshot in self._parameters.values() for seen in snapshot.data}
         super().__init__(items, ran_at_import, unwatched)

@@ -231,6 +231,7 @@ class Server:
                 continue
             if not self._run(job, timer) or self._log.half_full() or not self._engine.reset():
                 return
+            self._session.channel.journal.undo_own()
 
     def _run(self, job: _Job, timer: clock.Clock) -> bool:
         """Run a job's checks, and report whether the worker can be trusted afterwards."""
