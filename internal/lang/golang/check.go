@@ -24,8 +24,9 @@ type checker struct {
 
 // A checked is a version of the program that has been type-checked.
 type checked struct {
-	// files and texts hold the program, then the harness if it was included.
+	// files, names and texts hold the program, then the harness if it was included.
 	files    []*ast.File
+	names    []string
 	texts    []string
 	pkg      *types.Package
 	info     *types.Info
@@ -83,7 +84,7 @@ func (c *checker) check(text string, withHarness bool, info *types.Info) *checke
 
 func (c *checked) parse(files *token.FileSet, name, text string) {
 	file, err := parser.ParseFile(files, name, text, parser.SkipObjectResolution)
-	c.files, c.texts = append(c.files, file), append(c.texts, text)
+	c.files, c.names, c.texts = append(c.files, file), append(c.names, name), append(c.texts, text)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		for _, e := range list {
 			c.problems = append(c.problems, problem{e.Pos, e.Msg})

@@ -51,9 +51,6 @@ func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*link
 	if r.Harness != nil {
 		helpers, imports = append(helpers, [2]string{harnessPackage, harnessSource}), append(imports, "testing")
 	}
-	if err := view.WriteFile(path.Join(l.dir, "importcfg"), nil); err != nil {
-		return nil, err
-	}
 	if err := l.need(ctx, imports...); err != nil {
 		return nil, err
 	}

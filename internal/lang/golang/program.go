@@ -94,7 +94,11 @@ func (r *programRunner) build(ctx context.Context, view *sandbox.View) (cases.Bu
 
 // named makes the compiler and stack traces give the lines of text under the project's own path.
 func named(view *sandbox.View, name, text string) string {
-	return "//line " + strings.ReplaceAll(path.Join(view.Root(), name), "\n", " ") + ":1:1\n" + strings.TrimPrefix(text, "\ufeff")
+	return lineDirective(path.Join(view.Root(), name)) + strings.TrimPrefix(text, "\ufeff")
+}
+
+func lineDirective(name string) string {
+	return "//line " + strings.ReplaceAll(name, "\n", " ") + ":1:1\n"
 }
 
 // buildMessages returns the messages of a failed build in dir, with paths relative to the project.

@@ -74,7 +74,7 @@ func rewrite(c *checked, number int) rerunnable {
 		}
 		w.replace(i, span(file, file.Name), "main"+imports)
 		text := w.text(i, source.Span{End: len(c.texts[i])}) + tails[i] + "\nvar _ = darn_serve.Zero\n"
-		result.files[fmt.Sprintf("%s%d.go", w.prefix, i)] = text
+		result.files[fmt.Sprintf("%s%d.go", w.prefix, i)] = lineDirective(c.names[i]) + strings.TrimPrefix(text, "\ufeff")
 	}
 	var pointers []string
 	for _, name := range c.pkg.Scope().Names() {

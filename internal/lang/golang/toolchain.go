@@ -31,7 +31,8 @@ type toolchain struct {
 
 // settings is what holds for the toolchain in every view.
 type settings struct {
-	toolDir, moduleCache string
+	toolDir string
+	env     []string
 	// warm says that the user's build cache already holds the imports. Otherwise
 	// darn's own is used, as what a view adds to the user's is thrown away.
 	warm bool
@@ -76,21 +77,31 @@ func (t *toolchain) load(ctx context.Context, view *sandbox.View) (*settings, er
 	if t.settings != nil {
 		return t.settings, nil
 	}
-	env, err := goCommand(ctx, view, view.Scratch(), nil, "env", "GOTOOLDIR", "GOMODCACHE")
+	exit, err := goCommand(ctx, view, view.Scratch(), nil, "env", "GOTOOLDIR", "GOMODCACHE")
 	if err != nil {
 		return nil, err
 	}
-	toolDir, moduleCache, _ := strings.Cut(strings.TrimSpace(env.Stdout), "\n")
-	if !env.OK() {
-		return nil, advice.Wrap(fmt.Errorf("go env failed: %s", env.Stderr), "Check that go works in a terminal.")
+	if !exit.OK() {
+		return nil, advice.Wrap(fmt.Errorf("go env failed: %s", exit.Stderr), "Check that go works in a terminal.")
 	}
-	stale, err := goCommand(ctx, view, view.Scratch(), nil, append([]string{"list", "-e", "-f", "{{.Stale}}"}, t.standard...)...)
-	if err != nil {
+	toolDir, moduleCache, _ := strings.Cut(strings.TrimSpace(exit.Stdout), "\n")
+	s := &settings{toolDir: toolDir}
+	if t.foreign != nil {
+		// The user's module cache, read as a proxy, tells which versions are at hand.
+		proxy := url.URL{Scheme: "file", Path: path.Join(moduleCache, "cache/download")}
+		s.env = []string{"GOPROXY=" + proxy.String(), "GOPRIVATE=", "GONOPROXY=none", "GOFLAGS=-buildvcs=false -mod=mod"}
+	}
+	dir := path.Join(view.Scratch(), "program")
+	if err := t.prepare(ctx, view, dir, s.env); err != nil {
 		return nil, err
 	}
-	warm := stale.OK() && !strings.Contains(stale.Stdout, "true") && t.foreign == nil
-	t.settings = &settings{toolDir: toolDir, moduleCache: moduleCache, warm: warm}
-	return t.settings, nil
+	list := []string{"list", "-e", "-deps", "-f", "{{and .Standard .Stale}}"}
+	if exit, err = goCommand(ctx, view, dir, s.env, slices.Concat(list, t.standard, t.foreign)...); err != nil {
+		return nil, err
+	}
+	s.warm = exit.OK() && !strings.Contains(exit.Stdout, "true")
+	t.settings = s
+	return s, nil
 }
 
 // run runs the go command in dir, a folder under the view's scratch.
@@ -99,7 +110,7 @@ func (t *toolchain) run(ctx context.Context, view *sandbox.View, dir string, arg
 	if err != nil {
 		return sandbox.Exit{}, err
 	}
-	var env []string
+	env := slices.Clone(s.env)
 	if !s.warm {
 		cache, err := view.Cache("go-build")
 		if err != nil {
@@ -107,19 +118,17 @@ func (t *toolchain) run(ctx context.Context, view *sandbox.View, dir string, arg
 		}
 		env = append(env, "GOCACHE="+cache)
 	}
-	if t.foreign != nil {
-		// The user's module cache, read as a proxy, tells which versions are at hand.
-		proxy := url.URL{Scheme: "file", Path: path.Join(s.moduleCache, "cache/download")}
-		env = append(env, "GOPROXY="+proxy.String(), "GOPRIVATE=", "GONOPROXY=none", "GOFLAGS=-buildvcs=false -mod=mod")
-		if err := t.resolve(ctx, view, dir, env); err != nil {
-			return sandbox.Exit{}, err
-		}
+	if err := t.prepare(ctx, view, dir, env); err != nil {
+		return sandbox.Exit{}, err
 	}
 	return goCommand(ctx, view, dir, env, args...)
 }
 
-// resolve makes dir a module that requires the foreign imports.
-func (t *toolchain) resolve(ctx context.Context, view *sandbox.View, dir string, env []string) error {
+// prepare makes dir, as a module that requires the foreign imports if there are any.
+func (t *toolchain) prepare(ctx context.Context, view *sandbox.View, dir string, env []string) error {
+	if err := view.WriteFile(path.Join(dir, ".keep"), nil); err != nil || t.foreign == nil {
+		return err
+	}
 	if _, err := view.ReadFile(path.Join(dir, "go.sum")); err == nil {
 		return nil
 	}

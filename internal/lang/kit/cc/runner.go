@@ -39,7 +39,7 @@ func Exits() []string {
 func IsTest(file string) bool { return testName.MatchString(path.Base(file)) }
 
 var (
-	testName     = regexp.MustCompile(`(?:^(?:tests?|unittests?|check)[_-].*|[_.-](?:tests?|unittests?|spec)|[a-z0-9]Tests?)\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$`)
+	testName     = regexp.MustCompile(`(?:^tests|^(?:tests?|unittests?)[_-].*|[_.-](?:tests?|unittests?|spec)|[a-z0-9]Tests?)\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx)$`)
 	mainFunction = regexp.MustCompile(`\bmain\s*\([^)]*\)\s*\{`)
 	exitCall     = regexp.MustCompile(`\bexit\s*\(`)
 	nameClash    = regexp.MustCompile(`conflicting types for|redeclared as different kind|as different kind of symbol`)

@@ -74,7 +74,8 @@ func (l *layout) readList(n *syntax.Node) list {
 		last := &result.members[len(result.members)-1]
 		last.End = c.End
 		last.pinned = last.pinned || c.Kind == "ERROR" || l.Pinned(l.tree, c)
-		open = !l.complete(l.tree.Text(c))
+		text := l.tree.Text(c)
+		open = !l.complete(text) && text[0] != '#'
 	}
 	if open {
 		result.members[len(result.members)-1].pinned = true

@@ -2,6 +2,7 @@ package schemata
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,7 +93,8 @@ func (l *layout) takesProbe(m member) bool {
 
 func lineOwners(tree *syntax.Tree, probes []probe) map[int][]int {
 	slices.SortStableFunc(probes, func(a, b probe) int { return a.Start - b.Start })
-	owners := map[int][]int{}
+	// A brace or "else" speaks for its line only if nothing else does.
+	owners, weak := map[int][]int{}, map[int][]int{}
 	var open []probe
 	for _, token := range tree.Tokens() {
 		for len(probes) > 0 && probes[0].Start <= token.Start {
@@ -106,13 +108,18 @@ func lineOwners(tree *syntax.Tree, probes []probe) map[int][]int {
 		}
 		number := open[len(open)-1].number
 		first, last := tree.File.Lines(token.Span)
+		if token.Kind == "}" || token.Kind == "else" {
+			weak[first] = append(weak[first], number)
+			continue
+		}
 		for line := first; line <= last; line++ {
 			if !slices.Contains(owners[line], number) {
 				owners[line] = append(owners[line], number)
 			}
 		}
 	}
-	return owners
+	maps.Copy(weak, owners)
+	return weak
 }
 
 // Coverage returns the lines that ran, given a non-zero byte for each probe that did.
