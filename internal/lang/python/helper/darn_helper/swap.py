@@ -5,7 +5,6 @@ not run yet. Any other patch is deferred.
 """
 
 from __future__ import annotations
-
 import __future__
 
 import ast
