@@ -37,8 +37,8 @@ type File struct {
 	twins     map[*Operator]map[string][]*syntax.Node
 	byRole    map[syntax.Role][]*syntax.Node
 	available map[string]bool
-	lexicon []string
-	brackets *[3]int
+	lexicon   []string
+	brackets  *[3]int
 	// reparsed counts the bytes that were parsed to check candidates.
 	reparsed int
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -96,7 +97,7 @@ func (f *File) change(span source.Span, text string) []source.Edit {
 	if at := indexWhole(old, text); at > 0 && at+len(text) < len(old) {
 		return []source.Edit{{Start: span.Start, End: span.Start + at}, {Start: span.Start + at + len(text), End: span.End}}
 	}
-	return []source.Edit{source.Narrow(f.tree.File.Text, source.Edit{Start: span.Start, End: span.End, New: text})}
+	return []source.Edit{f.narrow(source.Edit{Start: span.Start, End: span.End, New: text})}
 }
 
 func (f *File) byteAt(offset int) byte {
@@ -220,4 +221,32 @@ func ownerName(statement *syntax.Node) string {
 		return roleNames[owner.Role]
 	}
 	return "function"
+}
+
+// narrow drops the whole tokens that both sides of e share at either end.
+func (f *File) narrow(e source.Edit) source.Edit {
+	old, text := f.tree.File.Slice(e.Span()), e.New
+	head := commonPrefix(old, text)
+	for head > 0 && (cutsToken(old, head) || cutsToken(text, head)) {
+		head--
+	}
+	old, text = old[head:], text[head:]
+	tail := 0
+	for tail < len(old) && tail < len(text) && old[len(old)-1-tail] == text[len(text)-1-tail] {
+		tail++
+	}
+	for tail > 0 && (cutsToken(old, len(old)-tail) || cutsToken(text, len(text)-tail)) {
+		tail--
+	}
+	return source.Edit{Start: e.Start + head, End: e.End - tail, New: text[:len(text)-tail]}
+}
+
+func cutsToken(code string, at int) bool {
+	if at == 0 || at == len(code) {
+		return false
+	}
+	const operators = "<>=!+-*/%&|"
+	a, b := code[at-1], code[at]
+	return isWordByte(a) && isWordByte(b) || !utf8.RuneStart(b) || a == '\\' || a == '\r' ||
+		strings.IndexByte(operators, a) >= 0 && strings.IndexByte(operators, b) >= 0
 }

@@ -246,7 +246,9 @@ func (s *scope) steps() []term {
 	return best(steps, mostSteps)
 }
 
-func (f *File) declaresTyped(statement *syntax.Node) bool { return f.Typed && f.declaresUsed(statement) }
+func (f *File) declaresTyped(statement *syntax.Node) bool {
+	return f.Typed && f.declaresUsed(statement)
+}
 
 // copies returns a statement as it is, and with each of its variables replaced by another.
 func (s *scope) copies(statement *syntax.Node) []term {

@@ -37,7 +37,7 @@ func (s *site) requote(share float64, variant string, n *syntax.Node, span sourc
 	old := s.tree.File.Slice(span)
 	single := len(content) == 1 || len(content) == 2 && content[0] == '\\'
 	if content != old && (n.Role != syntax.Character || single) && strings.Count(content, mark) <= strings.Count(old, mark) {
-		s.offer(share, variant, source.Narrow(s.tree.File.Text, source.Edit{Start: span.Start, End: span.End, New: content}))
+		s.offer(share, variant, s.narrow(source.Edit{Start: span.Start, End: span.End, New: content}))
 	}
 }
 
