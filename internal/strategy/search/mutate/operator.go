@@ -22,9 +22,11 @@ type Operator struct {
 	propose func(*site, *syntax.Node)
 	// alike, if set, gives the same key to nodes that may share one slip.
 	alike func(*File, *syntax.Node) string
-	// mends says that it is meant for code that does not build.
 	mends bool
 }
+
+// Mends reports whether op is meant for code that does not parse, build or import.
+func (op *Operator) Mends() bool { return op.mends }
 
 // Operators lists every operator.
 var Operators = []*Operator{

@@ -1,0 +1,224 @@
+// Package search repairs code without a model, by trying many small edits,
+// likeliest first, and building on those that make progress.
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search/mutate"
+	"github.com/darn/darn/internal/verify"
+)
+
+// New returns the search, with the priors that darn comes with.
+func New() strategy.Strategy { return WithPriors(mutate.DefaultPriors()) }
+
+// WithPriors returns the search, with priors learnt from another corpus.
+func WithPriors(priors *mutate.Priors) strategy.Strategy { return search{priors} }
+
+type search struct{ priors *mutate.Priors }
+
+const (
+	// Rounds grow from small, so that early signs of progress are used early, to
+	// large, so that workers seldom wait for the end of one.
+	firstRound, largestRound = 96, 3072
+	// mostNearMisses is how many attempts of a round are tested thoroughly.
+	mostNearMisses = 12
+	// mostParents is how many attempts of a round are built on.
+	mostParents = 40
+	// mostEdits bounds a patch whose edits each make progress.
+	mostEdits = 8
+	// leastCombined is the weight at which combinations, and so the search, end.
+	leastCombined = 1e-8
+)
+
+// A run is one search of one problem.
+type run struct {
+	*space
+	lab               strategy.Lab
+	gauge             *gauge
+	singles, combined *queue
+	// partial is the attempt that fixes most without breaking anything, and kept the last one confirmed.
+	partial, kept *attempt
+	// leading is the greatest promise of any attempt so far.
+	leading float64
+	counts  map[string]int
+}
+
+// Repair implements strategy.Strategy.
+func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
+	problem := lab.Problem()
+	r := &run{
+		space: newSpace(problem, s.priors), lab: lab, gauge: newGauge(problem.Baseline, problem.Subject.Program),
+		combined: &queue{seed: problem.Seed, floor: leastCombined}, counts: map[string]int{},
+	}
+	r.singles = r.space.singles()
+	defer r.report()
+	size := firstRound
+	if warmer, ok := problem.Subject.Runner.(lang.Warmer); ok {
+		size = max(size, warmer.BatchSize())
+	}
+	for round := 1; ctx.Err() == nil; round++ {
+		attempts := r.choose(size)
+		if len(attempts) == 0 {
+			return r.keepPartial(ctx)
+		}
+		if fixed, err := r.try(ctx, attempts, r.depth()); fixed || err != nil {
+			return err
+		}
+		if fixed, err := r.learn(ctx, attempts); fixed || err != nil {
+			return err
+		}
+		// Confirming is slow and the budget may end at any time, so do it ever more rarely.
+		if round > 1 && round&(round-1) == 0 {
+			if err := r.keepPartial(ctx); err != nil {
+				return err
+			}
+		}
+		size = max(size, min(2*size, largestRound))
+	}
+	return nil
+}
+
+// depth is Thorough for a lone test, where it costs nothing more and says how far the test got.
+func (r *run) depth() verify.Depth {
+	if len(r.Baseline.Failing) == 1 && len(r.Baseline.Passing) == 0 {
+		return verify.Thorough
+	}
+	return verify.Quick
+}
+
+// choose fills a round with single edits and then combinations, whose share
+// grows with the best sign of progress so far.
+func (r *run) choose(size int) []*attempt {
+	var attempts []*attempt
+	take := func(q *queue, until int) {
+		for len(attempts) < until {
+			a := r.next(q)
+			if a == nil {
+				return
+			}
+			attempts = append(attempts, a)
+		}
+	}
+	take(r.singles, int(float64(size)*(0.75-0.35*r.leading)))
+	take(r.combined, size)
+	take(r.singles, size)
+	return attempts
+}
+
+// try screens attempts and confirms those that pass, until one holds.
+func (r *run) try(ctx context.Context, attempts []*attempt, depth verify.Depth) (fixed bool, err error) {
+	patches := func(yield func(source.Patch) bool) {
+		for _, a := range attempts {
+			if !yield(a.patch) {
+				return
+			}
+		}
+	}
+	i := 0
+	for verdict := range r.lab.Try(ctx, patches, depth) {
+		a := attempts[i]
+		if i++; a.verdict.Kind == "" {
+			r.count(a)
+		}
+		if verdict.Kind == verify.Passes {
+			if verdict, err = r.confirm(ctx, a); err != nil || verdict.Kind == verify.Passes {
+				return err == nil, err
+			}
+		}
+		a.verdict = verdict
+		if verdict.Kind == verify.Improves && (r.partial == nil || len(verdict.Fixed) > len(r.partial.verdict.Fixed)) {
+			r.partial = a
+		}
+	}
+	return false, nil
+}
+
+// learn picks the attempts of a round that are worth building on.
+func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err error) {
+	var parents, nearMisses []*attempt
+	for _, a := range attempts {
+		// Beyond pairs, only progress justifies another edit.
+		if gain := r.gauge.gain(a); gain > 0 && (a.parent == nil || gain > 2) && a.depth() < mostEdits {
+			a.promise = a.promised(gain)
+			parents = append(parents, a)
+		}
+	}
+	byPromise := func(a, b *attempt) int { return cmp.Compare(b.promise, a.promise) }
+	slices.SortStableFunc(parents, byPromise)
+	for _, a := range parents {
+		if len(a.verdict.Fixed) > 0 && len(nearMisses) < mostNearMisses {
+			nearMisses = append(nearMisses, a)
+		}
+	}
+	if len(nearMisses) > 0 {
+		if fixed, err = r.try(ctx, nearMisses, verify.Thorough); fixed || err != nil {
+			return fixed, err
+		}
+	}
+	for _, a := range nearMisses {
+		a.promise = a.promised(r.gauge.tested(a))
+		if a == r.partial && a.parent != nil {
+			a.promise = max(a.promise, min(1, 2*a.parent.promise)) // independent failures fall one after another
+		}
+	}
+	slices.SortStableFunc(parents, byPromise)
+	for _, a := range parents[:min(len(parents), mostParents)] {
+		r.leading = max(r.leading, a.promise)
+		r.combined.promise(a.promise/10, func() { r.offer(r.combined, a) })
+	}
+	return false, nil
+}
+
+func (r *run) keepPartial(ctx context.Context) error {
+	if r.partial == r.kept {
+		return nil
+	}
+	r.kept = r.partial
+	_, err := r.confirm(ctx, r.partial)
+	return err
+}
+
+func (r *run) confirm(ctx context.Context, a *attempt) (verify.Verdict, error) {
+	var operators []string
+	for step := a; step != nil; step = step.parent {
+		operators = slices.Insert(operators, 0, step.edit.Operator.Name)
+	}
+	verdict, err := r.lab.Confirm(ctx, strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Details: map[string]any{"operators": operators}})
+	if ctx.Err() != nil {
+		return verdict, nil // a budget ran out, which is not the search's error
+	}
+	return verdict, err
+}
+
+func (r *run) count(a *attempt) {
+	if a.parent != nil {
+		r.counts["combined"]++
+	} else {
+		r.counts[a.edit.Operator.Name]++
+	}
+}
+
+func (r *run) report() {
+	names := slices.SortedFunc(maps.Keys(r.counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(r.counts[b], r.counts[a]), cmp.Compare(a, b))
+	})
+	parts, total := make([]string, len(names)), 0
+	for i, name := range names {
+		parts[i] = fmt.Sprintf("%d %s", r.counts[name], name)
+		total += r.counts[name]
+	}
+	if total == 0 {
+		r.Events.Detail("search tried no edits")
+		return
+	}
+	r.Events.Detail("search tried %d edits: %s", total, strings.Join(parts, ", "))
+}

@@ -1,0 +1,215 @@
+package search
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search/mutate"
+	"github.com/darn/darn/internal/verify"
+)
+
+// An attempt is one edit, made to the original or on top of an earlier attempt.
+type attempt struct {
+	edit *mutate.Candidate
+	// parent is nil for a single edit.
+	parent *attempt
+	// weight orders attempts. chance is the part of it that is this edit's own.
+	weight, chance float64
+	// original is the file that edit changes, before any attempt.
+	original *source.File
+	// patch holds the parent's edits too. It is set when the attempt leaves its queue.
+	patch source.Patch
+
+	verdict verify.Verdict
+	// promise, in (0, 1], says how likely it is to be a part of the fix.
+	promise float64
+}
+
+func (a *attempt) depth() int {
+	if a == nil {
+		return 0
+	}
+	return 1 + a.parent.depth()
+}
+
+func (a *attempt) explain() string {
+	if a.parent == nil {
+		return a.edit.Explain()
+	}
+	return a.parent.explain() + "; " + a.edit.Explain()
+}
+
+// A space is all the edits that the operators can make to a problem's files.
+type space struct {
+	*strategy.Problem
+	priors *mutate.Priors
+	// suspicion is by path and line, in (0, 1].
+	suspicion map[string]map[int]float64
+	tried     textSet
+	// openedBytes counts the source that was parsed again to build on an attempt.
+	openedBytes int
+}
+
+const (
+	// leastSuspicion is for lines that the ranking does not point to: it orders the search, and never cuts it off.
+	leastSuspicion = 0.002
+	// nearby multiplies the suspicion of the lines that a parent changed: slips come in clusters.
+	nearby = 5
+	// mostOpenedBytes bounds the memory of the trees of attempts that are built on.
+	mostOpenedBytes = 600 << 10
+)
+
+func newSpace(problem *strategy.Problem, priors *mutate.Priors) *space {
+	s := &space{Problem: problem, priors: priors, suspicion: map[string]map[int]float64{}}
+	top := 0.0
+	for _, line := range problem.Ranking.Lines {
+		top = max(top, line.Score)
+	}
+	for _, line := range problem.Ranking.Lines {
+		if s.suspicion[line.Path] == nil {
+			s.suspicion[line.Path] = map[int]float64{}
+		}
+		relative := 1.0
+		if top > 0 {
+			relative = line.Score / top
+		}
+		s.suspicion[line.Path][line.Line] = max(leastSuspicion, relative*relative)
+	}
+	return s
+}
+
+// Candidates yields the single edits that the search tries, likeliest first.
+func Candidates(problem *strategy.Problem) iter.Seq[source.Patch] {
+	return func(yield func(source.Patch) bool) {
+		s := newSpace(problem, mutate.DefaultPriors())
+		singles := s.singles()
+		for a := s.next(singles); a != nil && yield(a.patch); {
+			a = s.next(singles)
+		}
+	}
+}
+
+func (s *space) singles() *queue {
+	q := &queue{seed: s.Seed}
+	s.offer(q, nil)
+	return q
+}
+
+// next returns the likeliest attempt in q that is new and allowed, or nil.
+func (s *space) next(q *queue) *attempt {
+	for a := q.pop(); a != nil; a = q.pop() {
+		if a.patch = a.edit.Patch(); a.parent != nil {
+			a.patch = compose(a.parent.patch, a.original, a.patch[0])
+		}
+		if s.tried.add(a.patch) && s.Subject.Permits(a.patch) == nil {
+			return a
+		}
+	}
+	return nil
+}
+
+// offer promises q every edit on top of parent, which may be nil.
+func (s *space) offer(q *queue, parent *attempt) {
+	scale, seen := 1.0, mutate.Observations{BuildError: s.Baseline.BuildError, Failures: s.Baseline.Failing, Program: s.Subject.Program}
+	if parent != nil {
+		scale, seen.Failures, seen.BuildError = parent.promise, parent.verdict.Failures, ""
+		if parent.verdict.Kind == verify.Unbuildable {
+			seen.BuildError = parent.verdict.Reason
+		}
+	}
+	evidence := mutate.Gather(seen)
+	for rank, path := range s.Ranking.Files {
+		top := leastSuspicion / float64(1+rank)
+		for _, suspicion := range s.suspicion[path] {
+			top = max(top, suspicion)
+		}
+		if parent == nil || top > leastSuspicion {
+			q.promise(scale*top, func() { s.offerFile(q, parent, path, evidence, min(top, leastSuspicion)) })
+		}
+	}
+}
+
+func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *mutate.Evidence, unranked float64) {
+	idiomatic, ok := s.Subject.Language(path).(lang.Idiomatic)
+	if !ok {
+		return
+	}
+	tree, err := s.Subject.Tree(path)
+	if err != nil {
+		if parent == nil {
+			s.Events.Detail("search skips %s: %v", path, err)
+		}
+		return
+	}
+	original, scale := tree.File, 1.0
+	var edits []source.Edit
+	changed := map[int]bool{}
+	if parent != nil {
+		if s.openedBytes += len(original.Text); s.openedBytes > mostOpenedBytes {
+			return
+		}
+		scale = parent.promise
+		if i := slices.IndexFunc(parent.patch, func(c source.Change) bool { return c.File.Path == path }); i >= 0 {
+			edits = parent.patch[i].Edits
+			if tree, err = tree.Reparse(source.NewFile(path, parent.patch[i].Text())); err != nil {
+				return
+			}
+		}
+		for _, e := range edits {
+			changed[original.Line(e.Start)] = true
+		}
+	}
+	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.priors)
+	operators := slices.SortedStableFunc(slices.Values(mutate.Operators), func(a, b *mutate.Operator) int {
+		return cmp.Compare(file.Promise(b), file.Promise(a))
+	})
+	for line := 1; line <= tree.File.LineCount(); line++ {
+		was := original.Line(origin(edits, tree.File.LineSpan(line).Start))
+		suspicion, ranked := s.suspicion[path][was]
+		switch {
+		case !ranked && s.Ranking.Given:
+			continue
+		case parent != nil && (s.Baseline.BuildError != "" || parent.revived()):
+			suspicion = max(suspicion, 0.3) // the ranking only knew of the fault that is now out of the way
+		case !ranked:
+			suspicion = unranked
+		}
+		if changed[was] {
+			suspicion *= nearby
+		}
+		at := place{q, file, original, parent, line, scale, suspicion}
+		at.offer(operators)
+	}
+}
+
+// A place is one line, in one version of a file.
+type place struct {
+	queue            *queue
+	file             *mutate.File
+	original         *source.File
+	parent           *attempt
+	line             int
+	scale, suspicion float64
+}
+
+// offer promises the first operator's edits, and with them the rest.
+func (p *place) offer(operators []*mutate.Operator) {
+	if len(operators) == 0 {
+		return
+	}
+	op, suspicion := operators[0], p.suspicion
+	p.queue.promise(p.scale*suspicion*p.file.Promise(op), func() {
+		for _, edit := range p.file.Propose(op, p.line) {
+			chance := suspicion * edit.Weight
+			if p.parent != nil && p.parent.edit.Operator == op {
+				chance *= 2
+			}
+			p.queue.add(&attempt{edit: edit, parent: p.parent, weight: p.scale * chance, chance: chance, original: p.original})
+		}
+		p.offer(operators[1:])
+	})
+}
