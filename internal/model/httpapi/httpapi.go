@@ -80,7 +80,7 @@ func Unreadable(why string) *model.Error {
 var (
 	misconfigured = regexp.MustCompile(`tls:|x509:|HTTP response to HTTPS|invalid header`)
 	noQuota       = regexp.MustCompile(`insufficient_quota|billing_(hard_limit|not_active|error)|credit balance|insufficient (balance|credits)|usage limit|spend limit`)
-	tooLong       = regexp.MustCompile(`context[ _](length|size|window|limit)|(prompt|input) is too (long|large)|request[ _]too[ _]large|too many tokens`)
+	tooLong       = regexp.MustCompile(`context[ _](length|size|window|limit)|(prompt|input) (\(.*\) )?is too (long|large)|request[ _]too[ _]large|too many tokens`)
 	noTools       = regexp.MustCompile(`not support (tool|function)|tools? (param|choice) requires|tools.{0,40}not supported|unsupported param(eter)?: '?tools`)
 	replyLimit    = regexp.MustCompile(`max_(completion_)?tokens.{0,60}(too large|maximum allowed|at most|less than|valid range)`)
 	filtered      = regexp.MustCompile(`content[ _](filter|policy|management)|invalid_prompt`)

@@ -139,6 +139,7 @@ func TestSomeErrorsCostOneAttemptAndAreCharged(t *testing.T) {
 	}{
 		"context":    {failure(400, "context_length_exceeded", "Too much."), model.TooLong, 0},
 		"llama.cpp":  {failure(400, "", "request (9000 tokens) exceeds the available context size (4096 tokens)"), model.TooLong, 0},
+		"batch":      {failure(500, "", "input (1202 tokens) is too large to process"), model.TooLong, 0},
 		"tools":      {failure(500, "", "tools param requires --jinja flag"), model.NoTools, 0},
 		"no choices": {modeltest.Response{Body: `{"choices":[],` + usage + `}`}, model.Unusable, 1100},
 		"null":       {modeltest.Response{Body: `{"choices":[{"message":{"content":null},"finish_reason":"length"}],` + usage + `}`}, model.Unusable, 1100},
