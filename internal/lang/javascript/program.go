@@ -14,7 +14,7 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-//go:embed helper/*.js
+//go:embed helper/*.js helper/package.json
 var programHelper embed.FS
 
 // Program implements lang.ProgramRunner.

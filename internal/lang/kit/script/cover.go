@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
@@ -38,13 +39,11 @@ func (r runner) Cover(ctx context.Context, view *sandbox.View, req lang.Request,
 		return nil, err
 	}
 	defer s.helper.Stop()
-	if req.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, req.Timeout)
-		defer cancel()
-	}
-	hung := false
+	started, hung := time.Now(), false
 	for _, c := range r.Select(req.Tests) {
+		if req.Timeout > 0 && time.Since(started) > req.Timeout {
+			break
+		}
 		execution, reached, err := s.run(ctx, text, c, req.Budget(c.ID, hung), "cover")
 		if err != nil {
 			return nil, err

@@ -37,7 +37,8 @@ var rubySuite = suite{
 		{"early exit", lang.Fail, "def add(a, b) = exit"},
 		{"syntax error", noBuild, "def add(a, b)"},
 	},
-	branches: `n = gets.to_i # by ALL
+	branches: `require "set"
+n = gets.to_i # by ALL
 def double(x)
   [x].map { |y|
     y * 2 # by PASS

@@ -1,7 +1,6 @@
 package script_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
+	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/javascript"
 	"github.com/darn/darn/internal/lang/php"
@@ -178,6 +180,30 @@ func TestWrongOutputStopsAnEndlessProgram(t *testing.T) {
 	})
 }
 
+// Stopping early must never reject what the judge accepts, however the output is cut up.
+func TestScreenAgreesWithTheJudge(t *testing.T) {
+	const expected = "1.5 a\n2\n"
+	write := map[string]string{
+		"javascript": "process.stdout.write(%q);",
+		"ruby":       "STDOUT.syswrite(%q);",
+		"php":        "<?php echo %q; usleep(2500); ?>",
+	}
+	oracle := must(judge.New(""))
+	eachSuite(t, func(t *testing.T, s suite) {
+		f := newFixture(t, s, lang.Program{File: s.file("print", s.clean), Cases: []lang.Case{{ID: "only", Output: expected}}}, nil)
+		screen := f.warm()
+		rapid.Check(t, func(t *rapid.T) {
+			output := rapid.StringMatching(`\n? ?1\.(5|50001|49999|6) {1,2}a ?\n(2|2\.0|2 2)\n{0,2}`).Draw(t, "output")
+			cut := rapid.IntRange(1, len(output)-1).Draw(t, "cut")
+			text := fmt.Sprintf(write[s.Name()], output[:cut]) + fmt.Sprintf(write[s.Name()], output[cut:])
+			result := f.screen(screen, text, time.Minute, false).Results[0]
+			if (result.Outcome == lang.Pass) != oracle.Match(expected, output) {
+				t.Fatalf("%s: got %s", text, result.Outcome)
+			}
+		})
+	})
+}
+
 func TestLargeInputAndOutput(t *testing.T) {
 	echo := map[string]string{
 		"javascript": "process.stdin.pipe(process.stdout)",
@@ -251,7 +277,7 @@ func TestGoesColdWithAReason(t *testing.T) {
 			t.Cleanup(func() { _ = f.box.Close() })
 		}
 		_, err := f.runner.(lang.Warmer).Warm(t.Context(), f.view())
-		if message := fmt.Sprint(cmp.Or(err, errors.New("no error"))); !strings.Contains(message, test.reason) {
+		if message := fmt.Sprint(err); !strings.Contains(message, test.reason) {
 			t.Errorf("%s: got %s, want a reason that names %s", test.text, message, test.reason)
 		}
 		f.expect(test.text, f.cold(f.view(), test.text, time.Minute), lang.Pass)

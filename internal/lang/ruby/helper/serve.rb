@@ -129,7 +129,7 @@ module DarnHelper
     private
 
     def required(text)
-      text.scan(/^require[ (]*["']([\w\/]+)["']/).flatten
+      text.scan(/^(?:\$darn_probe\[\d+\];)?require[ (]*["']([\w\/]+)["']/).flatten
     end
 
     def preload(text)
@@ -187,6 +187,7 @@ module DarnHelper
       @quick = QUICK_MODES.include?(mode)
       Process.setpgid(0, 0)
       probes.autoclose = false
+      $. = 0
       STDOUT.reopen(out).sync = false
       STDERR.reopen(err)
       $darn_probe = Hash.new { |seen, probe| seen[probe] = probes.syswrite("#{probe} ") } if mode == 'cover'
