@@ -1,0 +1,47 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/darn/darn/internal/lang"
+)
+
+func outcomes(results []lang.Result) string {
+	var parts []string
+	for _, r := range Distinguish(results) {
+		parts = append(parts, fmt.Sprintf("%s=%s", r.ID, r.Outcome))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestTAP(t *testing.T) {
+	const stream = "TAP version 13\r\nok 1 - adds\r\n    not ok 1 - nested\nnot ok 2 adds\n  ---\n  at: lib/a.js:3\n  ...\nok 3 later # SKIP no network\nnot ok 4 # TODO\nokay, done\n"
+	results, complete := TAP(stream + "1..4\n")
+	if got := outcomes(results); !complete || got != "adds=pass; adds (2)=fail; later=skip; 4=skip" {
+		t.Errorf("got %s, %v", got, complete)
+	}
+	if !strings.Contains(results[1].Message, "lib/a.js:3") {
+		t.Errorf("the diagnostics are %q", results[1].Message)
+	}
+	for _, cut := range []string{stream, "1..5\n" + stream} {
+		if _, complete := TAP(cut); complete {
+			t.Errorf("a stream that stops short is complete:\n%s", cut)
+		}
+	}
+}
+
+func TestJUnit(t *testing.T) {
+	results, err := JUnit([]byte(`<testsuites><testsuite name="s">
+		<testcase classname="A" name="one" time="0.5"/>
+		<testcase classname="A" name="two"><failure message="1 != 2">at a.py:7</failure></testcase>
+		<testsuite name="inner"><testcase name="three"><error/></testcase><testcase name="four"><skipped/></testcase></testsuite>
+	</testsuite></testsuites>`))
+	if got := outcomes(results); err != nil || got != "A::one=pass; A::two=fail; three=error; four=skip" {
+		t.Fatalf("got %s, %v", got, err)
+	}
+	if results[1].Message != "1 != 2\nat a.py:7" {
+		t.Errorf("the message is %q", results[1].Message)
+	}
+}

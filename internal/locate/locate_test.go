@@ -1,0 +1,87 @@
+package locate
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/verify"
+)
+
+func TestFrames(t *testing.T) {
+	files := byBaseName([]string{"a.py", "pkg/a.py", "my dir/b.c", "src/x/Main.java", "p.php"})
+	for message, want := range map[string][]frame{
+		"Traceback (most recent call last):\n  File \"/home/u/p/a.py\", line 3, in f\n  File \"/home/u/p/pkg/a.py\", line 9, in g": {{"pkg/a.py", 9}, {"a.py", 3}},
+		"my dir/b.c:4:7: error: expected ';'":                  {{"my dir/b.c", 4}},
+		"\tat x.Main.f(Main.java:12)\n\tat x.Y.g(Y.java:2)":    {{"src/x/Main.java", 12}},
+		"[ERROR] /p/src/x/Main.java:[5,1] cannot find symbol":  {{"src/x/Main.java", 5}},
+		"Division by zero in /p/p.php on line 8\n#0 p.php(20)": {{"p.php", 8}, {"p.php", 20}},
+		"data.py:3 and /usr/lib/extra.py:4":                    nil,
+	} {
+		if got := frames(message, files); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", message, got, want)
+		}
+	}
+}
+
+const library = `LIMIT = 3
+
+def clamp(n):
+    if n > LIMIT:
+        return scale(LIMIT)
+    return n
+
+def scale(n):
+    return n * 2
+
+def unused():
+    return 0
+`
+
+func rank(t *testing.T, baseline *verify.Baseline, options Options) *Ranking {
+	root := testenv.Project(t, map[string]string{"lib.py": library, "test_lib.py": "def test_big():\n    assert clamp(9) == 3\n"})
+	s, err := subject.Open(t.Context(), subject.Spec{Path: root, TestCommand: "true"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	baseline.Failing = []lang.Result{{ID: "test_lib.py::test_big", File: "test_lib.py", Outcome: lang.Fail}}
+	return Rank(s, baseline, options)
+}
+
+func lineNumbers(lines []Line) []int {
+	var numbers []int
+	for _, line := range lines {
+		numbers = append(numbers, line.Line)
+	}
+	return numbers
+}
+
+func TestCoverageOrdersButNeverCutsOff(t *testing.T) {
+	r := rank(t, &verify.Baseline{Passing: []string{"small"}, Coverage: map[string]lang.Coverage{
+		"test_lib.py::test_big": {"lib.py": {4, 5, 9}},
+		"small":                 {"lib.py": {4, 6}},
+	}}, Options{})
+	order := lineNumbers(r.Lines)
+	if !slices.Equal(order[:2], []int{5, 9}) || !slices.Equal(order[6:], []int{6, 11, 12}) {
+		t.Errorf("the order is %v", order)
+	}
+	if r.Lines[5].Score == 0 || r.Lines[6].Score != 0 {
+		t.Errorf("only lines that no failing test ran should score 0: %v", r.Lines)
+	}
+}
+
+func TestWithoutCoverageTheCallGraphRanks(t *testing.T) {
+	r := rank(t, &verify.Baseline{}, Options{})
+	if r.Functions[0].Name != "clamp" || r.Functions[1].Name != "scale" || r.Functions[1].Score <= r.Functions[2].Score {
+		t.Errorf("the functions are %v", r.Functions)
+	}
+}
+
+func TestAGivenPlaceConfinesTheRanking(t *testing.T) {
+	r := rank(t, &verify.Baseline{}, Options{At: []Place{{"lib.py", 11, 12}}})
+	if got := lineNumbers(r.Lines); !r.Given || !slices.Equal(got, []int{11, 12}) {
+		t.Errorf("the lines are %v", got)
+	}
+}
