@@ -94,7 +94,7 @@ func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error
 	var check Check
 	for _, verbatim := range []bool{false, true} {
 		reference.Verbatim = verbatim
-		report, err := r.testPatiently(ctx, secret, reference, lang.Request{FailFast: true})
+		report, err := r.testPatiently(ctx, reference, lang.Request{FailFast: true})
 		if err != nil {
 			return check, err
 		}
@@ -111,11 +111,11 @@ func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error
 }
 
 // testPatiently gives code that is expected to pass a second chance after a time-out.
-func (r *Rig) testPatiently(ctx context.Context, in area, task suite.Task, req lang.Request) (lang.Report, error) {
-	report, err := r.test(ctx, in, task, req)
+func (r *Rig) testPatiently(ctx context.Context, task suite.Task, req lang.Request) (lang.Report, error) {
+	report, err := r.Test(ctx, task, req)
 	if err == nil && timedOut(report) {
 		req.Jobs = 1
-		return r.test(ctx, in, task, req)
+		return r.Test(ctx, task, req)
 	}
 	return report, err
 }

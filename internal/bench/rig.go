@@ -73,7 +73,7 @@ func (r *Rig) Close() error { return errors.Join(r.memo.Close(), r.workspace.clo
 // Isolation says how the rig's commands are isolated on this machine.
 func (r *Rig) Isolation() (sandbox.Isolation, error) {
 	config := r.config.Sandbox
-	config.Root = r.workspace.path(open)
+	config.Root = r.workspace.path
 	box, err := sandbox.New(config)
 	if err != nil {
 		return sandbox.Isolation{}, err
@@ -82,15 +82,11 @@ func (r *Rig) Isolation() (sandbox.Isolation, error) {
 }
 
 // Test runs a task's tests. The request's time limits and jobs default to the rig's.
-func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (lang.Report, error) {
-	return r.test(ctx, open, task, req)
-}
-
-func (r *Rig) test(ctx context.Context, in area, task suite.Task, req lang.Request) (report lang.Report, err error) {
+func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (report lang.Report, err error) {
 	req.TestTimeout = cmp.Or(req.TestTimeout, r.config.TestTimeout)
 	req.Timeout = cmp.Or(req.Timeout, runTimeout)
 	req.Jobs = cmp.Or(req.Jobs, r.config.Jobs)
-	err = r.withSubject(ctx, in, task, func(s *subject.Subject) error {
+	err = r.withSubject(ctx, task, func(s *subject.Subject) error {
 		box, err := sandbox.New(s.Sandbox)
 		if err != nil {
 			return err
@@ -108,8 +104,8 @@ func (r *Rig) test(ctx context.Context, in area, task suite.Task, req lang.Reque
 }
 
 // withSubject exports a task for the duration of use.
-func (r *Rig) withSubject(ctx context.Context, in area, task suite.Task, use func(*subject.Subject) error) error {
-	dir, err := os.MkdirTemp(r.workspace.path(in), "")
+func (r *Rig) withSubject(ctx context.Context, task suite.Task, use func(*subject.Subject) error) error {
+	dir, err := os.MkdirTemp(r.workspace.path, "")
 	if err != nil {
 		return err
 	}
@@ -121,9 +117,8 @@ func (r *Rig) withSubject(ctx context.Context, in area, task suite.Task, use fun
 	env := slices.Concat(spec.Sandbox.Env, r.config.Sandbox.Env)
 	spec.Sandbox = r.config.Sandbox
 	spec.Sandbox.Env = env
-	if in == open {
-		spec.Sandbox.Hide = slices.Concat(spec.Sandbox.Hide, secretAreas())
-	}
+	// Beside this task lie others, and the references that are being checked.
+	spec.Sandbox.Hide = slices.Concat(spec.Sandbox.Hide, workspaces())
 	s, err := subject.Open(ctx, spec)
 	if err != nil {
 		return err

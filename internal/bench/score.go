@@ -56,7 +56,7 @@ func (c *Case) passesHeldOut(ctx context.Context, changed suite.Files) (*bool, e
 	}
 	var verdict *bool
 	for {
-		report, err := c.rig.testPatiently(ctx, secret, task.With(changed), req)
+		report, err := c.rig.testPatiently(ctx, task.With(changed), req)
 		if err != nil || passes(report) {
 			return new(true), err
 		}
@@ -66,7 +66,7 @@ func (c *Case) passesHeldOut(ctx context.Context, changed suite.Files) (*bool, e
 		}
 		only := req
 		only.Tests = []string{failure.ID}
-		ofReference, err := c.rig.test(ctx, secret, task.With(task.Fix), only)
+		ofReference, err := c.rig.Test(ctx, task.With(task.Fix), only)
 		if err != nil || passes(ofReference) {
 			return new(false), err
 		}

@@ -4,67 +4,68 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/suite"
 )
-
-const workspacePrefix = "darn-bench-"
-
-// An area is one of a workspace's two folders of exported tasks.
-type area string
 
 const (
-	// open holds bugs and candidates.
-	open area = "subjects"
-	// secret holds references and held-out tests, and is hidden from what runs in open.
-	secret area = "scoring"
+	workspacePrefix = "darn-exports-"
+	// workspaceMark proves that a folder is darn's. It is made once the folder is locked.
+	workspaceMark = "darn-exports.mark"
 )
 
-// A workspace is a temporary folder. Its owner holds a lock on it, which lets a
-// later run tell the leftovers of a killed one from a folder in use.
+// A workspace is the temporary folder of exported tasks. Its owner holds a lock
+// on it, which tells a folder in use from the leftovers of a killed run.
 type workspace struct {
-	root string
+	path string
 	lock *os.File
 }
 
 func newWorkspace() (*workspace, error) {
-	sweepWorkspaces()
-	made, err := os.MkdirTemp("", workspacePrefix)
+	for _, path := range workspaces() {
+		if lock, err := lockFolder(path); err == nil {
+			os.RemoveAll(path)
+			lock.Close()
+		}
+	}
+	made, err := os.MkdirTemp(tempFolder(), workspacePrefix)
 	if err != nil {
-		return nil, err
+		return nil, advice.Wrap(err, "Set TMPDIR to a folder that you can write to.")
 	}
-	w := &workspace{}
-	if w.root, err = filepath.EvalSymlinks(made); err == nil {
-		w.lock, err = lockFolder(w.root)
-	}
-	if err == nil {
-		// The areas come last: the sweep leaves alone a folder that lacks them.
-		err = errors.Join(os.Mkdir(w.path(open), 0o755), os.Mkdir(w.path(secret), 0o755))
-	}
-	if err != nil {
-		os.RemoveAll(made)
-		return nil, err
+	w := &workspace{path: made}
+	w.lock, _ = lockFolder(made) // Where locks do not work, no other run gets one either.
+	if err := os.WriteFile(filepath.Join(made, workspaceMark), nil, 0o600); err != nil {
+		return nil, errors.Join(err, w.close())
 	}
 	return w, nil
 }
 
-func (w *workspace) path(a area) string { return filepath.Join(w.root, string(a)) }
-
-func (w *workspace) close() error { return errors.Join(os.RemoveAll(w.root), w.lock.Close()) }
-
-// secretAreas lists the secret areas of all of this user's runs on the machine.
-func secretAreas() []string {
-	temp, _ := filepath.EvalSymlinks(os.TempDir())
-	areas, _ := filepath.Glob(filepath.Join(temp, workspacePrefix+"*", string(secret)))
-	return areas
+func (w *workspace) close() error {
+	defer w.lock.Close()
+	return os.RemoveAll(w.path)
 }
 
-func sweepWorkspaces() {
-	for _, area := range secretAreas() {
-		if lock, err := lockFolder(filepath.Dir(area)); err == nil {
-			os.RemoveAll(filepath.Dir(area))
-			lock.Close()
+func tempFolder() string {
+	absolute, _ := filepath.Abs(os.TempDir())
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	return absolute
+}
+
+// workspaces lists those of all of this user's runs on the machine.
+func workspaces() []string {
+	var paths []string
+	temp := tempFolder()
+	for _, name := range suite.Names(temp) {
+		if strings.HasPrefix(name, workspacePrefix) && suite.Exists(temp, name, workspaceMark) {
+			paths = append(paths, filepath.Join(temp, name))
 		}
 	}
+	return paths
 }
 
 func lockFolder(path string) (*os.File, error) {
