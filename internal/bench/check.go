@@ -211,3 +211,8 @@ var errorLine = regexp.MustCompile(`(?m)^.*(error|Error|Exception)\b:.*$`)
 func gist(message string) string {
 	return fmt.Sprintf("%.200s", strings.TrimSpace(cmp.Or(errorLine.FindString(message), firstLine(message))))
 }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}

@@ -183,3 +183,7 @@ func (f fault) scope() string {
 	}
 	return runstore.ScopeLine
 }
+
+func (f fault) touches(path string, first, last int) bool {
+	return slices.ContainsFunc(f.hunks, func(h place) bool { return h.path == path && h.first <= last && first <= h.last })
+}

@@ -42,11 +42,14 @@ type Pair struct {
 	P float64 `json:"p_value"`
 }
 
-// New summarizes and compares runs, whose names must differ.
+// New summarizes and compares runs.
 func New(runs ...Run) (*Report, error) {
 	report := &Report{Version: FormatVersion}
 	bySuite := map[string][]*Summary{}
 	for _, run := range runs {
+		if slices.ContainsFunc(report.Runs, func(s *Summary) bool { return s.Name == run.Name }) {
+			run.Name += fmt.Sprintf(" (%d)", len(report.Runs)+1)
+		}
 		summary, err := Summarize(run)
 		if err != nil {
 			return nil, err

@@ -23,6 +23,8 @@ const manyChanges = 7
 
 var candidateBands = []string{"up to 10", "up to 100", "up to 1000", "up to 10000", "up to 100000", "more"}
 
+var rankBands = []string{"first", "2 to 5", "6 to 10", "lower"}
+
 var dimensions = []dimension{
 	{"part", func(r *runstore.Result) []string { return one(suite.PartOf(r.Problem)) }, []string{suite.Dev, suite.Rest}},
 	{"language", func(r *runstore.Result) []string { return one(r.Language) }, nil},
@@ -32,6 +34,8 @@ var dimensions = []dimension{
 	{"error", func(r *runstore.Result) []string { return one(r.Failure) }, nil},
 	{"label", func(r *runstore.Result) []string { return slices.Compact(slices.Sorted(slices.Values(r.Labels))) }, nil},
 	{"candidates", byCandidates, candidateBands},
+	{"line-rank", func(r *runstore.Result) []string { return byRank(r.LineRank) }, rankBands},
+	{"function-rank", func(r *runstore.Result) []string { return byRank(r.FunctionRank) }, rankBands},
 	{"strategy", byBest(func(p *runstore.Patch) string { return p.Strategy }), nil},
 	{"confidence", byBest(func(p *runstore.Patch) string { return p.Confidence }), []string{"high", "medium", "low"}},
 }
@@ -68,6 +72,14 @@ func byCandidates(r *runstore.Result) []string {
 		band++
 	}
 	return one(candidateBands[band])
+}
+
+func byRank(rank int) []string {
+	if rank == 0 {
+		return nil
+	}
+	band, _ := slices.BinarySearch([]int{1, 5, 10}, rank)
+	return one(rankBands[band])
 }
 
 func byBest(field func(*runstore.Patch) string) func(*runstore.Result) []string {

@@ -1,8 +1,6 @@
-// Package report turns stored benchmark runs into figures, comparisons and exports.
 package report
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/darn/darn/internal/runstore"
@@ -10,13 +8,6 @@ import (
 
 // FormatVersion is the version of the JSON that this package writes.
 const FormatVersion = 1
-
-// A Run is the results of one store, or of several shards.
-type Run struct {
-	Name    string
-	Header  runstore.Header
-	Results iter.Seq2[runstore.Result, error]
-}
 
 // Counts says how a set of valid bugs fared. Each count is of bugs.
 type Counts struct {

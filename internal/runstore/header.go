@@ -22,6 +22,8 @@ type Header struct {
 	Data  string `json:"data"`
 	// Settings holds, by flag name, all that can change a result.
 	Settings map[string]string `json:"settings"`
+	// Candidates is a digest of the file that an Eval run scores.
+	Candidates string `json:"candidates_digest,omitempty"`
 	// Version is darn's own, and Build tells two builds of one version apart.
 	Version string `json:"darn_version"`
 	Build   string `json:"darn_build"`
@@ -33,16 +35,15 @@ type Header struct {
 	Started   time.Time `json:"started"`
 }
 
-// conditions holds what must be equal for results to belong to one run.
+// conditions holds what, besides the toolchains, must be equal for results to
+// belong to one run.
 func (h Header) conditions() map[string]string {
 	conditions := map[string]string{
 		"the kind of run": h.Kind, "the suite": h.Suite, "--data": h.Data, "darn": h.Version + " " + h.Build,
+		"the file of candidates": h.Candidates,
 	}
 	for name, value := range h.Settings {
 		conditions["--"+name] = value
-	}
-	for language, version := range h.Toolchains {
-		conditions["the toolchain for "+language] = version
 	}
 	return conditions
 }
@@ -64,5 +65,17 @@ func (h Header) Differences(now Header) []string {
 			differences = append(differences, fmt.Sprintf("%s was %q and is now %q", name, before[name], after[name]))
 		}
 	}
+	// A toolchain that is missing on either side has made no result.
+	for _, language := range slices.Sorted(maps.Keys(h.Toolchains)) {
+		if version, ok := now.Toolchains[language]; ok && version != h.Toolchains[language] {
+			differences = append(differences, fmt.Sprintf("%s was %q and is now %q", language, h.Toolchains[language], version))
+		}
+	}
 	return differences
+}
+
+// Digest stands for a setting that must be compared but not shown.
+func Digest(value string) string {
+	sum := sha256.Sum256([]byte(value))
+	return fmt.Sprintf("sha256:%x", sum[:6])
 }

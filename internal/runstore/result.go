@@ -42,8 +42,16 @@ type Result struct {
 	StoppedBy  string `json:"stopped_by,omitempty"`
 	// Seconds is the wall-clock time of the repair, without checking or scoring.
 	Seconds float64 `json:"seconds"`
-	Tokens  int     `json:"tokens,omitempty"`
-	CostUSD float64 `json:"cost_usd,omitempty"`
+	// Timing splits those seconds by phase.
+	Timing map[string]float64 `json:"timing,omitempty"`
+	// ColdReason says why the repair had no fast path.
+	ColdReason string `json:"cold_reason,omitempty"`
+	// LineRank and FunctionRank are the first places, from 1, that the reference
+	// fix has among the repair's suspects, or 0.
+	LineRank     int     `json:"line_rank,omitempty"`
+	FunctionRank int     `json:"function_rank,omitempty"`
+	Tokens       int     `json:"tokens,omitempty"`
+	CostUSD      float64 `json:"cost_usd,omitempty"`
 }
 
 // The scopes of a fix, each the narrowest that applies.

@@ -1,0 +1,110 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/subject"
+)
+
+// A Location is how much a repair is told about where the fault is.
+type Location string
+
+// The locations. Those past NoLocation are taken from the reference fix.
+const (
+	NoLocation       Location = "none"
+	FileLocation     Location = "file"
+	FunctionLocation Location = "function"
+	LineLocation     Location = "line"
+)
+
+// Repair returns the Method that runs the same repair as darn fix, without
+// history. optionsFor may give each bug its own budget or examples.
+func Repair(location Location, optionsFor func(*Case) repair.Options) Method {
+	return func(ctx context.Context, c *Case, result *runstore.Result) error {
+		places := c.places(location)
+		if location != NoLocation && len(places) == 0 {
+			result.Status, result.Reason = runstore.Invalid, fmt.Sprintf("--location %s needs a reference that differs from the bug", location)
+			return nil
+		}
+		options := optionsFor(c)
+		options.Standalone, options.NoCache = true, true
+		outcome, err := c.repair(ctx, places, options)
+		if outcome != nil {
+			c.record(outcome, result)
+		}
+		if model.FaultOf(err) == model.Fatal {
+			return fmt.Errorf("%w: %w", ErrStop, err)
+		} else if err != nil {
+			return err
+		}
+		for i, patch := range outcome.Patches {
+			scored, err := c.score(ctx, patch.Edits, patch.Complete)
+			if err != nil {
+				return err
+			}
+			scored.Rank, scored.Strategy, scored.Confidence, scored.Details = i+1, patch.Strategy, string(patch.Confidence), patch.Details
+			result.Patches = append(result.Patches, scored)
+		}
+		return nil
+	}
+}
+
+func (c *Case) places(location Location) []place {
+	switch location {
+	case LineLocation:
+		return c.fault.hunks
+	case FunctionLocation:
+		return c.fault.functions
+	case FileLocation:
+		if c.Task.Program != "" {
+			return []place{{path: c.Task.Program}}
+		}
+		var files []place
+		for _, hunk := range c.fault.hunks {
+			files = append(files, place{path: hunk.path})
+		}
+		return slices.Compact(files)
+	}
+	return nil
+}
+
+func (c *Case) repair(ctx context.Context, places []place, options repair.Options) (outcome *repair.Result, err error) {
+	err = c.rig.withSubject(ctx, c.Task, func(s *subject.Subject) error {
+		for _, p := range places {
+			// A fix may also add files, or change ones that darn never edits.
+			if !slices.Contains(s.Sources, p.path) {
+				continue
+			}
+			at := filepath.Join(s.Root, p.path)
+			if p.first > 0 {
+				at += fmt.Sprintf(":%d-%d", p.first, p.last)
+			}
+			options.At = append(slices.Clip(options.At), at)
+		}
+		outcome, err = repair.Run(ctx, s, options)
+		return err
+	})
+	return outcome, err
+}
+
+func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
+	result.Status, result.StoppedBy, result.ColdReason = string(outcome.Status), outcome.StoppedBy, outcome.ColdReason
+	result.Candidates, result.Seconds = outcome.Candidates, outcome.Seconds
+	result.Timing = map[string]float64{"baseline": outcome.Timing.Baseline, "search": outcome.Timing.Search, "confirm": outcome.Timing.Confirm}
+	if usage := outcome.Usage; usage != nil {
+		result.Tokens, result.CostUSD = usage.Total(), usage.Cost
+	}
+	if ranking := outcome.Ranking; ranking != nil && !ranking.Given {
+		result.LineRank = 1 + slices.IndexFunc(ranking.Lines, func(l locate.Line) bool { return c.fault.touches(l.Path, l.Line, l.Line) })
+		result.FunctionRank = 1 + slices.IndexFunc(ranking.Functions, func(f locate.Function) bool {
+			return c.fault.touches(f.Path, f.FirstLine, f.LastLine)
+		})
+	}
+}

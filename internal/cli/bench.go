@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/bench"
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/runstore"
+	suites "github.com/darn/darn/internal/suite/all"
+)
+
+func init() { register(newBenchCommand) }
+
+type benchCommand struct {
+	suiteRun
+	repair    repairFlags
+	location  bench.Location
+	checkOnly bool
+}
+
+func newBenchCommand() *cobra.Command {
+	var c benchCommand
+	cmd := &cobra.Command{
+		Use:   "bench SUITE --data DIR",
+		Short: "Repair the bugs of a benchmark and score the patches",
+		Long: "Check that each bug of a suite fails here, repair it as darn fix would, and score the patch. " +
+			"The same command resumes a run that was stopped. The suites are " + strings.Join(suites.Names(), ", ") + ".",
+		Example:   "darn bench quixbugs --data QuixBugs --lang python\ndarn bench runbugrun --data rbr --split test --limit 200 --out search.db",
+		Args:      suiteArguments("SUITE"),
+		ValidArgs: suites.Names(),
+		RunE:      c.run,
+	}
+	c.register(cmd)
+	c.repair.register(cmd)
+	choiceFlag(cmd, (*string)(&c.location), "location", "what the repair is told about the fault's place",
+		string(bench.NoLocation), string(bench.FileLocation), string(bench.FunctionLocation), string(bench.LineLocation))
+	cmd.Flags().BoolVar(&c.checkOnly, "check-only", false, "only check which bugs are valid here")
+	return cmd
+}
+
+func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
+	filter, err := c.suite.filter(cmd)
+	if err != nil {
+		return err
+	}
+	data, err := suites.Open(args[0], c.suite.data)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	progress := newProgress(cmd)
+	defer progress.Close()
+
+	job := suiteJob{kind: runstore.Check, data: data, filter: filter, tests: c.repair.runFlags, method: bench.CheckOnly}
+	if !c.checkOnly {
+		options := c.repair.options(nil)
+		_, options.Jobs = c.workers(runstore.Bench, options.Jobs)
+		job.kind, job.method = runstore.Bench, bench.Repair(c.location, func(bug *bench.Case) repair.Options {
+			own := options
+			own.Events = asDetails(progress.Event, bug.ID)
+			return own
+		})
+	}
+	summary, err := c.perform(cmd, job, progress)
+	if err != nil {
+		return err
+	}
+	return c.print(cmd, summary, summary)
+}
+
+// asDetails keeps what one bug's repair says out of sight, except with --verbose.
+func asDetails(events event.Sink, bug string) event.Sink {
+	return func(e event.Event) {
+		if e.Text != "" {
+			events.Detail("%s: %s", bug, e.Text)
+		}
+	}
+}

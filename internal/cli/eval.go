@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/bench"
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/report"
+	"github.com/darn/darn/internal/runstore"
+	suites "github.com/darn/darn/internal/suite/all"
+)
+
+func init() { register(newEvalCommand) }
+
+// evalSubcommands score what is not a repair of a suite's bug, such as generated programs.
+var evalSubcommands []func() *cobra.Command
+
+type evalCommand struct {
+	suiteRun
+	tests    runFlags
+	failFast bool
+}
+
+func newEvalCommand() *cobra.Command {
+	var c evalCommand
+	cmd := &cobra.Command{
+		Use:   "eval SUITE --data DIR FILE",
+		Short: "Score another tool's candidates on a benchmark",
+		Long: `Run and score the candidates in FILE, which has a line for each bug: {"id": 7249, "preds": ["whole program", ...]}, ` +
+			"best first. Only the bugs that it names are run. The suites are " + strings.Join(suites.Names(), ", ") + ".",
+		Example: "darn eval runbugrun --data rbr predictions.jsonl.gz --out codet5.db",
+		Args:    suiteArguments("SUITE", "FILE"),
+		RunE:    c.run,
+	}
+	c.register(cmd)
+	c.tests.register(cmd)
+	cmd.Flags().Uint64("seed", 0, "the seed of every random choice")
+	cmd.Flags().BoolVar(&c.failFast, "fail-fast", false, "stop a candidate's tests at its first failure")
+	for _, subcommand := range evalSubcommands {
+		cmd.AddCommand(subcommand())
+	}
+	return cmd
+}
+
+func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
+	filter, err := c.suite.filter(cmd)
+	if err != nil {
+		return err
+	}
+	data, err := suites.Open(args[0], c.suite.data)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	candidates, err := bench.ReadCandidates(cmd.Context(), args[1], data)
+	if err != nil {
+		return err
+	}
+	defer candidates.Close()
+	progress := newProgress(cmd)
+	defer progress.Close()
+	noteProblems(progress.Event, candidates.Problems)
+
+	answered := candidates.IDs()
+	if len(answered) == 0 {
+		return advice.Wrap(fmt.Errorf("%s answers no bug of %s", args[1], c.suite.data),
+			`Give it one line for each bug, such as {"id": 7249, "preds": ["whole program"]}.`)
+	}
+	maps.DeleteFunc(answered, func(id string, _ bool) bool { return filter.IDs != nil && !filter.IDs[id] })
+	filter.IDs = answered
+	// Its other lines may hold fixes that a candidate could read.
+	if path, err := filepath.Abs(args[1]); err == nil {
+		c.tests.sandbox.Hide = append(c.tests.sandbox.Hide, path)
+	}
+	summary, err := c.perform(cmd, suiteJob{
+		kind: runstore.Eval, data: data, filter: filter, tests: c.tests,
+		method: bench.Eval(candidates.Of, c.failFast), candidates: candidates.Digest,
+	}, progress)
+	if err != nil {
+		return err
+	}
+	return c.print(cmd, summary, struct {
+		*report.Summary
+		Problems []bench.Problem `json:"skipped_lines"`
+	}{summary, append([]bench.Problem{}, candidates.Problems...)})
+}
+
+func noteProblems(events event.Sink, problems []bench.Problem) {
+	const maxShown = 50
+	for _, problem := range problems[:min(len(problems), maxShown)] {
+		events.Note("skipped %s", report.Printable(problem.Message))
+	}
+	if len(problems) > maxShown {
+		events.Note("skipped %d more lines; --json lists all", len(problems)-maxShown)
+	}
+}

@@ -1,0 +1,260 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/bench"
+	"github.com/darn/darn/internal/event"
+	languages "github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/render"
+	"github.com/darn/darn/internal/report"
+	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/suite"
+	suites "github.com/darn/darn/internal/suite/all"
+	"github.com/darn/darn/internal/userdir"
+)
+
+// suiteFlags choose the bugs of a suite.
+type suiteFlags struct {
+	data, split, part, shard string
+	languages, bugs          []string
+	limit                    int
+	sampleSeed               uint64
+}
+
+func (f *suiteFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.data, "data", "", "the folder that holds the suite's data")
+	flags.StringSliceVar(&f.languages, "lang", nil, "only bugs in these languages: "+strings.Join(languages.Names(), ", "))
+	choiceFlag(cmd, &f.split, "split", "only bugs of this split", "all", "train", "valid", "test")
+	choiceFlag(cmd, &f.part, "part", "only the problems to study, or those to score", "all", suite.Dev, suite.Rest)
+	flags.StringArrayVar(&f.bugs, "bug", nil, "only the bug with this id (repeatable)")
+	flags.Var((*natural)(&f.limit), "limit", "only a seeded sample of this many bugs")
+	flags.Uint64Var(&f.sampleSeed, "sample-seed", 0, "the seed of --limit and --hold-out (default: --seed)")
+	flags.StringVar(&f.shard, "shard", "", "only the Ith of N equal parts, as I/N")
+	_ = cmd.MarkFlagDirname("data")
+}
+
+func (f *suiteFlags) filter(cmd *cobra.Command) (filter suite.Filter, err error) {
+	filter = suite.Filter{Limit: f.limit, Seed: f.sampleSeed}
+	if !cmd.Flags().Changed("sample-seed") {
+		filter.Seed, _ = cmd.Flags().GetUint64("seed")
+	}
+	if f.split != "all" {
+		filter.Split = f.split
+	}
+	if f.part != "all" {
+		filter.Part = f.part
+	}
+	for _, name := range f.languages {
+		language, err := languages.Named(strings.TrimSpace(name))
+		if err != nil {
+			return filter, err
+		}
+		filter.Languages = append(filter.Languages, language.Name())
+	}
+	if len(f.bugs) > 0 {
+		filter.IDs = map[string]bool{}
+		for _, id := range f.bugs {
+			filter.IDs[id] = true
+		}
+	}
+	filter.Shard, err = suite.ParseShard(f.shard)
+	return filter, err
+}
+
+// choose applies a filter, and refuses one that leaves nothing to do.
+func (f *suiteFlags) choose(cmd *cobra.Command, data *suite.Data, filter suite.Filter) (*suite.Selection, error) {
+	bugs, err := data.Select(cmd.Context(), filter)
+	if err != nil || filter.Shard.Count > 0 {
+		return bugs, err
+	}
+	const next = "Check --lang, --split, --part and --bug."
+	for _, id := range f.bugs {
+		if filter.Limit == 0 && !bugs.Has(id) {
+			return nil, advice.Wrap(fmt.Errorf("no bug with the id %q matches", id), next)
+		}
+	}
+	if bugs.Len() == 0 {
+		return nil, advice.Wrap(fmt.Errorf("no bug in %s matches", f.data), next)
+	}
+	return bugs, nil
+}
+
+// suiteArguments checks that a command has the named arguments, a suite first.
+func suiteArguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < len(names) {
+			return advice.Wrap(fmt.Errorf("%s is missing", names[len(args)]),
+				"Write %s. The suites are %s.", strings.TrimSuffix(cmd.UseLine(), " [flags]"), strings.Join(suites.Names(), ", "))
+		}
+		return atMost(len(names))(cmd, args)
+	}
+}
+
+// A suiteRun is what bench and eval share: from the chosen bugs to the summary.
+type suiteRun struct {
+	suite    suiteFlags
+	output   reportFlags
+	out      string
+	fresh    bool
+	holdOut  float64
+	parallel int
+}
+
+func (r *suiteRun) register(cmd *cobra.Command) {
+	r.suite.register(cmd)
+	r.output.register(cmd, []string{"part", "language"})
+	flags := cmd.Flags()
+	flags.StringVar(&r.out, "out", "", "the run store to write or resume (default: one in darn's state folder)")
+	flags.BoolVar(&r.fresh, "fresh", false, "discard the run store's results instead of resuming")
+	flags.Float64Var(&r.holdOut, "hold-out", 0, "keep this share of each bug's cases as held-out tests, such as 0.5")
+	flags.Var((*natural)(&r.parallel), "parallel", "run this many bugs side by side, sharing --jobs")
+}
+
+// workers returns how many bugs run side by side, and the jobs of each. A
+// repair is timed and keeps every core busy, so it runs alone unless asked.
+func (r *suiteRun) workers(kind string, jobs int) (parallel, jobsEach int) {
+	jobs = cmp.Or(jobs, runtime.NumCPU())
+	parallel = cmp.Or(r.parallel, jobs)
+	if kind == runstore.Bench {
+		parallel = cmp.Or(r.parallel, 1)
+	}
+	return parallel, max(jobs/parallel, 1)
+}
+
+// A suiteJob is what one command brings to a suiteRun.
+type suiteJob struct {
+	kind   string
+	data   *suite.Data
+	filter suite.Filter
+	tests  runFlags
+	method bench.Method
+	// candidates identifies the file that is scored, if any.
+	candidates string
+}
+
+// perform runs a job, and returns its summary for the caller to print.
+func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Progress) (*report.Summary, error) {
+	events := event.Sink(progress.Event)
+	if !(r.holdOut >= 0 && r.holdOut < 1) {
+		return nil, advice.Wrap(fmt.Errorf("--hold-out %v is not a share", r.holdOut), "Give a number from 0 to below 1, such as 0.5.")
+	}
+	bugs, err := r.suite.choose(cmd, job.data, job.filter)
+	if err != nil {
+		return nil, err
+	}
+	parallel, jobs := r.workers(job.kind, job.tests.verify.Jobs)
+	config := bench.Config{
+		Sandbox: job.tests.sandbox, TestTimeout: job.tests.verify.TestTimeout, Jobs: jobs,
+		HoldOut: r.holdOut, Seed: job.filter.Seed, Events: events,
+	}
+	config.Sandbox.Hide = slices.Concat(config.Sandbox.Hide, job.data.Secrets())
+	// Stored patches give fixes away too. The default store's folder is always hidden.
+	if out, err := filepath.Abs(r.out); err == nil && r.out != "" {
+		config.Sandbox.Hide = append(config.Sandbox.Hide, out)
+	}
+	rig, err := bench.NewRig(config)
+	if err != nil {
+		return nil, err
+	}
+	defer rig.Close()
+	header, err := rig.Header(job.kind, job.data, bugs.Languages, settingsOf(cmd))
+	if err != nil {
+		return nil, err
+	}
+	header.Candidates = job.candidates
+	header.Machine += fmt.Sprintf(", --parallel %d with %d jobs each", parallel, jobs)
+	store, err := r.openStore(header)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+
+	events.Phase("%s: %d bugs; results go to %s", job.data.Suite.Name, bugs.Len(), store.Path)
+	done, err := bench.Run{
+		Rig: rig, Bugs: bugs, Store: store, Method: job.method, Parallel: parallel,
+		OnResult: func(result runstore.Result, p bench.Progress) { events.Phase("%s", progressLine(result, p)) },
+	}.Do(cmd.Context())
+	if err != nil {
+		events.Note("%d of %d results are in %s; the same command resumes", done.Done, done.Total, store.Path)
+		return nil, err
+	}
+	progress.Close()
+	run := report.FromStore(store).Only(bugs.Has)
+	if err := r.output.export(run); err != nil {
+		return nil, err
+	}
+	return report.Summarize(run)
+}
+
+func (r *suiteRun) openStore(header runstore.Header) (*runstore.Store, error) {
+	path := r.out
+	if path == "" {
+		state, err := userdir.State()
+		if err != nil {
+			return nil, err
+		}
+		path = filepath.Join(state, "runs", header.Key()+".db")
+	}
+	return runstore.Resume(path, header, r.fresh)
+}
+
+// print writes a run's summary, or as JSON asJSON, which holds it.
+func (r *suiteRun) print(cmd *cobra.Command, summary *report.Summary, asJSON any) error {
+	const maxListed = 20
+	if err := r.output.print(cmd, &report.Report{Runs: []*report.Summary{summary}}, maxListed, asJSON); err != nil {
+		return err
+	}
+	if summary.Errors > 0 && summary.Errors == summary.Valid {
+		return advice.Wrap(errors.New("no bug could be run"), "Mend the cause that is listed; the same command then tries again.")
+	}
+	return nil
+}
+
+// notSettings are the flags that cannot change a result. A cap on the whole
+// command's spending is among them, so that a run can go on under a higher one.
+var notSettings = []string{
+	"help", "verbose", "data", "out", "fresh", "shard", "jobs", "parallel", "check-only", "max-cost", "token-budget",
+	"format", "json", "by", "html", "export-results", "export-candidates", "export-diffs",
+}
+
+func settingsOf(cmd *cobra.Command) map[string]string {
+	settings := map[string]string{}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if value := flag.Value.String(); !slices.Contains(notSettings, flag.Name) && value != "" && value != "[]" {
+			settings[flag.Name] = value
+		}
+	})
+	// Run stores are shared, and these values may hold secrets.
+	for _, name := range []string{"env", "base-url"} {
+		if value, ok := settings[name]; ok {
+			settings[name] = runstore.Digest(value)
+		}
+	}
+	return settings
+}
+
+func progressLine(result runstore.Result, p bench.Progress) string {
+	line := fmt.Sprintf("[%d/%d] %s: %s", p.Done, p.Total, result.ID, result.Status)
+	if result.Reason != "" {
+		line += " (" + result.Reason + ")"
+	} else if result.Status != runstore.Valid {
+		line += fmt.Sprintf(" in %.1fs, candidates: %d", result.Seconds, result.Candidates)
+	}
+	if p.Done < p.Total {
+		line += fmt.Sprintf("; about %s left", p.Left.Round(time.Second))
+	}
+	return report.Printable(line)
+}
