@@ -34,7 +34,7 @@ const (
 
 // caseNames are the ways in which a file says which half of which case it is.
 var caseNames = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)^(?P<id>.+)[-_.]` + caseWord + `(\.txt)?$`),
+	regexp.MustCompile(`(?i)^(?P<id>.+?)[-_.]` + caseWord + `(\.txt)?$`),
 	regexp.MustCompile(`(?i)^(?P<folder>.*/)?` + caseWord + `(?P<id>([-_. ]|\d)[^/]*?|)(\.txt)?$`),
 	regexp.MustCompile(`(?i)^` + caseWord + `s?/(?P<id>[^/]+?)(\.txt)?$`),
 }
