@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -28,15 +29,11 @@ const (
 // history. optionsFor may give each bug its own budget or examples.
 func Repair(location Location, optionsFor func(*Case) repair.Options) Method {
 	return func(ctx context.Context, c *Case, result *runstore.Result) error {
-		places := c.places(location)
-		if location != NoLocation && len(places) == 0 {
-			result.Status, result.Reason = runstore.Invalid, fmt.Sprintf("--location %s needs a reference that differs from the bug", location)
+		outcome, err := c.Repair(ctx, location, optionsFor(c))
+		if errors.Is(err, errNoPlace) {
+			result.Status, result.Reason = runstore.Invalid, err.Error()
 			return nil
-		}
-		options := optionsFor(c)
-		options.Standalone, options.NoCache = true, true
-		outcome, err := c.repair(ctx, places, options)
-		if outcome != nil {
+		} else if outcome != nil {
 			c.record(outcome, result)
 		}
 		if model.FaultOf(err) == model.Fatal {
@@ -75,9 +72,13 @@ func (c *Case) places(location Location) []place {
 	return nil
 }
 
-func (c *Case) repair(ctx context.Context, places []place, options repair.Options) (outcome *repair.Result, err error) {
+var errNoPlace = errors.New("--location needs a reference that changes code which darn may edit")
+
+// Repair exports the bug and repairs it. The outcome is nil if it never began.
+func (c *Case) Repair(ctx context.Context, location Location, options repair.Options) (outcome *repair.Result, err error) {
+	options.Standalone, options.NoCache, options.At = true, true, nil
 	err = c.rig.withSubject(ctx, c.Task, func(s *subject.Subject) error {
-		for _, p := range places {
+		for _, p := range c.places(location) {
 			// A fix may also add files, or change ones that darn never edits.
 			if !slices.Contains(s.Sources, p.path) {
 				continue
@@ -86,7 +87,10 @@ func (c *Case) repair(ctx context.Context, places []place, options repair.Option
 			if p.first > 0 {
 				at += fmt.Sprintf(":%d-%d", p.first, p.last)
 			}
-			options.At = append(slices.Clip(options.At), at)
+			options.At = append(options.At, at)
+		}
+		if location != NoLocation && options.At == nil {
+			return errNoPlace
 		}
 		outcome, err = repair.Run(ctx, s, options)
 		return err
