@@ -12,6 +12,7 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -45,7 +46,7 @@ func (r *run) checkStrategy() error {
 
 // rungs returns the strategies to run: those that are free, and those that ask a model.
 func (r *run) rungs() (free, paid []Rung) {
-	searching := Rung{Search, newSearch()}
+	searching := Rung{Search, search.New()}
 	switch name := cmp.Or(r.options.Strategy, Auto); name {
 	case Auto:
 		if len(r.recent) > 0 {

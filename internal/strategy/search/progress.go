@@ -4,6 +4,7 @@ import (
 	"math"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,7 +56,8 @@ func (a *attempt) revived() bool {
 	return a != nil && (a.edit.Operator.Mends() || a.parent.revived())
 }
 
-// gain is 0 for an attempt that is no use, 1 for one that shows nothing, and more for progress.
+// gain is 0 for an attempt that is no use, 1 for one that shows nothing, and
+// more for one that fails in a better way.
 func (g *gauge) gain(a *attempt) float64 {
 	now, mends := a.verdict, a.edit.Operator.Mends()
 	before := verify.Verdict{Kind: verify.Fails, Failures: g.baseline.Failing}
@@ -71,8 +73,6 @@ func (g *gauge) gain(a *attempt) float64 {
 		return 0
 	case before.Kind == verify.Unbuildable:
 		return buildsNow
-	case len(now.Fixed) > len(before.Fixed):
-		return passesMore * math.Sqrt(float64(len(now.Fixed)-len(before.Fixed)))
 	case len(now.Failures) == 0 || now.Kind == verify.TimesOut:
 		return 0
 	}
@@ -87,6 +87,20 @@ func (g *gauge) gain(a *attempt) float64 {
 		return 0.3
 	}
 	return g.compare(was, failure, mends)
+}
+
+// passed is the gain of an attempt that passes tests which failed before it, or 0.
+func passed(a *attempt) float64 {
+	count := len(a.verdict.Fixed)
+	if a.parent != nil {
+		count = 0
+		for _, failure := range a.parent.verdict.Failures {
+			if slices.Contains(a.verdict.Fixed, failure.ID) {
+				count++
+			}
+		}
+	}
+	return passesMore * math.Sqrt(float64(count))
 }
 
 // compare says how much better one failure of a test is than another.

@@ -45,8 +45,8 @@ type run struct {
 	lab               strategy.Lab
 	gauge             *gauge
 	singles, combined *queue
-	// partial is the attempt that fixes most without breaking anything, and kept the last one confirmed.
-	partial, kept *attempt
+	// partial is the attempt that fixes most without breaking anything.
+	partial *attempt
 	// leading is the greatest promise of any attempt so far.
 	leading float64
 	counts  map[string]int
@@ -65,7 +65,7 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 	if warmer, ok := problem.Subject.Runner.(lang.Warmer); ok {
 		size = max(size, warmer.BatchSize())
 	}
-	for round := 1; ctx.Err() == nil; round++ {
+	for ctx.Err() == nil {
 		attempts := r.choose(size)
 		if len(attempts) == 0 {
 			return r.keepPartial(ctx)
@@ -75,12 +75,6 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 		}
 		if fixed, err := r.learn(ctx, attempts); fixed || err != nil {
 			return err
-		}
-		// Confirming is slow and the budget may end at any time, so do it ever more rarely.
-		if round > 1 && round&(round-1) == 0 {
-			if err := r.keepPartial(ctx); err != nil {
-				return err
-			}
 		}
 		size = max(size, min(2*size, largestRound))
 	}
@@ -147,7 +141,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 	var parents, nearMisses []*attempt
 	for _, a := range attempts {
 		// Beyond pairs, only progress justifies another edit.
-		if gain := r.gauge.gain(a); gain > 0 && (a.parent == nil || gain > 2) && a.depth() < mostEdits {
+		if gain := max(r.gauge.gain(a), passed(a)); gain > 0 && (a.parent == nil || gain > 2) && a.depth() < mostEdits {
 			a.promise = a.promised(gain)
 			parents = append(parents, a)
 		}
@@ -155,7 +149,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 	byPromise := func(a, b *attempt) int { return cmp.Compare(b.promise, a.promise) }
 	slices.SortStableFunc(parents, byPromise)
 	for _, a := range parents {
-		if len(a.verdict.Fixed) > 0 && len(nearMisses) < mostNearMisses {
+		if passed(a) > 0 && len(nearMisses) < mostNearMisses {
 			nearMisses = append(nearMisses, a)
 		}
 	}
@@ -165,7 +159,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 		}
 	}
 	for _, a := range nearMisses {
-		a.promise = a.promised(r.gauge.tested(a))
+		a.promise = a.promised(max(r.gauge.gain(a), r.gauge.tested(a)))
 		if a == r.partial && a.parent != nil {
 			a.promise = max(a.promise, min(1, 2*a.parent.promise)) // independent failures fall one after another
 		}
@@ -178,11 +172,11 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 	return false, nil
 }
 
+// keepPartial confirms the best partial fix. If a budget ends the search, the lab does.
 func (r *run) keepPartial(ctx context.Context) error {
-	if r.partial == r.kept {
+	if r.partial == nil {
 		return nil
 	}
-	r.kept = r.partial
 	_, err := r.confirm(ctx, r.partial)
 	return err
 }
@@ -192,11 +186,7 @@ func (r *run) confirm(ctx context.Context, a *attempt) (verify.Verdict, error) {
 	for step := a; step != nil; step = step.parent {
 		operators = slices.Insert(operators, 0, step.edit.Operator.Name)
 	}
-	verdict, err := r.lab.Confirm(ctx, strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Details: map[string]any{"operators": operators}})
-	if ctx.Err() != nil {
-		return verdict, nil // a budget ran out, which is not the search's error
-	}
-	return verdict, err
+	return r.lab.Confirm(ctx, strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Details: map[string]any{"operators": operators}})
 }
 
 func (r *run) count(a *attempt) {

@@ -201,15 +201,27 @@ func (p *place) offer(operators []*mutate.Operator) {
 	if len(operators) == 0 {
 		return
 	}
-	op, suspicion := operators[0], p.suspicion
-	p.queue.promise(p.scale*suspicion*p.file.Promise(op), func() {
-		for _, edit := range p.file.Propose(op, p.line) {
-			chance := suspicion * edit.Weight
-			if p.parent != nil && p.parent.edit.Operator == op {
-				chance *= 2
-			}
-			p.queue.add(&attempt{edit: edit, parent: p.parent, weight: p.scale * chance, chance: chance, original: p.original})
-		}
+	p.queue.promise(p.scale*p.suspicion*p.file.Promise(operators[0]), func() {
+		p.add(operators[0], 0)
 		p.offer(operators[1:])
 	})
+}
+
+// add queues op's edits, but for the likeliest few that were queued before. A
+// long queue gets only some more, since making the rest again costs less than holding them.
+func (p *place) add(op *mutate.Operator, queued int) {
+	const longQueue, few = 20_000, 8
+	edits, suspicion := p.file.Propose(op, p.line), p.suspicion
+	if p.parent != nil && p.parent.edit.Operator == op {
+		suspicion *= 2 // people repeat their slips
+	}
+	slices.SortStableFunc(edits, func(a, b *mutate.Candidate) int { return cmp.Compare(b.Weight, a.Weight) })
+	if most := few + 4*queued; len(p.queue.entries) > longQueue && len(edits) > most {
+		p.queue.promise(p.scale*suspicion*edits[most].Weight, func() { p.add(op, most) })
+		edits = edits[:most]
+	}
+	for _, edit := range edits[min(queued, len(edits)):] {
+		chance := suspicion * edit.Weight
+		p.queue.add(&attempt{edit: edit, parent: p.parent, weight: p.scale * chance, chance: chance, original: p.original})
+	}
 }

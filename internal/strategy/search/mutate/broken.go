@@ -17,13 +17,13 @@ var delimiter = &Operator{
 			return
 		}
 		if n.Role == syntax.Error && !n.Named {
-			s.verb = "insert the missing " + quote(n.Kind)
+			s.say("insert the missing %s", n.Kind)
 			s.offer(5, "missing", insertion(n.Start, n.Kind))
 			return
 		}
 		old, surplus := s.text(n), s.surplus()
 		near := s.nearFault(n)
-		try := func(share float64, verb string, e source.Edit) {
+		try := func(share float64, verb remark, e source.Edit) {
 			before, after := imbalance(surplus, "", ""), imbalance(surplus, s.tree.File.Slice(e.Span()), e.New)
 			if after < before {
 				share *= 3
@@ -37,20 +37,20 @@ var delimiter = &Operator{
 			return
 		}
 		for _, mark := range strings.Fields(`) ] } ( [ { ; : , . " ' +`) {
-			try(0.2, "insert "+quote(mark)+" after "+quote(old), insertion(n.End, mark))
+			try(0.2, remark{"insert %s after %s", mark, old}, insertion(n.End, mark))
 			if !n.Named && !isWordByte(old[0]) {
-				try(0.1, "replace "+quote(old)+" with "+quote(mark), replacement(n, mark))
+				try(0.1, remark{"replace %s with %s", old, mark}, replacement(n, mark))
 			}
 		}
 		if !n.Named || n.Role == syntax.Error {
-			try(0.3, "delete the stray "+quote(old), replacement(n, ""))
+			try(0.3, remark{"delete the stray %s", old, ""}, replacement(n, ""))
 		}
 		if old == "=" {
-			try(1, "replace `=` with `==`", replacement(n, "=="))
+			try(1, remark{"replace %s with %s", old, "=="}, replacement(n, "=="))
 		}
 		for _, pair := range [][2]string{{"&&", s.And}, {"||", s.Or}, {"&", s.And}, {"and", s.And}, {"or", s.Or}, {"=>", ">="}, {"=<", "<="}} {
 			if strings.HasPrefix(s.tree.File.Text[n.Start:], pair[0]) && pair[0] != pair[1] {
-				try(1, "replace "+quote(pair[0])+" with "+quote(pair[1]), source.Edit{Start: n.Start, End: n.Start + len(pair[0]), New: pair[1]})
+				try(1, remark{"replace %s with %s", pair[0], pair[1]}, source.Edit{Start: n.Start, End: n.Start + len(pair[0]), New: pair[1]})
 			}
 		}
 	},
@@ -131,7 +131,7 @@ var indentation = &Operator{
 			return
 		}
 		file := s.tree.File
-		s.verb = "indent " + quote(file.LineText(line)) + " anew"
+		s.say("indent %s anew", file.LineText(line))
 		for other := max(1, line-mostTested); other <= min(line+2, file.LineCount()); other++ {
 			indent := file.Indent(file.LineSpan(other).Start)
 			for _, to := range []string{indent, indent + s.indentUnit} {
@@ -188,7 +188,7 @@ var missingImport = &Operator{
 	propose: func(s *site, n *syntax.Node) {
 		name := s.text(n)
 		if line := s.Imports[name]; line != "" && n.Is(syntax.Identifier, syntax.Type) && s.variables[n] == nil && s.evidence.blamed[name] && !s.imported(name) {
-			s.verb = "add " + quote(line)
+			s.say("add %s", line)
 			s.offer(1, "", s.importing(line))
 		}
 	},

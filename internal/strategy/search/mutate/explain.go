@@ -5,17 +5,21 @@ import (
 	"strings"
 )
 
+// A remark is an explanation that is put into words only if it is needed, as few are.
+type remark struct{ format, first, second string }
+
 // Explain says in one line what the candidate does.
 func (c *Candidate) Explain() string {
-	after, _ := c.file.edited(c.focus, c.Edits)
-	line := c.verb
-	if line == "" {
-		before := c.file.tree.File.Slice(c.focus)
-		before, after = aroundDifference(oneLine(before), oneLine(after))
-		line = fmt.Sprintf("replace %s with %s", quote(before), quote(after))
+	verb := c.verb
+	if verb.format == "" {
+		after, _ := c.file.edited(c.focus, c.Edits)
+		verb.format = "replace %s with %s"
+		verb.first, verb.second = aroundDifference(oneLine(c.file.tree.File.Slice(c.focus)), oneLine(after))
 	}
+	code := []any{quote(verb.first), quote(verb.second)}
+	line := fmt.Sprintf(verb.format, code[:strings.Count(verb.format, "%s")]...)
 	if c.places > 1 {
-		line += fmt.Sprintf(", and likewise in %d places in all", c.places)
+		line += fmt.Sprintf(", in %d places", c.places)
 	}
 	return line
 }

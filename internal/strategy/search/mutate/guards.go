@@ -91,7 +91,7 @@ var guard = &Operator{
 		}
 		body := s.lifted(n)
 		for _, test := range s.scopeAt(n).tests() {
-			s.verb = "run " + quote(body) + " only if " + quote(test.text)
+			s.say("run %s only if %s", body, test.text)
 			s.retext(test.share, test.origin, n, s.placed(s.nested(s.If, test.text, body), n))
 		}
 	},
@@ -117,7 +117,7 @@ var earlyExit = &Operator{
 					continue
 				}
 				code := s.nested(s.If, test.text, jump.text)
-				s.verb = "insert " + quote(code)
+				s.say("insert %s", code)
 				s.offer(share*test.share*jump.share, test.origin, s.before(n, code)...)
 			}
 		}

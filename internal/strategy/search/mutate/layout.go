@@ -39,7 +39,9 @@ func (f *File) placed(code string, n *syntax.Node) string {
 
 // nested fills a template such as If with a condition and a body.
 func (f *File) nested(template, condition, body string) string {
-	return strings.NewReplacer("\t", f.indentUnit, "$X", condition, "$Y", strings.ReplaceAll(body, "\n", "\n"+f.indentUnit)).Replace(template)
+	top, bottom, _ := strings.Cut(template, "\t$Y")
+	opening, rest, _ := strings.Cut(top, "$X")
+	return opening + condition + rest + f.indentUnit + strings.ReplaceAll(body, "\n", "\n"+f.indentUnit) + bottom
 }
 
 // inline returns code as it must be to share a line, or "" if it cannot.

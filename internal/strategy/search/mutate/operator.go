@@ -50,7 +50,7 @@ type Candidate struct {
 	// focus is the code that an explanation quotes.
 	focus source.Span
 	// verb is set where an explanation is more than "replace".
-	verb string
+	verb remark
 	// places counts where the same edit is made, if more than once.
 	places int
 	traits traits

@@ -93,7 +93,7 @@ var widen = &Operator{
 			if wider == "" {
 				continue
 			}
-			s.verb = "use " + quote(wider) + " for " + quote(s.text(n))
+			s.say("use %s for %s", wider, s.text(n))
 			s.offer(0.3*fading(3*i), "declaration to "+wider, s.widenedDeclaration(n.Parent, widening)...)
 			for _, region := range []*syntax.Node{routineOf(n), s.tree.Root} {
 				if s.firstDeclared(region, s.text(n)) == n {

@@ -269,7 +269,7 @@ func (s *scope) tests() []term {
 		}
 	}
 	const mostConditions = 220
-	s.conditions = best(all, mostConditions)
+	s.conditions = slices.Clone(best(all, mostConditions))
 	return s.conditions
 }
 

@@ -17,7 +17,7 @@ type site struct {
 	node  *syntax.Node
 	found []*Candidate
 	// verb, if set, explains the candidates that follow.
-	verb string
+	verb remark
 
 	emphasis float64
 	context  string
@@ -42,6 +42,13 @@ func (s *site) offer(share float64, variant string, edits ...source.Edit) {
 	c.traits = traits{variant: variant, context: s.context, echo: s.echo(edits)}
 	c.Weight = s.emphasis * share * s.priors.weigh(s.op, c.traits)
 	s.found = append(s.found, c)
+}
+
+// say sets the explanation of the candidates that follow, with up to two pieces of code to quote.
+func (s *site) say(format string, code ...string) {
+	var quoted [2]string
+	copy(quoted[:], code)
+	s.verb = remark{format, quoted[0], quoted[1]}
 }
 
 // focusOn widens a lone token to the short expression that it is part of.

@@ -15,7 +15,7 @@ var dropOutput = &Operator{
 		if !isStep(n) || !s.isPrint(n) {
 			return
 		}
-		s.verb = "delete " + quote(s.text(n))
+		s.say("delete %s", s.text(n))
 		s.offer(1, "one", s.removal(n))
 		if !s.evidence.script {
 			return
@@ -26,7 +26,7 @@ var dropOutput = &Operator{
 		for _, call := range calls[indexAt(calls, n.End):] {
 			if other := statementOf(call); len(edits) < mostPrints && core(other) == call && s.isPrint(other) {
 				edits = append(edits, s.removal(other))
-				s.verb = "delete " + quote(s.text(n)) + " and the output that follows, as far as " + quote(s.text(other))
+				s.say("delete %s and the output that follows, as far as %s", s.text(n), s.text(other))
 				s.offer(0.3, "several", append([]source.Edit(nil), edits...)...)
 			}
 		}
@@ -38,7 +38,7 @@ var deleteStatement = &Operator{
 	prior: 0.0008,
 	propose: func(s *site, n *syntax.Node) {
 		if n.Field == "alternative" && n.Parent.Role == syntax.If && n.Parent.Children[len(n.Parent.Children)-1] == n {
-			s.verb = "delete the else branch " + quote(s.text(n))
+			s.say("delete the else branch %s", s.text(n))
 			s.offer(0.3, "else", source.Edit{Start: n.Parent.Body().End, End: n.End})
 		}
 		if !isStep(n) && (!n.Statement || n.Role != syntax.Import || !s.evidence.unbuilt) || s.Typed && s.declaresUsed(n) {
@@ -51,10 +51,10 @@ var deleteStatement = &Operator{
 		if s.declaresUsed(n) {
 			share /= 10
 		}
-		s.verb = "delete " + quote(s.text(n))
+		s.say("delete %s", s.text(n))
 		s.offer(share, "statement", s.removal(n))
 		if after := next(n); after != nil && isSimple(n) && isSimple(after) && !s.declaresUsed(after) && previous(n) != nil {
-			s.verb += " and " + quote(s.text(after))
+			s.say("delete %s and %s", s.text(n), s.text(after))
 			s.offer(share/5, "two statements", s.removal(n), s.removal(after))
 		}
 		if !n.Is(syntax.If, syntax.Loop) || !s.movable(n) {
@@ -65,7 +65,7 @@ var deleteStatement = &Operator{
 			for _, inner := range block.Statements() {
 				lines = append(lines, s.lifted(inner))
 			}
-			s.verb = "always run " + quote(lines[0]) + ", once"
+			s.say("always run %s, once", lines[0])
 			s.offer(0.2, "header", replacement(n, s.placed(strings.Join(lines, "\n"), n)))
 		}
 	},
@@ -95,7 +95,7 @@ var moveStatement = &Operator{
 		code := s.lifted(n)
 		move := func(share float64, variant string, edits []source.Edit) {
 			if edits != nil {
-				s.verb = "move " + quote(code) + " " + variant
+				s.say("move %s "+variant, code)
 				s.offer(share, variant, append(edits, s.removal(n))...)
 			}
 		}
@@ -141,7 +141,7 @@ var chainElse = &Operator{
 			s.retext(0.5, "unchain", n, "if")
 		}
 		if n.Kind == "else" && !n.Named && s.ElseIf == "" && s.Terminator != "" && strings.HasPrefix(s.tree.File.Text[n.End:], " if") {
-			s.verb = "test the next condition whatever the first one gave"
+			s.say("test the next condition whatever the first one gave")
 			s.offer(0.5, "unchain", source.Edit{Start: n.Start, End: n.End + 1})
 		}
 		if !n.Statement || s.Else == "" {
@@ -151,7 +151,7 @@ var chainElse = &Operator{
 		if !s.lacksElse(before) || !s.movable(n) || strings.TrimSpace(s.tree.File.Text[before.End:n.Start]) != "" {
 			return
 		}
-		s.verb = "run " + quote(s.text(n)) + " only when the test before it fails"
+		s.say("run %s only when the test before it fails", s.text(n))
 		gap := source.Edit{Start: before.End, End: n.Start, New: " else "}
 		switch {
 		case n.Role == syntax.If && s.ElseIf != "":
@@ -190,7 +190,7 @@ var insertStatement = &Operator{
 			return
 		}
 		insert := func(share float64, statement term, edits []source.Edit) {
-			s.verb = "insert " + quote(statement.text)
+			s.say("insert %s", statement.text)
 			s.offer(share*statement.share, statement.origin, edits...)
 		}
 		steps := s.scopeAt(n).steps()
@@ -199,7 +199,7 @@ var insertStatement = &Operator{
 			if s.Else != "" && s.lacksElse(n) {
 				statement.origin = "else"
 				code := s.placed(s.nested(s.Else, "", statement.text), n)
-				s.verb = "add an else branch with " + quote(statement.text)
+				s.say("add an else branch with %s", statement.text)
 				s.offer(statement.share/2, statement.origin, insertion(n.End, code))
 			}
 		}

@@ -205,7 +205,7 @@ func (s *site) respellAll(n *syntax.Node) {
 		}
 	}
 	if len(edits) > 1 && n.Contains(edits[0].Span()) {
-		s.verb = "spell " + quote(edits[0].New) + " and " + quote(edits[1].New) + " as the tests expect"
+		s.say("spell %s and %s as the tests expect", edits[0].New, edits[1].New)
 		s.offer(1.5, "respell all", edits...)
 	}
 }

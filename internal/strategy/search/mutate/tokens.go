@@ -354,7 +354,7 @@ func (s *site) exchangeNames(statement *syntax.Node) {
 				for _, n := range uses[b] {
 					edits = append(edits, replacement(n, a.Name))
 				}
-				s.verb = "exchange " + quote(a.Name) + " and " + quote(b.Name)
+				s.say("exchange %s and %s", a.Name, b.Name)
 				s.offer(0.2*s.fit(s.sortOfVariable(a), s.sortOfVariable(b)), "names", edits...)
 			}
 		}
