@@ -45,6 +45,7 @@ func TestCasesAgreeWarmAndCold(t *testing.T) {
 		edit{write, "while True: pass", lang.Timeout},
 		edit{write, "exit(print(n * 2))", lang.Pass},
 	)
+	f.expectOneProcess(f.warm(), f.replace("main.py", write, "print(os.getpid())"))
 	want := map[string]lang.Coverage{"1": {"main.py": {1, 2, 3, 5}}, "2": {"main.py": {1, 2, 3, 4, 5}}}
 	if diff := cmp.Diff(want, f.cover("main.py")); diff != "" {
 		t.Errorf("coverage (-want +got):\n%s", diff)

@@ -165,7 +165,29 @@ func TestScreenJudgesEditsOfEveryKindInAnyOrder(t *testing.T) {
 				edits = slices.DeleteFunc(edits, func(e edit) bool { return strings.Contains(e.repl, "builtins") })
 			}
 			f.screen(screen, "shop.py", slices.Concat(edits, rapid.Permutation(edits).Example(1))...)
+			// A fixture that is meant to run once gets a process for each candidate.
+			if name != "fixtures" {
+				f.expectOneProcess(screen, f.replace("shop.py", "return 10", "SEEN.append(1); return os.getpid()"))
+			}
 		})
+	}
+}
+
+// Sharing a process is where the speed comes from, and no verdict shows its loss.
+func (f *fixture) expectOneProcess(screen lang.Screen, patch source.Patch) {
+	f.Helper()
+	trial := lang.Trial{Patch: patch, DefaultBudget: budget, Thorough: true}
+	var pids []string
+	for _, report := range must(screen.Screen(f.Context(), slices.Repeat([]lang.Trial{trial}, 4)))(f) {
+		for _, result := range report.Results {
+			if result.Actual != "" {
+				pids = append(pids, result.Actual)
+			}
+		}
+	}
+	// The first candidate may import what the runner loads late, and so use up its worker.
+	if len(pids) < 4 || pids[len(pids)-1] != pids[len(pids)-2] {
+		f.Errorf("the candidates ran in the processes %q", pids)
 	}
 }
 

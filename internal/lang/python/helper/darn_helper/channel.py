@@ -46,7 +46,7 @@ class Channel:
             os.setpgid(0, 0)
             self._requests.close()
             self._replies.close()
-            tempfile.tempdir = os.environ["TMPDIR"] = self._temp
+            tempfile.tempdir, os.environ["TMPDIR"] = None, self._temp
             self.journal.watch()
         return pid
 

@@ -13,12 +13,13 @@ import sys
 import traceback
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, ITIMER_REAL, ITIMER_VIRTUAL, setitimer
-from time import CLOCK_MONOTONIC, clock_gettime, process_time
+from time import CLOCK_MONOTONIC, clock_gettime, process_time, thread_time
 from types import FrameType
 
 from . import failure, project
 
 _RETRY_SECONDS = 0.02
+_TICK_SECONDS = 0.01
 _MAX_STRIKES = 5
 _MAX_WAITS = 8
 _MAX_EXCUSED_SECONDS = 60.0
@@ -63,7 +64,7 @@ class Clock:
         self.explain = explain
         # Where the code was when its time ran out; empty while it has not.
         self.overrun = ""
-        self._budget = self._began = self._cpu_began = self._cpu_seen = 0.0
+        self._budget = self._began = self._cpu_began = self._cpu_seen = self._thread_began = 0.0
         self._strikes = self._waits = self._switches = 0
 
     def install(self) -> None:
@@ -78,6 +79,7 @@ class Clock:
         self._switches = getrusage(RUSAGE_SELF).ru_nvcsw if self.explain else 0
         self._began = now()
         self._cpu_began = self._cpu_seen = process_time()
+        self._thread_began = thread_time()
         if budget:
             self._arm()
             setitimer(ITIMER_REAL, patience(budget), patience(budget))
@@ -88,7 +90,11 @@ class Clock:
         for timer in (ITIMER_PROF, ITIMER_VIRTUAL, ITIMER_REAL):
             setitimer(timer, 0)
         waited = self.explain and getrusage(RUSAGE_SELF).ru_nvcsw != self._switches
-        return int(1e9 * (now() - self._began if waited else process_time() - self._cpu_began))
+        if waited:
+            return int(1e9 * (now() - self._began))
+        # With a timer set, the process's clock moves only in ticks. The thread's stays exact.
+        used = process_time() - self._cpu_began
+        return int(1e9 * (used if used > _TICK_SECONDS else thread_time() - self._thread_began))
 
     def _arm(self) -> None:
         setitimer(ITIMER_PROF, self._budget, _RETRY_SECONDS)

@@ -7,6 +7,7 @@ import functools
 import gc
 import os
 import sys
+import tempfile
 import threading
 import types
 from collections import OrderedDict, defaultdict, deque
@@ -182,12 +183,13 @@ class Process:
     """A snapshot of some modules, and of what belongs to the whole interpreter."""
 
     def __init__(self, modules: Iterable[object], skip: Iterable[int] = ()) -> None:
-        shared = [sys, sys.modules["builtins"], sys.path, getattr(os.environ, "_data")]
+        shared = [sys, sys.modules["builtins"], sys.path]
+        # A worker has a temporary folder of its own, which this cached name would hide.
+        tempfile.tempdir = None
         self._snapshot = Snapshot([*shared, *modules], project.loaded(), skip)
         random, decimal = sys.modules.get("random"), sys.modules.get("decimal")
         self._random = (random.setstate, random.getstate()) if random and hasattr(random, "getstate") else None
         self._decimal = decimal.getcontext().copy() if decimal and hasattr(decimal, "getcontext") else None
-        self._environment = dict(getattr(os.environ, "_data"))
         self._recursion_limit = sys.getrecursionlimit()
         self._modules = set(sys.modules)
         self._surroundings: object = None
@@ -197,7 +199,8 @@ class Process:
         os.close(free)
         streams = [getattr(stream, "closed", False) for stream in (sys.stdin, sys.stdout, sys.stderr)]
         digits = getattr(sys, "get_int_max_str_digits", int)()
-        return free, os.getcwd(), threading.active_count(), sys.gettrace(), gc.isenabled(), streams, digits
+        environment = getattr(os.environ, "_data").copy()
+        return free, environment, os.getcwd(), threading.active_count(), sys.gettrace(), gc.isenabled(), streams, digits
 
     def enter(self) -> None:
         """Start on a fresh fork, in which the random module has seeded itself anew."""
@@ -213,7 +216,7 @@ class Process:
 
     def restore(self) -> bool:
         """Undo what a candidate did, and report whether the process can take another."""
-        if not self._snapshot.complete or getattr(os.environ, "_data") != self._environment:
+        if not self._snapshot.complete:
             return False
         self._rewind()
         if len(sys.modules) != len(self._modules):
