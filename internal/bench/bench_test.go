@@ -57,6 +57,13 @@ func newRig(t *testing.T, config Config) *Rig {
 	return rig
 }
 
+func needNamespaces(t *testing.T, rig *Rig) {
+	t.Helper()
+	if isolation := must(rig.Isolation()); isolation.Mode != sandbox.ModeNamespaces {
+		testenv.Missing(t, "support for namespaces ("+isolation.Reason+")")
+	}
+}
+
 func bugOf(id string, task suite.Task) suite.Bug {
 	return suite.Bug{Info: suite.Info{ID: id, Language: "python"}, Load: func(context.Context) (suite.Task, error) { return task, nil }}
 }
@@ -167,9 +174,7 @@ func TestCodeUnderTestCannotReadTheFix(t *testing.T) {
 	fix := data.Path + "/p1-1/fixed.py"
 
 	careless := newRig(t, Config{})
-	if isolation := must(careless.Isolation()); isolation.Mode != sandbox.ModeNamespaces {
-		testenv.Missing(t, "support for namespaces ("+isolation.Reason+")")
-	}
+	needNamespaces(t, careless)
 	if !evaluate(t, careless, bug, thief(fix)).Patches[0].Plausible {
 		t.Fatal("the theft fails even when nothing is hidden, so this test proves nothing")
 	}
