@@ -1,0 +1,11 @@
+package java
+
+import "github.com/darn/darn/internal/lang"
+
+// Tidying implements lang.Tidier.
+func (Language) Tidying() *lang.Tidying { return tidying }
+
+var tidying = &lang.Tidying{
+	Comment:  "//",
+	Wrappers: [][2]string{{"class " + lang.Snippet + " {\n", "\n}\n"}},
+}

@@ -1,0 +1,11 @@
+package php
+
+import "github.com/darn/darn/internal/lang"
+
+// Tidying implements lang.Tidier.
+func (Language) Tidying() *lang.Tidying { return tidying }
+
+var tidying = &lang.Tidying{
+	Comment:  "//",
+	Wrappers: [][2]string{{"<?php\n", ""}, {"<?php\nclass " + lang.Snippet + " {\n", "\n}\n"}},
+}

@@ -1,0 +1,11 @@
+package ruby
+
+import "github.com/darn/darn/internal/lang"
+
+// Tidying implements lang.Tidier.
+func (Language) Tidying() *lang.Tidying { return tidying }
+
+var tidying = &lang.Tidying{
+	Comment:     "#",
+	ImportCalls: []string{"require", "require_relative"},
+}

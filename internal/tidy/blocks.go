@@ -1,0 +1,159 @@
+package tidy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A block is one run of code in a reply.
+type block struct {
+	text string
+	// info follows the opening fence, and lead is the last heading and line of prose before it.
+	info, lead string
+	// cut says that the reply ended inside the block.
+	cut bool
+}
+
+var (
+	reasoningEnd   = regexp.MustCompile(`(?im)(?:^|[^"'` + "`" + `])</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>`)
+	reasoningStart = regexp.MustCompile(`(?i)^\s*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])`)
+	fence          = regexp.MustCompile("^([ \t]*)(?:[^`]*[:.] *)?(```+|~~~+)[ \t]*([^`]*)$")
+	// A sentence, a heading or an item of a list, at the left margin.
+	prose = regexp.MustCompile(`^(?:[A-Z][a-z'’]*[,!.]?(?: [^ =({<]\S*)+ *|[A-Z][a-z]+[:.!]|#{2,} .*|\*\*.*|(?:\d+[.)]|[●•]) .*|\[/?[A-Z]+\]|</?code>)$`)
+
+	notCode   = strings.Fields("bash sh shell console output json yaml toml xml log markdown md")
+	labelsOld = regexp.MustCompile(`(?i)\b(?:original|buggy|incorrect|faulty|problematic|current|before|wrong)\b`)
+	labelsNew = regexp.MustCompile(`(?i)\b(?:corrected|fixed|fix|final|updated|repaired|revised|patched|after|correct)\b`)
+	optional  = regexp.MustCompile(`(?i)\b(?:alternative(?:ly)?|optional(?:ly)?|optimi[sz]\w+|enhance\w+|usage|testing|additional)\b`)
+)
+
+// withoutReasoning returns what follows a reply's reasoning. Some servers
+// swallow the opening tag, and a reply that never closes it has no answer.
+func withoutReasoning(reply string) string {
+	if ends := reasoningEnd.FindAllStringIndex(reply, -1); ends != nil {
+		return reply[ends[len(ends)-1][1]:]
+	}
+	if reasoningStart.MatchString(reply) {
+		return ""
+	}
+	return reply
+}
+
+// blocksOf returns a reply's fenced code, or else what stands between its sentences.
+func blocksOf(reply string) []block {
+	reply = strings.TrimPrefix(strings.ReplaceAll(withoutReasoning(reply), "\r\n", "\n"), byteOrderMark)
+	lines := strings.Split(reply, "\n")
+	blocks := fenced(lines)
+	if len(blocks) == 0 {
+		blocks = unfenced(lines)
+	}
+	return slices.DeleteFunc(blocks, func(b block) bool { return slices.Contains(notCode, strings.ToLower(b.info)) })
+}
+
+func fenced(lines []string) []block {
+	var blocks []block
+	var heading, last string
+	for i := 0; i < len(lines); i++ {
+		open := fence.FindStringSubmatch(lines[i])
+		if open == nil {
+			if line := strings.TrimSpace(lines[i]); strings.HasPrefix(line, "#") {
+				heading, last = line, ""
+			} else if line != "" {
+				last = line
+			}
+			continue
+		}
+		b := block{info: strings.TrimSpace(open[3]), lead: heading + "\n" + last, cut: true}
+		var body []string
+		for i++; i < len(lines); i++ {
+			line := strings.TrimSpace(lines[i])
+			// A fence that is indented further belongs to the code's own documentation.
+			if strings.HasPrefix(line, open[2]) && strings.Trim(line, "`~") == "" && len(indentOf(lines[i])) < len(open[1])+4 {
+				b.cut = false
+				break
+			}
+			body = append(body, lines[i])
+		}
+		if !slices.ContainsFunc(body, func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, open[1]) }) {
+			for j := range body {
+				body[j] = strings.TrimPrefix(body[j], open[1])
+			}
+		}
+		if b.text = strings.Join(body, "\n") + "\n"; strings.TrimSpace(b.text) != "" {
+			blocks = append(blocks, b)
+		}
+		last = ""
+	}
+	return blocks
+}
+
+func unfenced(lines []string) []block {
+	var blocks []block
+	var body []string
+	lead, quoted := "", false
+	flush := func() {
+		if text := strings.Join(body, "\n"); strings.TrimSpace(text) != "" {
+			blocks = append(blocks, block{text: strings.Trim(text, "\n") + "\n", lead: lead})
+		}
+		body = nil
+	}
+	for _, line := range lines {
+		if !quoted && isProse(line) {
+			flush()
+			lead = line
+			continue
+		}
+		body = append(body, line)
+		if (strings.Count(line, `"""`)+strings.Count(line, "'''")+strings.Count(line, "/*")+strings.Count(line, "*/"))%2 == 1 {
+			quoted = !quoted
+		}
+	}
+	flush()
+	return blocks
+}
+
+func isProse(line string) bool {
+	if strings.HasPrefix(line, "```") {
+		return true
+	}
+	// "String name(int n) {" starts like a sentence.
+	declares := strings.HasSuffix(line, ";") || strings.HasSuffix(line, "{") || strings.HasSuffix(line, ")") && strings.Count(line, " ") < 6
+	return !declares && prose.MatchString(line)
+}
+
+// standing is how far the words before a block present it as the answer.
+func (b block) standing() int {
+	heading, last, _ := strings.Cut(b.lead, "\n")
+	standing := 0
+	for _, words := range []string{heading, last} {
+		switch {
+		case optional.MatchString(words):
+			standing--
+		case labelsNew.MatchString(words):
+			standing++
+		case labelsOld.MatchString(words):
+			standing -= 2
+		}
+	}
+	return min(standing, 1)
+}
+
+// elision matches a comment that stands for code which a reply leaves out.
+var elision = regexp.MustCompile(`(?i)(?:#|//|/\*)\s*(?:[(\[]?(?:\.\.\.|…)|` +
+	`.*\b(?:rest|remainder) of (?:the |your )?(?:\w+ )?(?:code|function|method|class|file|implementation|program|logic|body|loop)\b|` +
+	`[(\[]?(?:keep |the |all )*(?:existing|remaining|other|previous|original) (?:\w+ )?(?:code|methods|functions|logic|implementation|cases|members)\b|` +
+	`.*\b(?:unchanged|omitted|same as (?:before|above|original)|(?:remains?|stays?) the same|as before)\b)`)
+
+var (
+	bareDots   = regexp.MustCompile(`(?m)^([ \t]*)(?:\.\.\.|…)(?:[ \t]*(?:#|//|\().*)?;?[ \t]*$`)
+	dottedBody = regexp.MustCompile(`\{[ \t]*(?:\.\.\.|…|/\*[^*\n]*(?:\.\.\.|unchanged|same)[^*\n]*\*/)[ \t]*\}`)
+	dottedLine = regexp.MustCompile(`(?m)^([ \t]*)(\S.*\)(?: *->.*)?:)[ \t]*\.\.\.[ \t]*(?:#.*)?$`)
+)
+
+// markElisions turns dots that stand for code into comments, so that the rest parses.
+func markElisions(text, comment string) string {
+	text = dottedLine.ReplaceAllString(text, "$1$2\n$1    ...")
+	text = dottedBody.ReplaceAllString(text, "{\n...\n}")
+	return bareDots.ReplaceAllString(text, "${1}"+comment+" ...")
+}

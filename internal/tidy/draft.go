@@ -1,0 +1,204 @@
+package tidy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// A draft is a block, parsed and matched against a file.
+type draft struct {
+	*code
+	block
+	// body is the block inside its wrapper.
+	body    source.Span
+	items   []*item
+	matches []match
+	// spare lists what it defines or imports that the file does not.
+	spare []*item
+}
+
+// A match is a definition of the file with its new version.
+type match struct{ old, new *item }
+
+// read parses a block in the wrapper that suits it best. Past the parser's limits it is nil.
+func (m *merge) read(b block) *draft {
+	text := markElisions(b.text, m.file.rules.Comment)
+	var best *draft
+	fewest := 0
+	for _, wrapper := range append([][2]string{{}}, m.file.rules.Wrappers...) {
+		c := m.file.with(wrapper[0] + text + wrapper[1])
+		if c == nil {
+			return nil
+		}
+		d := &draft{code: c, block: b, body: source.Span{Start: len(wrapper[0]), End: len(wrapper[0]) + len(text)}, items: c.outline()}
+		errors := 2 * len(c.Errors())
+		if len(d.items) == 0 {
+			errors += len(text)
+		} else if !slices.ContainsFunc(d.items, (*item).defines) {
+			errors++ // a method on its own can pass for a call and a block
+		}
+		if best == nil || errors < fewest {
+			best, fewest = d, errors
+		}
+		if errors == 0 {
+			break
+		}
+	}
+	m.match(best, best.items)
+	// A C++ method is named with its class outside it, and without inside.
+	for _, pair := range best.matches {
+		if pair.old.kind != function {
+			continue
+		}
+		name, want := pair.new.definition.Name(), m.file.Text(pair.old.definition.Name())
+		if best.Text(name) != want && pair.new.parent == nil {
+			b.text = text[:name.Start-best.body.Start] + want + text[name.End-best.body.Start:]
+			return m.read(b)
+		}
+	}
+	return best
+}
+
+func (m *merge) match(d *draft, items []*item) {
+	for _, it := range items {
+		old := m.counterpart(it, items)
+		switch {
+		case it.kind == loose:
+		case it.kind == container && (old != nil || slices.ContainsFunc(it.members, m.restatesFocus)):
+			if old != nil && len(it.members) == 0 && len(old.members) == 0 {
+				d.matches = append(d.matches, match{old, it})
+			}
+			m.match(d, it.members)
+		case old == nil:
+			d.spare = append(d.spare, it)
+		case !m.isExample(old, it):
+			d.matches = append(d.matches, match{old, it})
+		}
+	}
+}
+
+// counterpart returns the file's definition that it is a version of, or nil.
+func (m *merge) counterpart(it *item, siblings []*item) *item {
+	var best *item
+	most := -1.0
+	for _, old := range m.definitions {
+		if old.name != it.name || old.kind != it.kind || it.name == "" || old.owner != it.owner && m.isOwner(it.owner) {
+			continue
+		}
+		score := likeness(old.words(old.span()), it.words(it.span()))
+		if it.kind == function {
+			same := func(other *item) bool {
+				return other.kind == function && other.name == old.name && slices.Equal(other.parameters(), old.parameters())
+			}
+			if same(it) {
+				score += 4
+			} else if slices.ContainsFunc(siblings, same) {
+				continue // an overload of its own
+			}
+		} else if old.owner != it.owner && old.rules.Offside {
+			continue
+		}
+		if m.inFocus(old) {
+			score += 2
+		}
+		if score > most {
+			best, most = old, score
+		}
+	}
+	return best
+}
+
+func (m *merge) isOwner(name string) bool {
+	return name != "" && slices.ContainsFunc(m.definitions, func(it *item) bool { return it.owner == name })
+}
+
+func (m *merge) inFocus(it *item) bool {
+	return slices.ContainsFunc(m.foci, it.span().Overlaps)
+}
+
+// restatesFocus reports whether it is the function in question, put in a class of the model's own.
+func (m *merge) restatesFocus(it *item) bool {
+	old := m.counterpart(it, nil)
+	return it.kind == function && old != nil && m.inFocus(old) && likeness(old.words(old.span()), it.words(it.span())) > 0.6
+}
+
+// isExample reports whether new only shares old's name, and shows how to use the fix.
+func (m *merge) isExample(old, new *item) bool {
+	demonstrates := old.kind == variable && old.parent == nil || old.name == "main" && len(m.definitions) > 1
+	if !demonstrates || old.kind == function && m.inFocus(old) {
+		return false
+	}
+	// A name that is assigned again and again belongs to a script, and is merged with it.
+	again := slices.ContainsFunc(m.definitions, func(it *item) bool { return it != old && it.name == old.name && it.parent == old.parent })
+	return again || likeness(old.words(old.span()), new.words(new.span())) < 0.6
+}
+
+// renamed returns the draft with its one function under the name of the one in
+// question, if the model gave its version a name such as gcd_fixed.
+func (m *merge) renamed(d *draft) *draft {
+	for _, old := range m.definitions {
+		for _, it := range d.spare {
+			if old.kind != function || it.kind != function || !m.inFocus(old) || it.arity() != old.arity() {
+				continue
+			}
+			name := strings.ToLower(it.name)
+			if strings.Contains(name, strings.ToLower(old.name)) && !strings.Contains(name, "test") {
+				b := d.block
+				b.text = regexp.MustCompile(`\b`+regexp.QuoteMeta(it.name)+`\b`).ReplaceAllLiteralString(b.text, old.name)
+				return m.read(b)
+			}
+		}
+	}
+	return nil
+}
+
+// pieceOf cuts out one of the draft's definitions, and notes where it leaves code out.
+func (d *draft) pieceOf(it *item, own string) (p *piece, elides bool) {
+	p = d.piece(it.span())
+	if d.rules.Offside && it.kind == function && len(p.segments) > 0 {
+		// Nothing closes the function, so what is said after it may be about it.
+		end := p.segments[len(p.segments)-1].End
+		next := d.tokensIn(source.Span{Start: end, End: len(d.File.Text)})
+		after := d.File.Text[d.lineEnd(end):]
+		if len(next) > 0 {
+			after = d.File.Text[min(d.lineEnd(end), next[0].Start):next[0].Start]
+		}
+		for line := range strings.Lines(after) {
+			inside := len(indentOf(line)) > len(d.File.Indent(it.node.Start)) || strings.Contains(line, "of the function")
+			p.endsElided = p.endsElided || inside && elision.MatchString(line) && !strings.Contains(own, strings.TrimSpace(line))
+		}
+		body := it.definition.Body().Items()
+		if d.cut && len(next) == 0 && (len(body) == 0 || body[len(body)-1].Role != syntax.Return) {
+			p.endsElided = true
+		}
+	}
+	return p, p.findElisions(own)
+}
+
+// script returns the words of the statements that run when the code is loaded.
+func script(items []*item) []string {
+	var words []string
+	for _, it := range items {
+		if it.kind == loose || it.kind == variable {
+			words = append(words, it.words(it.span())...)
+		}
+	}
+	return words
+}
+
+// borrows reports whether the draft reads a variable that only the file binds.
+func (m *merge) borrows(d *draft) bool {
+	bound := map[string]bool{}
+	for _, token := range m.file.tokensIn(m.file.whole()) {
+		if m.file.Resolve(token) != nil {
+			bound[m.file.Text(token)] = true
+		}
+	}
+	return slices.ContainsFunc(d.tokensIn(d.body), func(token *syntax.Node) bool {
+		return d.IsReference(token) && bound[d.Text(token)] && d.Resolve(token) == nil
+	})
+}
