@@ -30,6 +30,7 @@ type screen struct {
 	broken     string
 	brokenUpTo int
 	copying    copying
+	witnesses  map[lang.Outcome]lang.Result
 }
 
 // Warm implements lang.Warmer.
@@ -43,6 +44,7 @@ func (r *runner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, err
 		return nil, err
 	}
 	s := &screen{builder: b, tree: tree, weaver: schemata.New(r.dialect(), tree), purity: newPurity(tree, r.Plus)}
+	s.witnesses = map[lang.Outcome]lang.Result{}
 	if s.broken, err = b.linkFirst(ctx, r.unit(r.File.Path, r.File.Text), "original"); err != nil {
 		return nil, err
 	}
@@ -77,6 +79,9 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 		}
 	}
 	err := b.runAll(ctx, "original", unpatched...)
+	for _, i := range unpatched {
+		s.noteWitnesses(b.reports[i])
+	}
 	if err == nil && s.broken == "" {
 		patched, err = b.woven(ctx, patched)
 	}
@@ -89,45 +94,6 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 		}
 	}
 	return b.reports, err
-}
-
-// woven runs the trials that can share one build, and returns the others.
-func (b *batch) woven(ctx context.Context, indices []int) ([]int, error) {
-	patches := make([]source.Patch, len(indices))
-	for k, i := range indices {
-		patches[k] = b.trials[i].Patch
-	}
-	left, err := b.weaver.Run(ctx, patches, func(ctx context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
-		text := build.Files[b.File.Path]
-		if messages, err := b.link(ctx, b.unit(generated, text), "woven"); err != nil || messages != "" {
-			return diagnose(messages, b.File.Path, text), err
-		}
-		server := b.server("woven", 0)
-		defer server.Stop()
-		rivals := newRivals(b.Set, server, build.Variants, b.purity)
-		for _, v := range build.Variants {
-			i := indices[v.Patch]
-			trial := b.trials[i]
-			var err error
-			b.reports[i], err = b.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-				return rivals.execute(ctx, v, c, budget, trial)
-			})
-			if err != nil {
-				return nil, err
-			}
-		}
-		return nil, nil
-	})
-	var rest []int
-	for k, i := range indices {
-		message, rejected := left.Rejected[k]
-		if slices.Contains(left.Alone, k) || rejected && doubtful.MatchString(message) {
-			rest = append(rest, i)
-		} else if rejected {
-			b.reports[i].BuildError = message
-		}
-	}
-	return rest, err
 }
 
 func (b *batch) alone(ctx context.Context, i int) error {

@@ -23,7 +23,7 @@ enum { NONE };
 int offset = 0;
 deep(n) { return n ? 1 + deep(n + 1) : 0; }
 main() {
-  int i, sum = 0, *nowhere = 0;
+  int i, sum = 0, *nowhere = 0, room[3];
   pair p;
   scanf("%d %d", &p.left, &p.right);
   rep(i, 2) sum += NONE;
@@ -59,6 +59,8 @@ func TestC(t *testing.T) {
 		edit("undeclared", noBuild, "sum += 0", "sum += unknown"),
 		edit("undeclared again", noBuild, "i += 1", "i += unknown"),
 		edit("unknown function", noBuild, "sum += 0", "sum += unknown(1)"),
+		edit("huge array", lang.Error, "room[3]", "room[1000000000]"),
+		edit("new header", lang.Pass, "#define BONUS", "#include <stdlib.h>\n#define BONUS", "sum += 0", `sum += atof("1")`),
 		edit("global", lang.Pass, "offset = 0", "offset = 1"),
 		edit("macro", lang.Pass, "BONUS 0", "BONUS 1"),
 		edit("wrong macro", lang.Fail, "BONUS 0", "BONUS 2"),
