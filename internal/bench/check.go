@@ -196,13 +196,26 @@ func describe(report lang.Report) string {
 	case failure.Outcome == lang.Timeout:
 		return "times out in test " + failure.ID
 	case failed && failure.Outcome == lang.Fail && failure.Expected != "":
-		return fmt.Sprintf("fails test %s: expected %.60q, got %.60q", failure.ID, failure.Expected, failure.Actual)
+		expected, actual := fromFirstDifference(failure.Expected, failure.Actual)
+		return fmt.Sprintf("fails test %s: expected %.60q, got %.60q", failure.ID, expected, actual)
 	case failed:
 		return fmt.Sprintf("fails test %s: %s", failure.ID, gist(failure.Message))
 	case report.Incomplete:
 		return "does not finish its tests: " + gist(report.Output)
 	}
 	return "runs no test"
+}
+
+// fromFirstDifference drops the lines that both texts start with.
+func fromFirstDifference(a, b string) (string, string) {
+	for {
+		lineA, restA, moreA := strings.Cut(a, "\n")
+		lineB, restB, moreB := strings.Cut(b, "\n")
+		if !moreA || !moreB || lineA != lineB {
+			return a, b
+		}
+		a, b = restA, restB
+	}
 }
 
 var errorLine = regexp.MustCompile(`(?m)^.*(error|Error|Exception)\b:.*$`)

@@ -125,10 +125,12 @@ func TestCodeflaws(t *testing.T) {
 	bugs := bugsOf(t, "codeflaws", testenv.Project(t, map[string]string{
 		dir + "12-A-5.c": "bug", dir + "12-A-6.c": "fix", dir + "input-neg1": "1", dir + "output-neg1": "2",
 		dir + "heldout-input-pos1.gz": nine, dir + "heldout-output-pos1": "4",
+		dir + "input-pos2": strings.Repeat("1 ", 255) + "...", dir + "output-pos2": "cut off",
 		"benchmark/13-B-bug-7-8/Makefile": "",
 	}))
 	equal(t, suite.Info{ID: "12-A-bug-5-6", Problem: "12-A", Language: "c", Split: "test"}, bugs[0].Info)
 	want := suite.SingleProgram("main.c", "bug", "fix", []lang.Case{{ID: "neg1", Input: "1", Output: "2"}})
+	want.Spec.Tolerance = "0"
 	want.HeldOut.Cases = []lang.Case{{ID: "pos1", Input: "9", Output: "4"}}
 	equal(t, want, load(t, bugs[0]))
 	if _, err := bugs[1].Load(t.Context()); err == nil || bugs[1].Split != "train" {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/suite"
 )
 
@@ -49,13 +51,23 @@ func load(dir, buggy, fixed string) (suite.Task, error) {
 	if err != nil {
 		return suite.Task{}, err
 	}
-	cases, err := suite.ReadCases(dir, "input-", "output-")
+	cases, err := wholeCases(dir, "")
 	if err != nil {
 		return suite.Task{}, err
 	} else if len(cases) == 0 {
 		return suite.Task{}, errors.New("the folder has no tests")
 	}
 	task := suite.SingleProgram("main.c", files[buggy], files[fixed], cases)
-	task.HeldOut.Cases, err = suite.ReadCases(dir, "heldout-input-", "heldout-output-")
+	task.Spec.Tolerance = "0" // Its own scripts compare text, and many of its bugs print too few digits.
+	task.HeldOut.Cases, err = wholeCases(dir, "heldout-")
 	return task, err
+}
+
+// wholeCases leaves out the tests whose long text is cut off with dots, as
+// Codeforces shows it. Their input and output do not belong together.
+func wholeCases(dir, prefix string) ([]lang.Case, error) {
+	const shortestCut = 128
+	cutOff := func(text string) bool { return len(text) >= shortestCut && strings.HasSuffix(text, "...") }
+	cases, err := suite.ReadCases(dir, prefix+"input-", prefix+"output-")
+	return slices.DeleteFunc(cases, func(c lang.Case) bool { return cutOff(c.Input) || cutOff(c.Output) }), err
 }
