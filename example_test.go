@@ -21,6 +21,6 @@ func ExampleFix() {
 		}
 	}
 	// Output:
-	// fixed [3 4 6 7]
+	// fixed [1600-02 1900-02 2000-02 2100-02]
 	// +    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/syntax"
 	"github.com/darn/darn/internal/verify"
@@ -99,7 +100,11 @@ func namesInFailures(s *subject.Subject, b *verify.Baseline) map[string]bool {
 		}
 		for _, f := range frames(r.Message, tests) {
 			if tree, err := s.Tree(f.path); err == nil {
-				node := tree.Enclosing(tree.File.LineSpan(f.line))
+				end := tree.File.LineSpan(f.line).Start + len(strings.TrimRight(tree.File.LineText(f.line), " \t"))
+				node := tree.Enclosing(source.Span{Start: max(end-1, 0), End: end})
+				for node.Parent != nil && !node.Statement {
+					node = node.Parent
+				}
 				if function := node.Inside(syntax.Function); function != nil && !node.Is(syntax.Function) {
 					node = function
 				}

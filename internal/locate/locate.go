@@ -3,6 +3,7 @@ package locate
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -55,6 +56,7 @@ func Rank(s *subject.Subject, baseline *verify.Baseline, options Options) *Ranki
 	ranking := &Ranking{Given: len(options.At) > 0}
 	best := map[string]float64{}
 	unsuspected := 0
+	script := s.Program != nil && s.Program.Harness == nil
 	for _, path := range s.Sources {
 		if ranking.Given && !slices.ContainsFunc(options.At, func(p Place) bool { return p.Path == path }) {
 			continue
@@ -70,7 +72,7 @@ func Rank(s *subject.Subject, baseline *verify.Baseline, options Options) *Ranki
 			delete(best, path)
 			continue
 		}
-		lines := scoreLines(tree, spectrum, evidence[path], options.At)
+		lines := scoreLines(tree, spectrum, script, evidence[path], options.At)
 		for _, line := range lines {
 			best[path] = max(best[path], line.Score)
 		}
@@ -89,10 +91,10 @@ func Rank(s *subject.Subject, baseline *verify.Baseline, options Options) *Ranki
 const unknownScore = 0.1
 
 // scoreLines returns the file's lines of code, in source order.
-func scoreLines(tree *syntax.Tree, spectrum spectrum, evidence map[int][]clue, at []Place) []Line {
+func scoreLines(tree *syntax.Tree, spectrum spectrum, script bool, evidence map[int][]clue, at []Place) []Line {
 	var lines []Line
 	path, previous := tree.File.Path, 0
-	coverage := spectrum.of(tree)
+	coverage := spectrum.of(tree, script)
 	for _, token := range tree.Tokens() {
 		first, last := tree.File.Lines(token.Span)
 		for number := max(first, previous+1); number <= last; number++ {
@@ -117,6 +119,7 @@ func scoreLines(tree *syntax.Tree, spectrum spectrum, evidence map[int][]clue, a
 			if len(at) > 0 {
 				line.Score = max(line.Score, unknownScore)
 			}
+			line.Score = rounded(line.Score)
 			lines = append(lines, line)
 		}
 	}
@@ -145,9 +148,11 @@ func scoreFunctions(tree *syntax.Tree, lines []Line) []Function {
 	var scored []Function
 	for i, f := range functions {
 		if counts[i] > 0 {
-			f.Score = 0.97*f.Score + 0.03*sums[i]/float64(counts[i])
+			f.Score = rounded(0.97*f.Score + 0.03*sums[i]/float64(counts[i]))
 			scored = append(scored, f)
 		}
 	}
 	return scored
 }
+
+func rounded(score float64) float64 { return math.Ceil(score*1e6) / 1e6 }

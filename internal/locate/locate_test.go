@@ -60,8 +60,8 @@ func lineNumbers(lines []Line) []int {
 
 func TestCoverageOrdersButNeverCutsOff(t *testing.T) {
 	r := rank(t, &verify.Baseline{Passing: []string{"small"}, Coverage: map[string]lang.Coverage{
-		"test_lib.py::test_big": {"lib.py": {4, 5, 9}},
-		"small":                 {"lib.py": {4, 6}},
+		"test_lib.py::test_big": {"lib.py": {1, 3, 4, 5, 8, 9, 11}},
+		"small":                 {"lib.py": {1, 3, 4, 6, 8, 11}},
 	}}, Options{})
 	order := lineNumbers(r.Lines)
 	if !slices.Equal(order[:2], []int{5, 9}) || !slices.Equal(order[6:], []int{6, 11, 12}) {

@@ -57,15 +57,21 @@ func newSpectrum(b *verify.Baseline) spectrum {
 
 // A fileSpectrum extends a file's coverage to the lines that it does not count.
 type fileSpectrum struct {
-	tree  *syntax.Tree
-	lines map[int]clue
+	tree   *syntax.Tree
+	lines  map[int]clue
+	script bool
 	// used holds, for each name, the best weight of a line that mentions it.
 	used map[string]float64
 	best map[*syntax.Node]clue
 }
 
-func (s spectrum) of(tree *syntax.Tree) fileSpectrum {
-	f := fileSpectrum{tree: tree, lines: s[tree.File.Path], used: map[string]float64{}, best: map[*syntax.Node]clue{}}
+// of returns the spectrum of one file. Unless it is a script, what ran outside
+// its functions ran once, on loading, and says nothing about any one test.
+func (s spectrum) of(tree *syntax.Tree, script bool) fileSpectrum {
+	f := fileSpectrum{tree: tree, script: script, lines: s[tree.File.Path], used: map[string]float64{}, best: map[*syntax.Node]clue{}}
+	if !script {
+		f.lines = insideFunctions(tree, f.lines)
+	}
 	for _, token := range tree.Tokens() {
 		if weight := f.lines[tree.File.Line(token.Start)].weight; weight > 0 && token.Is(syntax.Identifier) {
 			f.used[tree.Text(token)] = max(f.used[tree.Text(token)], weight)
@@ -74,8 +80,24 @@ func (s spectrum) of(tree *syntax.Tree) fileSpectrum {
 	return f
 }
 
+func insideFunctions(tree *syntax.Tree, lines map[int]clue) map[int]clue {
+	inside := map[int]clue{}
+	for node := range tree.Root.Walk() {
+		if !node.Is(syntax.Function) || node.Body() == nil || node.Inside(syntax.Function) != nil {
+			continue
+		}
+		first, last := tree.File.Lines(node.Body().Span)
+		for line := first; line <= last; line++ {
+			if counted, ok := lines[line]; ok {
+				inside[line] = counted
+			}
+		}
+	}
+	return inside
+}
+
 // startUpWeight is that of code outside functions, which may run before any test.
-const startUpWeight = 0.03
+const startUpWeight = 0.05
 
 // clue returns what coverage says of the line that starts with token.
 func (f fileSpectrum) clue(token *syntax.Node, line int) clue {
@@ -97,7 +119,7 @@ func (f fileSpectrum) clue(token *syntax.Node, line int) clue {
 	switch {
 	case function != nil && statement.Is(syntax.Declaration):
 		return clue{weight: 0.7 * f.within(statement.Parent).weight}
-	case function != nil || statement.Is(syntax.Function) || statement.Inside(syntax.If, syntax.Loop) != nil:
+	case function != nil || statement.Is(syntax.Function) || f.script && statement.Inside(syntax.If, syntax.Loop) != nil:
 		return clue{}
 	}
 	for node := range statement.Walk() {

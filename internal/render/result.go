@@ -51,7 +51,7 @@ func (t Terminal) Patch(status repair.Status, p repair.Patch) {
 	if slices.Equal(e.Fixed, []string{lang.WholeCommand}) {
 		t.line(plain, "  %s now succeeds", e.Command)
 	} else {
-		t.line(plain, "  red to green: %s; %s still %s", repair.List(e.Fixed), count(e.OthersPassed, "other test"), passes(e.OthersPassed))
+		t.line(plain, "  red to green: %s; %s", repair.List(e.Fixed), others(e.OthersPassed))
 	}
 	if len(e.StillFailing) > 0 {
 		t.line(plain, "  still failing: %s", repair.List(e.StillFailing))
@@ -62,11 +62,14 @@ func (t Terminal) Patch(status repair.Status, p repair.Patch) {
 	}
 }
 
-func passes(n int) string {
-	if n == 1 {
-		return "passes"
+func others(n int) string {
+	switch n {
+	case 0:
+		return "no other test passed before"
+	case 1:
+		return "1 other test still passes"
 	}
-	return "pass"
+	return fmt.Sprintf("%d other tests still pass", n)
 }
 
 func effort(r *repair.Result) string {
@@ -162,8 +165,9 @@ func (t Terminal) Failures(r *repair.Result) {
 		return
 	}
 	if first := r.Baseline.Failing[0]; first.Expected != "" && first.Outcome == lang.Fail {
-		t.line(faint, "    expected %.200q", strings.TrimSpace(first.Expected))
-		t.line(faint, "    got      %.200q", strings.TrimSpace(first.Actual))
+		oneLine := strings.NewReplacer("\r", `\r`, "\n", `\n`)
+		t.line(faint, "    expected %.200s", oneLine.Replace(strings.TrimSpace(first.Expected)))
+		t.line(faint, "    got      %.200s", oneLine.Replace(strings.TrimSpace(first.Actual)))
 	} else {
 		t.excerpt(first.Message)
 	}
