@@ -34,6 +34,8 @@ type ledger struct {
 	mu sync.Mutex
 	// settled is closed and replaced whenever a call ends.
 	settled chan struct{}
+	// exhausted is set once the whole command's limit has stopped a call.
+	exhausted error
 }
 
 // An account is the spending of a command or, with a parent, of one bug.
@@ -74,6 +76,9 @@ func (a *account) reserve(ctx context.Context, price *Price, prompt, reply int) 
 		a.mu.Lock()
 		room, tightest := a.room(price, prompt, false)
 		if room < min(reply, shortestReply) {
+			if !tightest.PerBug {
+				a.exhausted = tightest
+			}
 			a.mu.Unlock()
 			return nil, tightest
 		}

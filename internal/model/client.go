@@ -98,6 +98,14 @@ func (c *Client) Usage() Usage {
 	return Usage{Model: c.Name(), Spend: spent, Priced: c.config.Price != nil, Steps: steps}
 }
 
+// Exhausted returns the *BudgetError with which the whole command's limit has
+// stopped a call, in any scope, or nil.
+func (c *Client) Exhausted() error {
+	c.account.mu.Lock()
+	defer c.account.mu.Unlock()
+	return c.account.exhausted
+}
+
 // Ask returns the model's next turn, which has text or tool calls. The error is
 // one that CostsAttempt, a *BudgetError, the context's, or a fatal one.
 func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {

@@ -136,8 +136,8 @@ func TestOneBugsLimitLeavesOthersTheirs(t *testing.T) {
 	if spent, ok := errors.AsType[*model.BudgetError](err); !ok || !spent.PerBug || spent.Limit != "token_budget" {
 		t.Errorf("got %#v", err)
 	}
-	if _, err := client.Scope(model.Limit{Tokens: 1000}).Ask(t.Context(), ask("fix")); err != nil {
-		t.Error(err)
+	if _, err := client.Scope(model.Limit{Tokens: 1000}).Ask(t.Context(), ask("fix")); err != nil || client.Exhausted() != nil {
+		t.Error(err, client.Exhausted())
 	}
 }
 
@@ -153,7 +153,7 @@ func TestUnknownPriceFallsBackToATokenCap(t *testing.T) {
 	for range 20 {
 		_, _ = client.Ask(t.Context(), ask("fix"))
 	}
-	if u := client.Usage(); u.Total() != 5000 || u.Priced || u.Steps["fix"].Calls != 5 || !strings.Contains(fmt.Sprint(notes), "5000 tokens") {
+	if u := client.Usage(); u.Total() != 5000 || client.Exhausted() == nil || u.Priced || u.Steps["fix"].Calls != 5 || !strings.Contains(fmt.Sprint(notes), "5000 tokens") {
 		t.Errorf("usage %+v, notes %q", u, notes)
 	}
 }

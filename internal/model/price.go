@@ -8,10 +8,10 @@ import (
 // A Price is in US dollars for a million tokens. A cache price of zero means
 // the price of input.
 type Price struct {
-	Input      float64 `toml:"input"`
-	Output     float64 `toml:"output"`
-	CacheRead  float64 `toml:"cache_read"`
-	CacheWrite float64 `toml:"cache_write"`
+	Input      float64
+	Output     float64
+	CacheRead  float64
+	CacheWrite float64
 }
 
 // cost is zero for a nil price, which is an unknown one.

@@ -8,6 +8,7 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
+	"github.com/darn/darn/internal/testenv"
 )
 
 // Open makes no call, so these addresses are never contacted.
@@ -66,6 +67,23 @@ func TestOllamaAddress(t *testing.T) {
 	} {
 		if got := ollamaAddress(value); got != want {
 			t.Errorf("%q gave %q, want %q", value, got, want)
+		}
+	}
+}
+
+func TestReadPrices(t *testing.T) {
+	for table, want := range map[string]string{
+		"[prices.\"a:b\"]\r\ninput = 2\r\noutput = 0.5": "",
+		"[prices.\"a:b\"]\ninptu = 2\noutput = 1":       "inptu",
+		"[prices.\"a:b\"]\ninput = 2":                   "lacks output",
+		"[prices.\"a:b\"]\ninput = -2\noutput = 1":      "-2",
+		"[prices.\"a:b\"]\ninput = nan\noutput = 1":     "NaN",
+		"[prices.\"a:b\"]\ninput = \"$2\"":              "string",
+		"[prices.b]\ninput = 2\noutput = 1":             "provider",
+	} {
+		prices, err := ReadPrices(testenv.Project(t, map[string]string{"c": "\ufeffjobs = 2\n" + table}) + "/c")
+		if want == "" && prices["a:b"] != (model.Price{Input: 2, Output: 0.5}) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%q gave %v, %v", table, prices, err)
 		}
 	}
 }
