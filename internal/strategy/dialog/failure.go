@@ -1,0 +1,131 @@
+package dialog
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/model/prompt"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/subject"
+)
+
+// Limits on what is said of failing tests.
+const (
+	shownFailures = 3
+	messageBytes  = 1500
+	valueBytes    = 600
+	testBytes     = 1500
+)
+
+// Failures describes what is wrong before any patch, with the code of the
+// tests where it can be found.
+func Failures(problem *strategy.Problem) string {
+	var parts []string
+	if problem.Baseline.BuildError != "" {
+		parts = append(parts, "The code does not build:\n"+quote(problem.Subject, problem.Baseline.BuildError))
+	}
+	if failing := problem.Baseline.Failing; len(failing) > 0 {
+		parts = append(parts, describe(problem.Subject, failing, nil, func(lang.Result) bool { return true }))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// describe shows a few failures: first those that a patch broke, and among
+// equals those with the shortest input, which are the easiest to follow.
+func describe(s *subject.Subject, failures []lang.Result, broke []string, withCode func(lang.Result) bool) string {
+	failures = slices.Clone(failures)
+	rank := func(r lang.Result) int {
+		if slices.Contains(broke, r.ID) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(failures, func(a, b lang.Result) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a.Input), len(b.Input)), cmp.Compare(a.ID, b.ID))
+	})
+	var parts, codes []string
+	for _, r := range failures[:min(len(failures), shownFailures)] {
+		part := describeResult(s, r, rank(r) == 0)
+		if code := testCode(s, r); withCode(r) && code != "" && !slices.Contains(codes, code) {
+			codes, part = append(codes, code), part+"\nThe test:\n"+prompt.Fence("", code)
+		}
+		parts = append(parts, part)
+	}
+	if more := len(failures) - shownFailures; more > 0 {
+		parts = append(parts, fmt.Sprintf("Other failing tests: %d.", more))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func describeResult(s *subject.Subject, r lang.Result, passedBefore bool) string {
+	verb := map[lang.Outcome]string{lang.Timeout: "does not finish in time", lang.Error: "ends in an error"}[r.Outcome]
+	text := fmt.Sprintf("Test %s %s", cut(r.ID, 0, longestLine), cmp.Or(verb, "fails"))
+	if passedBefore {
+		text += ", though it passed before this change"
+	}
+	text += "."
+	expected, actual := contrast(strings.TrimRight(r.Expected, "\r\n"), strings.TrimRight(r.Actual, "\r\n"), valueBytes)
+	if r.Input != "" {
+		text += labelled("Input", cut(strings.TrimRight(r.Input, "\r\n"), 0, valueBytes))
+	}
+	if r.Expected != "" || r.Actual != "" {
+		text += labelled("Expected", expected)
+		// How far an endless loop got differs from run to run.
+		if r.Outcome != lang.Timeout {
+			text += labelled("Actual", actual)
+		}
+	}
+	if strings.TrimSpace(r.Message) != "" && r.Outcome != lang.Timeout {
+		text += "\n" + quote(s, r.Message)
+	}
+	return text
+}
+
+func labelled(label, value string) string {
+	if value != "" && value == strings.TrimSpace(value) && !strings.Contains(value, "\n") {
+		return "\n" + label + ": " + value
+	}
+	return "\n" + label + ":\n" + prompt.Fence("", strings.ReplaceAll(value, "\r\n", "\n"))
+}
+
+// quote leaves out the project's place on disk, which is the user's own affair
+// and would keep a recording from being replayed elsewhere.
+func quote(s *subject.Subject, output string) string {
+	return prompt.Fence("", Trim(strings.ReplaceAll(output, s.Root+"/", ""), messageBytes))
+}
+
+var (
+	identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+	testFolder = regexp.MustCompile(`^\S*\.\w+::`)
+)
+
+// testCode returns the start of a program's harness, or the function whose name
+// agrees best with the test's id.
+func testCode(s *subject.Subject, r lang.Result) string {
+	if s.Program != nil && s.Program.Harness != nil {
+		harness := s.Program.Harness
+		return cut(strings.TrimSpace(Show(harness, source.Span{End: len(harness.Text)})), 0, testBytes)
+	}
+	if !slices.Contains(s.Tests, r.File) {
+		return ""
+	}
+	tree, err := s.Tree(r.File)
+	if err != nil {
+		return ""
+	}
+	words := identifier.FindAllString(testFolder.ReplaceAllString(r.ID, ""), -1)
+	code, best := "", 0
+	for _, fn := range tree.Functions() {
+		names := strings.Split(fn.Name, ".")
+		agreeing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(words, name) })
+		if slices.Contains(words, names[len(names)-1]) && len(agreeing) > best {
+			code, best = cut(Show(tree.File, fn.Node.Span), 0, testBytes), len(agreeing)
+		}
+	}
+	return code
+}
