@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ func init() { register(newBenchCommand) }
 type benchCommand struct {
 	suiteRun
 	repair    repairFlags
+	models    rungFlags
 	location  bench.Location
 	checkOnly bool
 }
@@ -35,6 +37,7 @@ func newBenchCommand() *cobra.Command {
 	}
 	c.register(cmd)
 	c.repair.register(cmd)
+	c.models.register(cmd, manyBugs)
 	choiceFlag(cmd, (*string)(&c.location), "location", "what the repair is told about the fault's place",
 		string(bench.NoLocation), string(bench.FileLocation), string(bench.FunctionLocation), string(bench.LineLocation))
 	cmd.Flags().BoolVar(&c.checkOnly, "check-only", false, "only check which bugs are valid here")
@@ -58,11 +61,18 @@ func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
 	if !c.checkOnly {
 		options := c.repair.options(nil)
 		_, options.Jobs = c.workers(runstore.Bench, options.Jobs)
-		job.kind, job.method = runstore.Bench, bench.Repair(c.location, func(bug *bench.Case) repair.Options {
+		models, err := c.models.open(cmd.Context(), options.Strategy, progress.Event)
+		if err != nil {
+			return err
+		}
+		defer models.Close()
+		c.models.hide(&job.tests.sandbox)
+		job.kind, job.method = runstore.Bench, models.untilSpent(bench.Repair(c.location, func(bug *bench.Case) repair.Options {
 			own := options
 			own.Events = asDetails(progress.Event, bug.ID)
+			models.equip(&own, cmp.Or(bug.Problem, bug.ID))
 			return own
-		})
+		}))
 	}
 	summary, err := c.perform(cmd, job, progress)
 	if err != nil {

@@ -14,6 +14,7 @@ func init() { register(newFixCommand) }
 type fixCommand struct {
 	subject      subjectFlags
 	repair       repairFlags
+	models       rungFlags
 	output       formatFlags
 	apply, check bool
 }
@@ -32,6 +33,7 @@ func newFixCommand() *cobra.Command {
 	}
 	c.subject.register(cmd)
 	c.repair.register(cmd)
+	c.models.register(cmd, oneBug)
 	c.output.register(cmd)
 	cmd.Flags().BoolVar(&c.apply, "apply", false, "write the patch to your files if it fixes every failure")
 	cmd.Flags().BoolVar(&c.check, "check", false, "exit with 1 even if a patch is found, for CI")
@@ -46,6 +48,12 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	models, err := c.models.open(cmd.Context(), options.Strategy, options.Events)
+	if err != nil {
+		return err
+	}
+	defer models.Close()
+	models.equip(&options, "")
 	// The error is in the result too.
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()

@@ -13,6 +13,7 @@ import (
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/strategy/think"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/verify"
 )
@@ -74,7 +75,7 @@ func (f *repairFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
 }
 
-var strategyNames = []string{repair.Auto, repair.Search, "think"}
+var strategyNames = []string{repair.Auto, repair.Search, think.Name}
 
 func (f *repairFlags) options(events event.Sink) repair.Options {
 	options := f.repair

@@ -17,6 +17,7 @@ import (
 	"github.com/darn/darn/internal/bench"
 	"github.com/darn/darn/internal/event"
 	languages "github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/render"
 	"github.com/darn/darn/internal/report"
 	"github.com/darn/darn/internal/runstore"
@@ -187,7 +188,9 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 		Rig: rig, Bugs: bugs, Store: store, Method: job.method, Parallel: parallel,
 		OnResult: func(result runstore.Result, p bench.Progress) { events.Phase("%s", progressLine(result, p)) },
 	}.Do(cmd.Context())
-	if err != nil {
+	if spent, ok := errors.AsType[*model.BudgetError](err); ok {
+		events.Note("stopped after %d of %d bugs: %v; the same command resumes", done.Done, done.Total, spent)
+	} else if err != nil {
 		events.Note("%d of %d results are in %s; the same command resumes", done.Done, done.Total, store.Path)
 		return nil, err
 	}
@@ -227,21 +230,28 @@ func (r *suiteRun) print(cmd *cobra.Command, summary *report.Summary, asJSON any
 // command's spending is among them, so that a run can go on under a higher one.
 var notSettings = []string{
 	"help", "verbose", "data", "out", "fresh", "shard", "jobs", "parallel", "check-only", "max-cost", "token-budget",
+	"model-jobs", "record",
 	"format", "json", "by", "html", "export-results", "export-candidates", "export-diffs",
 }
 
 func settingsOf(cmd *cobra.Command) map[string]string {
 	settings := map[string]string{}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Annotations[withModel] != nil && cmd.Flag("model").Value.String() == "" {
+			return
+		}
 		if value := flag.Value.String(); !slices.Contains(notSettings, flag.Name) && value != "" && value != "[]" {
 			settings[flag.Name] = value
 		}
 	})
 	// Run stores are shared, and these values may hold secrets.
-	for _, name := range []string{"env", "base-url"} {
+	for _, name := range []string{"env", "base-url", "embeddings-url"} {
 		if value, ok := settings[name]; ok {
 			settings[name] = runstore.Digest(value)
 		}
+	}
+	if command, ok := strings.CutPrefix(settings["model"], "exec:"); ok {
+		settings["model"] = "exec:" + runstore.Digest(command)
 	}
 	return settings
 }
