@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from typing import Any
@@ -11,6 +12,8 @@ from .session import Session
 
 def main(config: dict[str, Any]) -> None:
     session = Session(config)
+    # Importing pytest makes many objects and no garbage, so collecting is wasted on them.
+    gc.disable()
     try:
         import pytest
     except ImportError as error:
@@ -22,6 +25,8 @@ def main(config: dict[str, Any]) -> None:
         return
     from .pytest_plugin import Plugin
 
+    gc.freeze()
+    gc.enable()
     session.pause("imported")
     plugin = Plugin(session)
     if session.stage == "collected":
