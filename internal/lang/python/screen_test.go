@@ -90,6 +90,8 @@ var shopEdits = []edit{
 	{"RATE = 2", "RATE = 1 / 0", unbuildable},
 	{`"a": 1`, `"a": 2`, lang.Fail},
 	{"skip=0", "skip=1", lang.Fail},
+	{"items, skip", "things, skip", lang.Error},
+	{"return sorted", "yield sorted", lang.Fail},
 	{"functools.lru_cache(maxsize=None)", "str", lang.Error},
 	{"n * RATE\n", "n * RATE\nRATE = 5\n", lang.Fail},
 	{"+ self.__tax", "- self.__tax", lang.Fail},
@@ -164,7 +166,7 @@ func TestScreenJudgesEditsOfEveryKindInAnyOrder(t *testing.T) {
 				// The runner itself needs the real sorted.
 				edits = slices.DeleteFunc(edits, func(e edit) bool { return strings.Contains(e.repl, "builtins") })
 			}
-			f.screen(screen, "shop.py", slices.Concat(edits, rapid.Permutation(edits).Example(1))...)
+			f.screen(screen, "shop.py", rapid.Permutation(slices.Concat(edits, edits[len(edits)-8:])).Example(1)...)
 			// A fixture that is meant to run once gets a process for each candidate.
 			if name != "fixtures" {
 				f.expectOneProcess(screen, f.replace("shop.py", "return 10", "SEEN.append(1); return os.getpid()"))

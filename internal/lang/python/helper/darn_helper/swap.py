@@ -14,6 +14,7 @@ import io
 import itertools
 import linecache
 import os
+import sys
 import tokenize
 from types import CodeType, FunctionType
 from typing import Iterator
@@ -41,6 +42,7 @@ class _Unit:
         self.start, self.end = file.offsets[self.first - 1], file.offsets[node.end_lineno or node.lineno]
         self.editable = self.start + node.col_offset + 1
         self._file, self._name, self._owner = file, node.name, owner
+        self._decorated = bool(node.decorator_list)
         # A method needs its class around it, for super() and private names.
         header = f"class {owner}:\n" if owner else "if 1:\n" if node.col_offset else ""
         self._prefix = "\n" * (self.first - 1 - bool(header)) + header
@@ -69,9 +71,16 @@ class _Unit:
             code, rest = self._compile(edits)
         except _COMPILE_ERRORS:
             raise Deferred from None
-        if rest != self._original[1] or _interface(code) != _interface(self._original[0]):
+        if rest != self._original[1] or not self._can_take(code, self._original[0]):
             raise Deferred
         return code
+
+    def _can_take(self, code: CodeType, original: CodeType) -> bool:
+        if _interface(code) == _interface(original):
+            return True
+        # Only a decorator has looked at the signature. Python 3.13 warns of a change in kind.
+        same_kind = sys.version_info < (3, 13) or code.co_flags == original.co_flags
+        return not self._decorated and same_kind and code.co_freevars == original.co_freevars
 
     def _compile(self, edits: list[tuple[int, int, bytes]]) -> tuple[CodeType, object]:
         """Return the function's code, and all else that its definition does."""
