@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/runstore"
@@ -22,6 +23,8 @@ type Case struct {
 	fault fault
 	// mustPass is how many tests a plausible patch passes at least.
 	mustPass int
+	// testTimeout is as in ReferenceRun.
+	testTimeout time.Duration
 }
 
 // A Method fills in the status, the patches and the costs of a result. An error
@@ -73,7 +76,7 @@ func (r *Rig) attempt(ctx context.Context, bug suite.Bug, method Method, result 
 	task.Verbatim = check.Verbatim
 	c := &Case{
 		Info: bug.Info, Task: task.Withhold(r.config.HoldOut, r.config.Seed, check.FailingTest),
-		rig: r, fault: faultOf(task), mustPass: check.Passed,
+		rig: r, fault: faultOf(task), mustPass: check.Passed, testTimeout: check.TestTimeout,
 	}
 	if len(c.Task.Spec.Cases) > 0 {
 		c.mustPass = len(c.Task.Spec.Cases)

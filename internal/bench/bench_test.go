@@ -130,6 +130,31 @@ func TestCheckIsCachedButNotItsTimeOuts(t *testing.T) {
 	}
 }
 
+// slowRunner stands in for a suite with a test that takes ten seconds.
+type slowRunner struct{}
+
+func (slowRunner) Command() string { return "slow" }
+
+func (slowRunner) Run(_ context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	result := lang.Result{ID: "slow", Outcome: lang.Fail, Duration: 10 * time.Second}
+	code, err := view.ReadFile("p.py")
+	if req.TestTimeout < result.Duration {
+		result.Outcome = lang.Timeout
+	} else if string(code) == double {
+		result.Outcome = lang.Pass
+	}
+	return lang.Report{Results: []lang.Result{result}}, err
+}
+
+func TestAProjectsSlowTestIsNotHeldToTheJudgesLimit(t *testing.T) {
+	rig := newRig(t, Config{})
+	rig.config.TestTimeout = 0
+	task := suite.Task{Files: suite.Files{"p.py": addTwo}, Program: "p.py", Fix: suite.Files{"p.py": double}}
+	task.Spec.Driver = slowRunner{}
+	result := evaluate(t, rig, bugOf("1", task), double)
+	equal(t, []string{failureWrong, runstore.Fixed}, []string{result.Failure, result.Status})
+}
+
 func TestEvalGivesTheFiveOutcomes(t *testing.T) {
 	rig := newRig(t, Config{TestTimeout: time.Second})
 	result := evaluate(t, rig, bugOf("1", suite.SingleProgram("p.py", addTwo, double, doubling)),

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/suite"
@@ -30,6 +31,8 @@ type ReferenceRun struct {
 	Verbatim bool `json:"verbatim"`
 	// Passed counts its tests.
 	Passed int `json:"passed"`
+	// TestTimeout, if set, is what other code gets because a test is slow.
+	TestTimeout time.Duration `json:"test_timeout,omitempty"`
 }
 
 // A BugRun is a failing run of a bug.
@@ -47,6 +50,9 @@ const (
 	failureWrong   = "wrong result"
 )
 
+// slowTestTimeout bounds a test that no judge has set a limit for.
+const slowTestTimeout = 2 * time.Minute
+
 // Check checks a task. Only two facts are cached, under the task's content and
 // the toolchain: that the reference passes, and that the bug fails without
 // timing out. All else may be due to load or to a library that is installed
@@ -58,7 +64,7 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 	}
 	box := r.config.Sandbox
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %t",
-		Fingerprint(task), toolchain, r.config.TestTimeout, box.Env, box.Network)))
+		Fingerprint(task), toolchain, cmp.Or(r.config.TestTimeout, judgeTimeout), box.Env, box.Network)))
 
 	var check Check
 	if task.Fix != nil && !r.memo.Recall("reference "+key, &check.ReferenceRun) {
@@ -71,7 +77,7 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 		return check, nil
 	}
 	task.Verbatim = check.Verbatim
-	report, err := r.Test(ctx, task, lang.Request{FailFast: true})
+	report, err := r.Test(ctx, task, lang.Request{FailFast: true, TestTimeout: check.TestTimeout})
 	if err != nil {
 		return check, err
 	}
@@ -91,15 +97,26 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 
 func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error) {
 	reference := task.With(task.Fix)
+	req := lang.Request{FailFast: true}
+	// Only cases come with a judge's limit. Other tests take what they take.
+	if len(task.Spec.Cases) == 0 && r.config.TestTimeout == 0 {
+		req.TestTimeout = slowTestTimeout
+	}
 	var check Check
 	for _, verbatim := range []bool{false, true} {
 		reference.Verbatim = verbatim
-		report, err := r.testPatiently(ctx, reference, lang.Request{FailFast: true})
+		report, err := r.testPatiently(ctx, reference, req)
 		if err != nil {
 			return check, err
 		}
 		if passes(report) {
-			return Check{ReferenceRun: ReferenceRun{Verbatim: verbatim, Passed: countPassed(report)}}, nil
+			run := ReferenceRun{Verbatim: verbatim, Passed: countPassed(report)}
+			for _, result := range report.Results {
+				if ample := 3 * result.Duration; req.TestTimeout > 0 && ample > judgeTimeout {
+					run.TestTimeout = max(run.TestTimeout, ample)
+				}
+			}
+			return Check{ReferenceRun: run}, nil
 		}
 		check.Invalid = cmp.Or(check.Invalid, "the reference "+describe(report))
 		check.TimedOut = check.TimedOut || timedOut(report)

@@ -52,7 +52,7 @@ func Eval(candidatesOf func(id string) (map[string][]string, error), failFast bo
 
 func (c *Case) evaluate(ctx context.Context, program string, failFast bool) (runstore.Patch, error) {
 	path := c.Task.Program
-	report, err := c.rig.Test(ctx, c.Task.With(suite.Files{path: program}), lang.Request{FailFast: failFast})
+	report, err := c.rig.Test(ctx, c.Task.With(suite.Files{path: program}), lang.Request{FailFast: failFast, TestTimeout: c.testTimeout})
 	if err != nil {
 		return runstore.Patch{}, err
 	}

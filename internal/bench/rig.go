@@ -21,8 +21,8 @@ import (
 	"github.com/darn/darn/internal/userdir"
 )
 
-// DefaultTestTimeout is RunBugRun's limit for one test.
-const DefaultTestTimeout = 5 * time.Second
+// judgeTimeout is RunBugRun's limit for one case.
+const judgeTimeout = 5 * time.Second
 
 // runTimeout ends a run whose runner cannot bound single tests.
 const runTimeout = 30 * time.Minute
@@ -31,7 +31,8 @@ const runTimeout = 30 * time.Minute
 type Config struct {
 	// Sandbox applies to all that is run. Its Hide must list the data's secrets.
 	Sandbox sandbox.Config
-	// TestTimeout is DefaultTestTimeout if zero.
+	// TestTimeout bounds one test. Zero means the judge's limit, or more for a
+	// slow test of a project or harness.
 	TestTimeout time.Duration
 	// Jobs is how many tests of one task may run at once.
 	Jobs int
@@ -51,7 +52,6 @@ type Rig struct {
 
 // NewRig prepares a rig, which must be closed.
 func NewRig(config Config) (*Rig, error) {
-	config.TestTimeout = cmp.Or(config.TestTimeout, DefaultTestTimeout)
 	w, err := newWorkspace()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (r *Rig) Isolation() (sandbox.Isolation, error) {
 
 // Test runs a task's tests. The request's time limits and jobs default to the rig's.
 func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (report lang.Report, err error) {
-	req.TestTimeout = cmp.Or(req.TestTimeout, r.config.TestTimeout)
+	req.TestTimeout = cmp.Or(req.TestTimeout, r.config.TestTimeout, judgeTimeout)
 	req.Timeout = cmp.Or(req.Timeout, runTimeout)
 	req.Jobs = cmp.Or(req.Jobs, r.config.Jobs)
 	err = r.withSubject(ctx, task, func(s *subject.Subject) error {

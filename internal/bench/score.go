@@ -4,16 +4,12 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/runstore"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/suite"
 )
-
-// heldOutHarnessTimeout is for a harness, which holds all its tests in one.
-const heldOutHarnessTimeout = 2 * time.Minute
 
 // score says what can be known of a patch beyond whether it is plausible.
 func (c *Case) score(ctx context.Context, patch source.Patch, plausible bool) (runstore.Patch, error) {
@@ -52,7 +48,7 @@ func (c *Case) passesHeldOut(ctx context.Context, changed suite.Files) (*bool, e
 	}
 	req := lang.Request{FailFast: true}
 	if task.Spec.Harness != "" {
-		req.TestTimeout = heldOutHarnessTimeout
+		req.TestTimeout = slowTestTimeout // A harness holds all its tests in one.
 	}
 	var verdict *bool
 	for {

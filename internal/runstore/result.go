@@ -40,7 +40,8 @@ type Result struct {
 	// Candidates counts the patches that were run.
 	Candidates int    `json:"candidates"`
 	StoppedBy  string `json:"stopped_by,omitempty"`
-	// Seconds is the wall-clock time of the repair, without checking or scoring.
+	// Seconds is the wall-clock time of the repair, without checking or scoring;
+	// for another tool's candidates, that of running and scoring them.
 	Seconds float64 `json:"seconds"`
 	// Timing splits those seconds by phase.
 	Timing map[string]float64 `json:"timing,omitempty"`
