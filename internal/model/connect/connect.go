@@ -89,6 +89,11 @@ func Open(o Options) (*model.Client, error) {
 		return nil, advice.Wrap(fmt.Errorf("%s may cost money, and nothing caps this command", name),
 			"Give --max-cost USD or --token-budget N.")
 	}
+	// Under a chat model without a price, the cost cap has become a token cap already.
+	if embeddings.paid() && embeddings.price == nil && chat.price != nil && config.Limit.Tokens == 0 {
+		return nil, advice.Wrap(fmt.Errorf("the price of %s is unknown, so a cost cap cannot hold it", embeddingsName),
+			"Give --token-budget N, or set its price in your config.toml.")
+	}
 	return model.New(config), nil
 }
 

@@ -27,6 +27,7 @@ func TestWhatOpenRefuses(t *testing.T) {
 		{Options{Model: "openai:m", BaseURL: remote}, "nothing caps"},
 		{Options{Model: "openai:gpt-5", BaseURL: local}, "nothing caps"},
 		{Options{Model: "exec:cat", Embeddings: "openai:e", EmbeddingsURL: remote}, "openai:e may cost"},
+		{Options{Model: "exec:cat", Embeddings: "openai:e", EmbeddingsURL: remote, DefaultCost: 1}, "price of openai:e"},
 		{Options{Model: "openai:m", BaseURL: remote, Limit: model.Limit{Tokens: 1}}, ""},
 		{Options{Model: "openai:m", BaseURL: remote, DefaultCost: 1}, ""},
 		{Options{Model: "openai:m", BaseURL: remote, Prices: map[string]model.Price{"openai:m": {}}}, ""},

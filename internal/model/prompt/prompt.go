@@ -14,6 +14,7 @@ import (
 	"text/template"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/source"
 )
 
 // Ending is the file name ending of a template.
@@ -42,7 +43,7 @@ func (s Set) Text(dir, name string) (text string, replaced bool, err error) {
 	if dir != "" {
 		data, err := os.ReadFile(filepath.Join(dir, s.Name, name+Ending))
 		if !errors.Is(err, fs.ErrNotExist) {
-			return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), true, err
+			return source.Decode(data), true, err
 		}
 	}
 	data, err := fs.ReadFile(s.Files, "prompts/"+name+Ending)
@@ -61,7 +62,7 @@ func (s Set) Load(dir string) (*Templates, error) {
 	if dir != "" {
 		files, _ := os.ReadDir(filepath.Join(dir, s.Name))
 		for _, file := range files {
-			if name, ok := strings.CutSuffix(file.Name(), Ending); ok && name[:min(1, len(name))] != "." && !slices.Contains(names, name) {
+			if name, ok := strings.CutSuffix(file.Name(), Ending); ok && !strings.HasPrefix(name, ".") && !slices.Contains(names, name) {
 				return nil, advice.Wrap(fmt.Errorf("%s replaces no prompt", filepath.Join(dir, s.Name, file.Name())),
 					"Name it after one of %s.", strings.Join(names, ", "))
 			}
