@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/lang/kit/wire"
@@ -37,6 +38,8 @@ type linker struct {
 	toolDir string
 	// archives maps import paths to compiled packages; "" marks one that does not exist.
 	archives map[string]string
+	// optimise trades a slower build for faster runs.
+	optimise bool
 }
 
 func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*linker, error) {
@@ -45,15 +48,26 @@ func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*link
 		return nil, err
 	}
 	l := &linker{tools: r.tools, view: view, dir: path.Join(view.Scratch(), "warm"), toolDir: settings.toolDir, archives: map[string]string{}}
-	helpers := [][2]string{{servePackage, serveSource}}
-	imports := slices.Concat(r.tools.standard, r.tools.foreign,
-		strings.Fields("bufio bytes fmt io os path/filepath reflect runtime/debug strconv strings syscall time"))
-	if r.Harness != nil {
-		helpers, imports = append(helpers, [2]string{harnessPackage, harnessSource}), append(imports, "testing")
+	r.shared.Lock()
+	defer r.shared.Unlock()
+	if r.shared.archives != nil {
+		l.archives = maps.Clone(r.shared.archives)
+		for name, data := range r.shared.helpers {
+			l.archives[name] = l.output(name)
+			if err := view.WriteFile(l.archives[name], data); err != nil {
+				return nil, err
+			}
+		}
+		return l, nil
 	}
-	if err := l.need(ctx, imports...); err != nil {
+	if err := l.need(ctx, slices.Concat(r.tools.standard, r.tools.foreign)...); err != nil {
 		return nil, err
 	}
+	helpers := [][2]string{{servePackage, serveSource}}
+	if r.Harness != nil {
+		helpers = append(helpers, [2]string{harnessPackage, harnessSource})
+	}
+	r.shared.helpers = map[string][]byte{}
 	for _, helper := range helpers {
 		messages, err := l.compile(ctx, helper[0], map[string]string{"helper.go": helper[1]})
 		if err != nil {
@@ -62,9 +76,28 @@ func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*link
 		if messages != "" {
 			return nil, fmt.Errorf("this Go cannot compile darn's helper: %s", messages)
 		}
+		if r.shared.helpers[helper[0]], err = view.ReadFile(l.output(helper[0])); err != nil {
+			return nil, err
+		}
+	}
+	// What a view compiles into the user's cache exists in no other view.
+	if !settings.warm || r.tools.foreign == nil {
+		r.shared.archives = maps.Clone(l.archives)
 	}
 	return l, nil
 }
+
+// linkerSetup is what the first linker of a program finds out for the others.
+type linkerSetup struct {
+	sync.Mutex
+	archives map[string]string
+	helpers  map[string][]byte
+}
+
+// helperImports are the packages that the helpers need, besides a harness's "testing".
+var helperImports = strings.Fields("bufio bytes fmt io os path/filepath reflect runtime runtime/debug strconv strings syscall time")
+
+func (l *linker) output(name string) string { return path.Join(l.dir, path.Base(name)+".a") }
 
 // need compiles packages and those that they import.
 func (l *linker) need(ctx context.Context, imports ...string) error {
@@ -120,19 +153,23 @@ func (l *linker) tool(ctx context.Context, name string, args ...string) (string,
 	return buildMessages(l.view, l.dir, exit), nil
 }
 
-func (l *linker) compile(ctx context.Context, name string, files map[string]string, flags ...string) (string, error) {
+func (l *linker) compile(ctx context.Context, name string, files map[string]string) (string, error) {
 	for file, text := range files {
 		if err := l.view.WriteFile(path.Join(l.dir, file), []byte(text)); err != nil {
 			return "", err
 		}
 	}
-	l.archives[name] = path.Join(l.dir, path.Base(name)+".a")
-	return l.tool(ctx, "compile", slices.Concat(flags, []string{"-p", name, "-o", l.archives[name], "-pack", "-dwarf=false"}, slices.Sorted(maps.Keys(files)))...)
+	l.archives[name] = l.output(name)
+	flags := []string{"-p", name, "-o", l.archives[name], "-pack", "-dwarf=false"}
+	if !l.optimise {
+		flags = append(flags, "-N", "-l")
+	}
+	return l.tool(ctx, "compile", append(flags, slices.Sorted(maps.Keys(files))...)...)
 }
 
 // link builds a server from the files of package main, and returns the messages if that fails.
 func (l *linker) link(ctx context.Context, files map[string]string) (string, error) {
-	if messages, err := l.compile(ctx, "main", files, "-N", "-l"); err != nil || messages != "" {
+	if messages, err := l.compile(ctx, "main", files); err != nil || messages != "" {
 		return messages, err
 	}
 	return l.tool(ctx, "link", "-s", "-w", "-o", "server", "main.a")

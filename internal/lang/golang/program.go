@@ -25,7 +25,8 @@ func (Language) IsTest(file *source.File) bool {
 // A programRunner is the lang.Runner, lang.Warmer and lang.Coverer of a single program.
 type programRunner struct {
 	cases.Cold
-	tools *toolchain
+	tools  *toolchain
+	shared linkerSetup
 }
 
 var (

@@ -21,13 +21,18 @@ const maxReset = 16 << 20
 // run it many times and hold other versions beside it. Its package-level names
 // have a prefix, and it is initialised by a function.
 type rerunnable struct {
-	number int
+	prefix string
 	files  map[string]string
 	// size is that of its variables, in bytes.
 	size int64
 	// fresh says that it cannot be reset.
 	fresh bool
+	// runs are the trials that it holds.
+	runs []run
 }
+
+// A run is a trial's index, and the variant that stands for it.
+type run struct{ trial, variant int }
 
 // rewriteInfo returns what rewrite needs a check to record.
 func rewriteInfo() *types.Info {
@@ -46,7 +51,7 @@ type rewriter struct {
 
 func rewrite(c *checked, number int) rerunnable {
 	w := &rewriter{checked: c, prefix: fmt.Sprintf("darn%d_", number), edits: make([][]source.Edit, len(c.files))}
-	result := rerunnable{number: number, files: map[string]string{}}
+	result := rerunnable{prefix: w.prefix, files: map[string]string{}}
 	for i := range c.files {
 		w.rename(i)
 	}
@@ -191,11 +196,9 @@ func (w *rewriter) typeOf(i int, spec *ast.ValueSpec, name *ast.Ident) string {
 func serverFiles(programs []rerunnable, harness *source.File, probes int) map[string]string {
 	files := map[string]string{}
 	var table strings.Builder
-	fresh := false
 	for _, p := range programs {
 		maps.Copy(files, p.files)
-		fresh = fresh || p.fresh
-		prefix := fmt.Sprintf("darn%d_", p.number)
+		prefix := p.prefix
 		run := prefix + "main(); return 0"
 		if harness != nil {
 			run = "return darn_harness.Run(" + strconv.Quote(cases.HarnessMark)
@@ -204,13 +207,13 @@ func serverFiles(programs []rerunnable, harness *source.File, probes int) map[st
 			}
 			run += ")"
 		}
-		fmt.Fprintf(&table, "%d: {Reset: %sdarnReset, Run: func() int { %[2]sdarnInit(); %s }},\n", p.number, prefix, run)
+		fmt.Fprintf(&table, "{Fresh: %t, Reset: %sdarnReset, Run: func() int { %[2]sdarnInit(); %s }},\n", p.fresh, prefix, run)
 	}
 	server, imports := "darn_serve", fmt.Sprintf("import darn_serve %q", servePackage)
 	if harness != nil {
 		server, imports = "darn_harness", fmt.Sprintf("%s; import darn_harness %q", imports, harnessPackage)
 	}
-	files["server.go"] = fmt.Sprintf(serverMain, imports, probes, server, fresh, table.String())
+	files["server.go"] = fmt.Sprintf(serverMain, imports, probes, server, table.String())
 	return files
 }
 
@@ -222,7 +225,7 @@ var darnVariant int
 var darnHits [%d]byte
 
 func main() {
-	%s.Serve(darn_serve.Config{Variant: &darnVariant, Hits: darnHits[:], Fresh: %t, Programs: map[int]darn_serve.Program{
+	%s.Serve(darn_serve.Config{Variant: &darnVariant, Hits: darnHits[:], Programs: []darn_serve.Program{
 %s}})
 }
 `

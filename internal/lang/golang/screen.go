@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ import (
 )
 
 // BatchSize implements lang.Warmer.
-func (r *programRunner) BatchSize() int { return 512 }
+func (r *programRunner) BatchSize() int { return 1024 }
 
 // A build holds at most this many copies of the program, whose variables take at most this many bytes.
 const (
@@ -51,7 +50,11 @@ type screen struct {
 
 // Warm implements lang.Warmer.
 func (r *programRunner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
-	return r.newScreen(ctx, view)
+	s, err := r.newScreen(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func (r *programRunner) newScreen(ctx context.Context, view *sandbox.View) (*screen, error) {
@@ -93,6 +96,19 @@ type batch struct {
 
 // Screen implements lang.Screen.
 func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
+	reports, err := s.screenOnce(ctx, trials)
+	if err != nil || s.optimise || len(trials) != 1 || len(trials[0].Patch) > 0 || !slices.ContainsFunc(reports[0].Results, heavy) {
+		return reports, err
+	}
+	// The baseline runs again, because its durations set the budgets.
+	s.optimise = true
+	return s.screenOnce(ctx, trials)
+}
+
+// heavy reports a test that takes far longer than compiling a variant well does.
+func heavy(r lang.Result) bool { return r.Outcome != lang.Timeout && r.Duration > 20*time.Millisecond }
+
+func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
 	s.opening = ctx
 	b := &batch{screen: s, trials: trials, reports: make([]lang.Report, len(trials))}
 	var weavable, others []int
@@ -113,11 +129,11 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 			others = append(others, i)
 		}
 	}
-	left, err := b.woven(ctx, weavable)
+	programs, left, err := b.weave(ctx, weavable)
 	if err != nil {
 		return nil, err
 	}
-	return b.reports, b.copied(ctx, append(others, left...))
+	return b.reports, b.serve(ctx, append(programs, b.copies(append(others, left...))...))
 }
 
 // keepsTypes reports whether no variable has a new type, which weaving would undo.
@@ -132,83 +148,101 @@ func (s *screen) keepsTypes(c *checked) bool {
 	return true
 }
 
-// woven runs the trials that can share one copy of the program, and returns the others.
-func (b *batch) woven(ctx context.Context, indices []int) ([]int, error) {
+// weave returns programs that hold the given trials, and the trials that cannot be woven.
+func (b *batch) weave(ctx context.Context, indices []int) (programs []rerunnable, rest []int, err error) {
 	if len(indices) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	patches := make([]source.Patch, len(indices))
 	for k, i := range indices {
 		patches[k] = b.trials[i].Patch
 	}
-	left, err := b.weaver.Run(ctx, patches, func(ctx context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
-		text, switched := build.Files[b.File.Path]
-		if !switched {
-			text = b.File.Text
-		}
-		c := b.checker.check(text, true, rewriteInfo())
+	left, err := b.weaver.Run(ctx, patches, func(_ context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
+		c := b.checker.check(cmp.Or(build.Files[b.File.Path], b.File.Text), true, rewriteInfo())
 		var diagnostics []schemata.Diagnostic
 		for _, p := range c.problems {
 			diagnostics = append(diagnostics, schemata.Diagnostic{Path: p.Filename, Lines: []int{p.Line}, Message: p.message})
 		}
-		if diagnostics != nil {
-			return diagnostics, nil
+		if diagnostics == nil {
+			program := rewrite(c, len(b.trials)+len(programs))
+			for _, v := range build.Variants {
+				program.runs = append(program.runs, run{indices[v.Patch], v.Number})
+			}
+			programs = append(programs, program)
 		}
-		numbers := map[int]int{}
-		for _, v := range build.Variants {
-			numbers[v.Number] = indices[v.Patch]
-		}
-		return nil, b.serve(ctx, []rerunnable{rewrite(c, 0)}, numbers)
+		return diagnostics, nil
 	})
 	// Every patch type-checks, so it is weaving that a rejected one does not survive.
-	var rest []int
 	for k, i := range indices {
 		if _, rejected := left.Rejected[k]; rejected || slices.Contains(left.Alone, k) {
 			rest = append(rest, i)
 		}
 	}
-	return rest, err
+	return programs, rest, err
 }
 
-func (b *batch) copied(ctx context.Context, indices []int) error {
+// copies returns a program for each of the trials that type-checks with the harness.
+func (b *batch) copies(indices []int) []rerunnable {
 	var programs []rerunnable
-	var size int64
-	numbers := map[int]int{}
-	for k, i := range indices {
-		if c := b.checker.check(b.trials[i].Patch.Text(b.File), true, rewriteInfo()); c.problems != nil {
+	for _, i := range indices {
+		c := b.checker.check(b.trials[i].Patch.Text(b.File), true, rewriteInfo())
+		if c.problems != nil {
 			b.reports[i].BuildError = lang.Clip(c.messages())
-		} else {
-			program := rewrite(c, i)
-			programs, size, numbers[i] = append(programs, program), size+program.size, i
+			continue
 		}
-		if len(programs) == maxCopies || size > maxCopiesSize || k == len(indices)-1 && len(programs) > 0 {
-			if err := b.serve(ctx, programs, numbers); err != nil {
-				return err
-			}
-			programs, size, numbers = nil, 0, map[int]int{}
-		}
+		program := rewrite(c, i)
+		program.runs = []run{{trial: i}}
+		programs = append(programs, program)
 	}
-	return nil
+	return programs
 }
 
-// serve builds programs and runs trials, which numbers gives by their variants' numbers.
-func (b *batch) serve(ctx context.Context, programs []rerunnable, numbers map[int]int) error {
-	server, err := b.start(ctx, programs, 0)
-	if err != nil {
-		return err
+// serve runs the trials of programs, in as few builds as it can.
+func (b *batch) serve(ctx context.Context, programs []rerunnable) error {
+	if len(programs) == 0 {
+		return nil
 	}
-	if server == nil {
-		return b.cold(ctx, numbers)
+	var size int64
+	for _, p := range programs {
+		size += p.size
 	}
-	defer server.Stop()
-	for _, number := range slices.Sorted(maps.Keys(numbers)) {
-		i := numbers[number]
-		b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-			execution, _, err := b.Remote(ctx, server, strconv.Itoa(number), c, budget, cases.Mode(b.trials[i]))
-			return execution, err
-		})
+	if len(programs) == 1 || len(programs) <= maxCopies && size <= maxCopiesSize {
+		server, err := b.start(ctx, programs, 0)
 		if err != nil {
 			return err
+		}
+		if server != nil {
+			defer server.Stop()
+			return b.runAll(ctx, server, programs)
+		}
+	}
+	if half := len(programs) / 2; half > 0 {
+		if err := b.serve(ctx, programs[:half]); err != nil {
+			return err
+		}
+		return b.serve(ctx, programs[half:])
+	}
+	var indices []int
+	for _, r := range programs[0].runs {
+		indices = append(indices, r.trial)
+	}
+	if len(indices) > 1 {
+		return b.serve(ctx, b.copies(indices))
+	}
+	return b.cold(ctx, indices[0])
+}
+
+func (b *batch) runAll(ctx context.Context, server *wire.Helper, programs []rerunnable) (err error) {
+	for index, program := range programs {
+		for _, r := range program.runs {
+			candidate, trial := fmt.Sprint(index, r.variant), b.trials[r.trial]
+			b.reports[r.trial], err = b.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+				execution, _, err := b.Remote(ctx, server, candidate, c, budget, cases.Mode(trial))
+				return execution, err
+			})
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -226,27 +260,22 @@ func (s *screen) start(ctx context.Context, programs []rerunnable, probes int) (
 }
 
 // cold is the last resort, for code that type-checks but does not build once it is rewritten.
-func (b *batch) cold(ctx context.Context, numbers map[int]int) (err error) {
-	defer func() { err = errors.Join(err, b.view.Apply(nil)) }()
-	for _, i := range numbers {
-		if err := b.view.Apply(b.trials[i].Patch); err != nil {
-			return err
-		}
-		built, err := b.Build(ctx, b.view)
-		if err != nil {
-			return err
-		}
-		b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-			if built.Error != "" {
-				return cases.Execution{BuildError: built.Error}, nil
-			}
-			return b.Execute(ctx, b.view, built.Command, c, budget)
-		})
-		if err != nil {
-			return err
-		}
+func (b *batch) cold(ctx context.Context, i int) (err error) {
+	if len(b.trials[i].Patch) == 0 {
+		return errors.New("the program cannot be rewritten to run many times in one process")
 	}
-	return nil
+	if err := b.view.Apply(b.trials[i].Patch); err != nil {
+		return err
+	}
+	built, err := b.Build(ctx, b.view)
+	if err != nil || built.Error != "" {
+		b.reports[i].BuildError = built.Error
+		return err
+	}
+	b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+		return b.Execute(ctx, b.view, built.Command, c, budget)
+	})
+	return err
 }
 
 // Cover implements lang.Coverer.

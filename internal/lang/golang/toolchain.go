@@ -39,7 +39,7 @@ type settings struct {
 }
 
 func newToolchain(files ...*source.File) *toolchain {
-	t := &toolchain{standard: []string{"runtime"}}
+	t := &toolchain{standard: slices.Clone(helperImports)}
 	for _, file := range files {
 		if file == nil {
 			continue

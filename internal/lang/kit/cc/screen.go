@@ -16,7 +16,7 @@ import (
 )
 
 // BatchSize implements lang.Warmer.
-func (r *runner) BatchSize() int { return 512 }
+func (r *runner) BatchSize() int { return 1024 }
 
 // A screen tries each patch in the cheapest build that can hold it: woven with
 // the others, as one of several copies of the file, or alone.

@@ -49,6 +49,8 @@ outer:
 			total.n++
 		}
 	}
+	for range(os.Args) {
+	}
 	if left < 0 {
 		os.Exit(1)
 	} else if left > 9 {
@@ -68,6 +70,7 @@ func TestGo(t *testing.T) {
 		edit("loop start", lang.Pass, "i := 0", "i := -1"),
 		edit("value", lang.Pass, "right := read()", "right := read() + 1"),
 		edit("value of another type", lang.Pass, "scale := 1", "scale := 1.0"),
+		edit("range", lang.Fail, "(os.Args)", "(os.Args[1:])"),
 		edit("label", lang.Pass, "i := 0; i < right", "j, i := 1, 0; i < right+j"),
 		edit("panic", lang.Error, "total.n++", "total.n /= i"),
 		edit("exit skips the flush", lang.Fail, "left < 0 {", "left > 0 {\n\t\tfmt.Fprintln(out, 6)"),

@@ -130,6 +130,7 @@ func (w *writer) copy(start, end int) {
 
 func (w *writer) site(s site) {
 	choices := w.choices[s]
+	w.write(" ") // what comes before may be a keyword, as in range(s)
 	chosen := func() { w.around(s.form.Chosen, "$choice", func() { w.bisect(s, choices) }) }
 	// The original comes last, so that no variant shares a line with what follows.
 	original := func() { w.leaf(s, 0, func() { w.original(s.Span, false) }) }

@@ -27,16 +27,16 @@ type Program struct {
 	Reset func()
 	// Run initialises it, runs it and returns its exit status.
 	Run func() int
+	// Fresh asks for a new process after each run.
+	Fresh bool
 }
 
 // Config is what Serve runs.
 type Config struct {
-	// Programs holds the program for each variant. Those that it lacks are woven into Programs[0].
-	Programs map[int]Program
+	// A request's candidate is the index of a program, then the variant of it to run.
+	Programs []Program
 	Variant  *int
 	Hits     []byte
-	// Fresh asks for a new process for each run.
-	Fresh bool
 }
 
 // The fields of a request.
@@ -113,11 +113,9 @@ func Serve(config Config) {
 	idle := runtime.NumGoroutine()
 	for {
 		request := receive()
-		number, _ := strconv.Atoi(request[fieldCandidate])
-		*config.Variant = number
-		if _, ok := config.Programs[number]; !ok {
-			number = 0
-		}
+		index, variant, _ := strings.Cut(request[fieldCandidate], " ")
+		number, _ := strconv.Atoi(index)
+		*config.Variant, _ = strconv.Atoi(variant)
 		program := config.Programs[number]
 		if used[number] {
 			program.Reset()
@@ -136,7 +134,7 @@ func Serve(config Config) {
 		limit, _ := strconv.Atoi(request[fieldMaxOutput])
 		send("done", status, strconv.FormatInt((cpuTime()-started).Microseconds(), 10),
 			content(1, limit+1), content(2, 16<<10), string(config.Hits))
-		if running || config.Fresh || parked > maxParked || !streamsIntact() || !settles(idle+parked) {
+		if running || program.Fresh || parked > maxParked || !streamsIntact() || !settles(idle+parked) {
 			// Nothing else stops a goroutine.
 			check(syscall.Exec(os.Args[0], os.Args, os.Environ()))
 		}
