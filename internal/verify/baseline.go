@@ -43,6 +43,15 @@ func (b *Baseline) hangs() bool {
 	return slices.ContainsFunc(b.Failing, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
 }
 
+// overhead is the time that the test command spends outside its tests.
+func (b *Baseline) overhead() time.Duration {
+	rest := b.Duration
+	for _, r := range b.Results {
+		rest -= r.Duration
+	}
+	return max(rest, 0)
+}
+
 func (b *Baseline) markFlaky(id string) {
 	b.Flaky = append(b.Flaky, id)
 	b.Failing = slices.DeleteFunc(b.Failing, func(r lang.Result) bool { return r.ID == id })
@@ -213,7 +222,9 @@ func (v *Verifier) onlySlow(ctx context.Context, b *Baseline) (bool, error) {
 	}
 	id := b.Failing[first].ID
 	req := v.only([]string{id})
-	req.TestTimeout = 4 * firstHang
+	req.TestTimeout = 3 * firstHang
+	// A test that blocks uses no CPU time, so bound the wait too, allowing for start-up.
+	req.Timeout = 2*req.TestTimeout + b.overhead()
 	report, err := v.Run(ctx, nil, req)
 	result, ran := byID(report.Results)[id]
 	return ran && result.Outcome != lang.Timeout, err
