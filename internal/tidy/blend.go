@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang/kit/lex"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -255,7 +256,7 @@ func (b *blend) update(old, new segment) {
 // swapsWords reports whether each token that differs can take the other's place without new spacing.
 func (b *blend) swapsWords(old, new segment) bool {
 	for i, word := range new.words {
-		if word != old.words[i] && (isWordByte(word[0]) != isWordByte(old.words[i][0]) || strings.Contains(word, "\n")) {
+		if word != old.words[i] && (lex.IsWordByte(word[0]) != lex.IsWordByte(old.words[i][0]) || strings.Contains(word, "\n")) {
 			return false
 		}
 	}
@@ -272,8 +273,4 @@ func between(s segment, head, tail int) source.Span {
 		span.End = max(span.Start, s.tokens[len(s.tokens)-tail].Start)
 	}
 	return span
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || b == '$' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
 }

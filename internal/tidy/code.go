@@ -24,11 +24,14 @@ func parse(language lang.Language, file *source.File) (*code, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := &lang.Tidying{Comment: "//"}
+	return &code{Tree: tree, rules: rulesOf(language)}, nil
+}
+
+func rulesOf(language lang.Language) *lang.Tidying {
 	if tidier, ok := language.(lang.Tidier); ok {
-		rules = tidier.Tidying()
+		return tidier.Tidying()
 	}
-	return &code{Tree: tree, rules: rules}, nil
+	return &lang.Tidying{Lexis: lang.Lexis{Comment: "//"}}
 }
 
 // with parses another text as the same file. Past the parser's limits it is nil.
@@ -46,11 +49,19 @@ func (c *code) whole() source.Span { return source.Span{End: len(c.File.Text)} }
 
 // flaw returns the first syntax error, or nil.
 func (c *code) flaw() *lang.Flaw {
-	if c.rules.Check != nil {
-		return c.rules.Check(c.Tree)
+	if c.rules.Scan != nil {
+		if flaw := c.rules.Scan(c.File.Text); flaw != nil {
+			return flaw
+		}
 	}
+	return c.treeFlaw()
+}
+
+func (c *code) treeFlaw() *lang.Flaw {
 	errors := c.Errors()
-	if len(errors) == 0 {
+	if len(errors) == 0 && c.rules.Check != nil {
+		return c.rules.Check(c.Tree)
+	} else if len(errors) == 0 {
 		return nil
 	}
 	if first := errors[0]; first.Start == first.End && first.Kind != "ERROR" {

@@ -27,6 +27,9 @@ type match struct{ old, new *item }
 // read parses a block in the wrapper that suits it best. Past the parser's limits it is nil.
 func (m *merge) read(b block) *draft {
 	text := markElisions(b.text, m.file.rules.Comment)
+	if layout := m.file.rules.Layout; layout != nil && text == b.text && indentOf(text) == "" {
+		text = layout(text, false)
+	}
 	var best *draft
 	fewest := 0
 	for _, wrapper := range append([][2]string{{}}, m.file.rules.Wrappers...) {

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
 
 // A merge gathers what a reply says about one file.
 type merge struct {
+	language    lang.Language
 	file        *code
 	foci        []source.Span
 	top         []*item
@@ -37,8 +39,8 @@ type change struct {
 	blended, plain string
 }
 
-func newMerge(file *code, focus source.Span) *merge {
-	m := &merge{file: file, foci: []source.Span{focus}, top: file.outline(), broken: file.flaw() != nil, needs: map[string]bool{}}
+func newMerge(language lang.Language, file *code, focus source.Span) *merge {
+	m := &merge{language: language, file: file, foci: []source.Span{focus}, top: file.outline(), broken: file.flaw() != nil, needs: map[string]bool{}}
 	m.definitions = slices.DeleteFunc(flatten(m.top), func(it *item) bool { return it.name == "" })
 	for _, f := range file.Functions() {
 		n := f.Node
@@ -104,13 +106,17 @@ func (m *merge) apply() (string, error) {
 	if meant.flaw() == nil && (result.flaw() != nil || result.shape() != meant.shape()) {
 		result = meant
 	}
-	if result.flaw() != nil && len(result.Errors()) >= len(m.file.Errors()) && (!m.broken || len(result.Errors()) > len(m.file.Errors())) {
-		return "", result.syntaxError()
-	}
 	if result.File.Text == m.file.File.Text {
 		return "", ErrNoChange
 	}
-	return result.File.Text, nil
+	c := &cleaner{language: m.language, rules: m.file.rules, path: m.file.File.Path, now: version{result.File.Text, result, result.flaw()}}
+	if c.now.problem != nil && (!m.broken || len(result.Errors()) > len(m.file.Errors())) {
+		if c.balance(false); c.now.problem != nil {
+			return "", result.syntaxError()
+		}
+	}
+	c.mendImports(m.file)
+	return c.now.text, nil
 }
 
 func (c *code) syntaxError() error {

@@ -50,7 +50,7 @@ func ReplyAcross(targets []Target, reply string) (source.Patch, error) {
 		if err != nil {
 			return nil, err
 		}
-		merges = append(merges, newMerge(file, t.Focus))
+		merges = append(merges, newMerge(t.Language, file, t.Focus))
 	}
 	blocks := blocksOf(reply)
 	if len(blocks) == 0 || len(merges) == 0 {

@@ -1,10 +1,19 @@
 package c
 
-import "github.com/darn/darn/internal/lang"
+import (
+	_ "embed"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/includes"
+)
 
 // Tidying implements lang.Tidier.
 func (Language) Tidying() *lang.Tidying { return tidying }
 
 var tidying = &lang.Tidying{
-	Comment: "//",
+	Lexis:   lang.Lexis{Comment: "//"},
+	Imports: includes.Finder(stdlibTable),
 }
+
+//go:embed stdlib.txt
+var stdlibTable string

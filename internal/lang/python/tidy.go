@@ -1,11 +1,20 @@
 package python
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/python/mend"
+)
 
 // Tidying implements lang.Tidier.
 func (Language) Tidying() *lang.Tidying { return tidying }
 
 var tidying = &lang.Tidying{
-	Comment: "#",
-	Offside: true,
+	Lexis:    mend.Lexis,
+	Offside:  true,
+	Scan:     mend.Scan,
+	Check:    mend.Check,
+	Layout:   mend.Layout,
+	Strays:   mend.Strays,
+	Imports:  mend.Imports,
+	Misnamed: mend.Misnamed,
 }
