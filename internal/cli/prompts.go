@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/generation"
 	"github.com/darn/darn/internal/model/prompt"
 	"github.com/darn/darn/internal/strategy/think"
 	"github.com/darn/darn/internal/userdir"
@@ -18,7 +19,7 @@ import (
 func init() { register(newPromptsCommand) }
 
 // promptSets lists every template that darn has.
-var promptSets = []prompt.Set{think.Prompts}
+var promptSets = []prompt.Set{think.Prompts, generation.Prompts}
 
 // A promptFlag is the folder of a user's own templates.
 type promptFlag string

@@ -221,7 +221,23 @@ func (c *cleaner) mendImports(original *code) {
 		}
 	}
 	c.edit(Import, "drop unused imports", c.now.deletions(unused))
-	c.edit(Import, "add `"+strings.Join(missing, "`, `")+"`", c.now.importEdits(missing))
+	note, edits := "add `"+strings.Join(missing, "`, `")+"`", c.now.importEdits(missing)
+	if end, newline := len(c.now.text), c.now.File.Newline(); c.Prompt != "" && missing != nil && c.rules.Offside && c.now.runsNothing(len(c.Prompt)) {
+		// A completion cannot go before its prompt, and its functions run only after its last line.
+		edits = []source.Edit{{Start: end, End: end, New: newline + newline + strings.Join(missing, newline) + newline}}
+	}
+	c.edit(Import, note, edits)
+}
+
+// runsNothing reports whether all code after offset is inside the bodies of functions.
+func (c *code) runsNothing(offset int) bool {
+	return !slices.ContainsFunc(c.outline(), func(it *item) bool {
+		if it.node.End <= offset || it.kind == imported {
+			return false
+		}
+		plain := it.kind == function && it.node == it.definition && it.definition.Child("return_type") == nil
+		return it.node.Start >= offset && (!plain || slices.Contains(it.parameters(), ":") || slices.Contains(it.parameters(), "="))
+	})
 }
 
 func (c *cleaner) rename() {

@@ -1,0 +1,91 @@
+package generation
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/suite/jsonl"
+	"github.com/darn/darn/internal/tidy"
+)
+
+// A Cleaner tidies the lines of a file of samples.
+type Cleaner struct {
+	language lang.Language
+	problems map[string]*Problem
+}
+
+// NewCleaner returns a Cleaner that knows the problems in dir, unless that is empty.
+func NewCleaner(language lang.Language, dir string) (*Cleaner, error) {
+	c := &Cleaner{language, map[string]*Problem{}}
+	for _, s := range Suites {
+		if dir == "" || jsonl.Find(dir, s.Stem) == "" {
+			continue
+		}
+		problems, err := s.Read(dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range problems {
+			c.problems[strings.ToLower(p.ID)] = p
+		}
+	}
+	if dir != "" && len(c.problems) == 0 {
+		return nil, advice.Wrap(fmt.Errorf("%s holds no problems", dir), "Give --data the folder with HumanEval.jsonl or mbpp.jsonl, compressed or not.")
+	}
+	return c, nil
+}
+
+// standIn takes the place of an unknown prompt, so that a function's body parses.
+const standIn = "def _():\n    \"\"\"\"\"\"\n"
+
+var startsIndented = regexp.MustCompile(`^(?:[ \t]*\r?\n)*[ \t]+\S`)
+
+// Line returns a line's fields with the code cleaned.
+func (c *Cleaner) Line(line jsonl.Line) (fields map[string]any, changed bool, err error) {
+	var r struct {
+		Record
+		Prompt any `json:"prompt"`
+		Entry  any `json:"entry_point"`
+	}
+	var raw map[string]json.RawMessage
+	if err := cmp.Or(line.Decode(&r), line.Decode(&raw)); err != nil {
+		return nil, false, err
+	}
+	field, code := "solution", r.Solution
+	options := tidy.Options{Generated: true}
+	options.Entry, _ = r.Entry.(string)
+	p := cmp.Or(c.problems[strings.ToLower(string(r.ID))], &Problem{})
+	options.Entry = cmp.Or(options.Entry, p.Entry)
+	if code == nil {
+		if field, code = "completion", r.Completion; code == nil {
+			return nil, false, fmt.Errorf(`%s: it has neither "solution" nor "completion"`, line.Place())
+		}
+		given, _ := r.Prompt.(string)
+		options.Prompt = cmp.Or(p.Prompt, given)
+		if options.Prompt == "" && c.language == language && startsIndented.MatchString(*code) {
+			options.Prompt = standIn
+		}
+	}
+	text := *code
+	if result, err := tidy.Clean(c.language, source.NewFile("sample"+c.language.Extensions()[0], options.Prompt+*code), options); err == nil {
+		// A completion must go on following its prompt. Only a whole solution can change that.
+		if rest, follows := strings.CutPrefix(result.Text, options.Prompt); follows {
+			text = rest
+		} else if options.Prompt != standIn {
+			delete(raw, field)
+			field, text = "solution", result.Text
+		}
+	}
+	fields = map[string]any{}
+	for name, value := range raw {
+		fields[name] = value
+	}
+	fields[field] = text
+	return fields, text != *code, nil
+}
