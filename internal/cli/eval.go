@@ -25,6 +25,7 @@ type evalCommand struct {
 	suiteRun
 	tests    runFlags
 	failFast bool
+	replies  bool
 }
 
 func newEvalCommand() *cobra.Command {
@@ -42,6 +43,7 @@ func newEvalCommand() *cobra.Command {
 	c.tests.register(cmd)
 	cmd.Flags().Uint64("seed", 0, "the seed of every random choice")
 	cmd.Flags().BoolVar(&c.failFast, "fail-fast", false, "stop a candidate's tests at its first failure")
+	cmd.Flags().BoolVar(&c.replies, "replies", false, `FILE holds a model's raw replies, as {"bug": ID, "answer": TEXT}`)
 	for _, subcommand := range evalSubcommands {
 		cmd.AddCommand(subcommand())
 	}
@@ -58,6 +60,9 @@ func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer data.Close()
+	if c.replies {
+		return c.runReplies(cmd, data, filter, args[1])
+	}
 	candidates, err := bench.ReadCandidates(cmd.Context(), args[1], data)
 	if err != nil {
 		return err

@@ -144,6 +144,8 @@ type suiteJob struct {
 	method bench.Method
 	// candidates identifies the file that is scored, if any.
 	candidates string
+	// read, if set, is given each stored result once the run is over.
+	read func(runstore.Result)
 }
 
 // perform runs a job, and returns its summary for the caller to print.
@@ -198,6 +200,14 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 	run := report.FromStore(store).Only(bugs.Has)
 	if err := r.output.export(run); err != nil {
 		return nil, err
+	}
+	if job.read != nil {
+		for result, err := range run.Results {
+			if err != nil {
+				return nil, err
+			}
+			job.read(result)
+		}
 	}
 	return report.Summarize(run)
 }

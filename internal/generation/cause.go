@@ -2,7 +2,7 @@ package generation
 
 import (
 	"slices"
-"strconv"
+	"strconv"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
