@@ -36,12 +36,12 @@ func (s Sort) Of(element Sort) Sort { return s + ":" + element }
 type Idioms struct {
 	// Typed says that code of the wrong sort does not compile.
 	Typed bool
-	// Truthy says that a value of any sort can be a condition.
-	Truthy bool
 	// RejectsUnused says that a local variable which is never read does not compile.
 	RejectsUnused bool
 	// RangesOverIndices says that the first variable of a loop over a list is the index.
 	RangesOverIndices bool
+	// Uninitialised says that a variable declared without a value may hold any.
+	Uninitialised bool
 	// ReturnsLast says that a block's last expression is its value.
 	ReturnsLast bool
 
@@ -82,11 +82,13 @@ type Idioms struct {
 	Rewrites [][2]string
 	// Widenings map types, functions and format verbs to roomier ones, all at once.
 	Widenings []map[string]string
-	// Throws are statements that refuse bad input.
-	Throws []string
+	// Throws are statements that refuse bad input, and Steps ones that a script
+	// may lack, which need no variable.
+	Throws, Steps []string
 
-	// Prints lists the functions and keywords that write output.
-	Prints string
+	// Prints lists the functions and keywords that write output, and Scans the
+	// functions that read input into the addresses that they are given.
+	Prints, Scans string
 	// Vocabulary lists keywords and standard names that no other table has.
 	Vocabulary string
 	// Imports maps a name to the line that makes it available.

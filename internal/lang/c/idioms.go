@@ -6,7 +6,7 @@ import "github.com/darn/darn/internal/lang"
 func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
-	Typed: true, Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Typed: true, Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators("&& ||", "++ --", "= ==", "& &&", "| ||"),
 	Siblings: []string{
@@ -50,8 +50,6 @@ var idioms = &lang.Idioms{
 	},
 	Rewrites: [][2]string{
 		{"$X / $Y", "($X + $Y - 1) / $Y"},
-		{"scanf($X, $Y)", "scanf($X, &$Y)"},
-		{"scanf($X, $Y, $Z)", "scanf($X, &$Y, &$Z)"},
 		{"return $X;", "return 0;"},
 	},
 	Widenings: []map[string]string{
@@ -59,6 +57,8 @@ var idioms = &lang.Idioms{
 		{"float": "double", "%f": "%lf"},
 		{"int": "double", "%d": "%lf"},
 	},
+	Steps:  []string{`printf("\n")`, "getchar()"},
+	Scans:  "scanf fscanf sscanf",
 	Prints: "printf puts putchar fprintf",
 	Vocabulary: "return else for do switch case default struct typedef sizeof const static void include define main NULL EOF " +
 		"stdin stdout fgets free memset memcpy qsort exit",

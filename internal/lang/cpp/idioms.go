@@ -6,7 +6,7 @@ import "github.com/darn/darn/internal/lang"
 func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
-	Typed: true, Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Typed: true, Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators("&& ||", "and or", "++ --", "= ==", "& &&", "| ||"),
 	Siblings: []string{
@@ -79,13 +79,14 @@ var idioms = &lang.Idioms{
 		{"$X = $Y", "$X = std::max($X, $Y)"},
 		{"$X = $Y", "$X = std::min($X, $Y)"},
 		{"cout << $X", "cout << fixed << setprecision(10) << $X"},
-		{"scanf($X, $Y)", "scanf($X, &$Y)"},
 	},
 	Widenings: []map[string]string{
 		{"int": "long long", "%d": "%lld", "stoi": "stoll"},
 		{"float": "double", "%f": "%lf"},
 	},
 	Throws: []string{`throw std::invalid_argument("invalid argument")`},
+	Steps:  []string{"std::cout << std::endl"},
+	Scans:  "scanf fscanf sscanf",
 	Prints: "cout printf puts putchar",
 	Vocabulary: "return else for do switch case default struct class typedef sizeof const static void auto include define " +
 		"main using namespace std cin endl scanf nullptr pair make_pair queue stack priority_queue push pop top " +

@@ -64,7 +64,8 @@ var idioms = &lang.Idioms{
 		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = -$X"},
 		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
 		lang.Text: {"$X += $V", `$X = ""`},
-		lang.List: {"$X = append($X, $V)", "sort.Ints($X)", "$X = $X[1:]", "$X = $X[:len($X) - 1]", "$X = nil"},
+		lang.List: {"$X = append($X, $V)", "sort.Ints($X)", "sort.Sort(sort.Reverse(sort.IntSlice($X)))",
+			"$X = $X[1:]", "$X = $X[:len($X) - 1]", "$X = nil"},
 	},
 	Rewrites: [][2]string{
 		{"$X / $Y", "($X + $Y - 1) / $Y"},
@@ -74,13 +75,14 @@ var idioms = &lang.Idioms{
 		{"$X[:$Y]", "$X[$Y:]"},
 		{"make($X, $Y)", "make($X, 0, $Y)"},
 		{"sort.Ints($X)", "sort.Sort(sort.Reverse(sort.IntSlice($X)))"},
-		{"fmt.Scan($X)", "fmt.Scan(&$X)"},
 	},
 	Widenings: []map[string]string{
 		{"int": "int64"},
 		{"int32": "int64"},
 		{"float32": "float64"},
 	},
+	Steps:  []string{"fmt.Println()"},
+	Scans:  "Scan Scanf Scanln Fscan Fscanf Fscanln",
 	Prints: "Print Println Printf Fprint Fprintln Fprintf println",
 	Vocabulary: "func return else range switch case default var const type struct interface package import defer go new copy " +
 		"delete panic error main Stdin Stdout NewReader NewWriter NewScanner Flush Ints Strings Slice Errorf",

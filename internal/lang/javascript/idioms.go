@@ -6,7 +6,7 @@ import "github.com/darn/darn/internal/lang"
 func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
-	Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators(
 		"&& ||", "++ --", "=== !==", "== ===", "!= !==", "=== !== < <= > >=", "* **", "^ **", "|| ??", ">> >>>", "= ==",
@@ -130,9 +130,11 @@ var idioms = &lang.Idioms{
 		{"console.log($X)", "console.log(...$X)"},
 		{"console.log($X)", "process.stdout.write(String($X))"},
 		{"return $X;", "console.log($X);"},
+		{"console.log($X)", "return $X"},
 		{"!$X", "$X == null"},
 	},
 	Throws: []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
+	Steps:  []string{`console.log("")`},
 	Prints: "log write print",
 	Vocabulary: "function return else for do switch case default new typeof instanceof this throw try catch async await " +
 		"console Math Object JSON BigInt Boolean Infinity NaN require process stdin stdout exit module exports match " +

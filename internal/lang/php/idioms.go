@@ -6,7 +6,7 @@ import "github.com/darn/darn/internal/lang"
 func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
-	Truthy: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";", Exit: "exit",
+	And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";", Exit: "exit",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators(
 		"&& ||", "and or", "++ --", "=== !==", "== ===", "!= !==", "=== !== < <= > >=", "+ .", "= .= +=", "* **", "^ **",
@@ -83,6 +83,7 @@ var idioms = &lang.Idioms{
 		{"!$X", "$X === false"},
 	},
 	Throws: []string{`throw new \InvalidArgumentException("invalid argument")`},
+	Steps:  []string{"echo PHP_EOL", "fgets(STDIN)"},
 	Prints: "echo print printf print_r var_dump",
 	Vocabulary: "function return else elseif for foreach as do switch case default new class public private static list STDIN " +
 		"PHP_EOL",

@@ -6,7 +6,7 @@ import "github.com/darn/darn/internal/lang"
 func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
-	Truthy: true, And: "and", Or: "or", Break: "break", Continue: "continue", Pass: "pass", ElseIf: "elif", Exit: "exit()",
+	And: "and", Or: "or", Break: "break", Continue: "continue", Pass: "pass", ElseIf: "elif", Exit: "exit()",
 	Not: "not $X", If: "if $X:\n\t$Y", Else: "\nelse:\n\t$Y",
 	Operators: lang.CommonOperators(
 		"and or", "/ //", "// %", "* **", "+ - * // **", "^ **", "/= //=", "//= %= *= -=", "in not_in", "is is_not",
@@ -176,8 +176,12 @@ var idioms = &lang.Idioms{
 		{"$X = $Y", "$X = min($X, $Y)"},
 		{"[$X] * $Y", "[$X for _ in range($Y)]"},
 		{"not $X", "$X is None"},
+		{"print $X", "print($X)"},
+		{"raw_input()", "input()"},
+		{"xrange($X)", "range($X)"},
 	},
 	Throws: []string{`raise ValueError("invalid argument")`, `raise TypeError("invalid argument")`},
+	Steps:  []string{"print()", "input()"},
 	Prints: "print pprint write",
 	Vocabulary: "and as assert class def del elif else except finally for from global import in is lambda nonlocal not or " +
 		"pass raise try with None self object type open iter next divmod exit stdin stdout super getattr hasattr " +

@@ -81,6 +81,7 @@ var idioms = &lang.Idioms{
 		{"Array.new($X)", "Array.new($X, 0)"},
 	},
 	Throws:     []string{`raise ArgumentError, "invalid argument"`},
+	Steps:      []string{"puts", "gets"},
 	Prints:     "puts print p pp printf",
 	Vocabulary: "def end else elsif do then return class module case when begin rescue yield self require Array Hash Math new",
 	Imports:    map[string]string{"Set": `require "set"`, "Prime": `require "prime"`},

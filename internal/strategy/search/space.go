@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
@@ -181,7 +182,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		if changed[was] {
 			suspicion *= nearby
 		}
-		at := place{q, file, original, parent, line, scale, suspicion}
+		at := place{q, s.Events, file, original, parent, line, scale, suspicion}
 		at.offer(operators)
 	}
 }
@@ -189,6 +190,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 // A place is one line, in one version of a file.
 type place struct {
 	queue            *queue
+	events           event.Sink
 	file             *mutate.File
 	original         *source.File
 	parent           *attempt
@@ -211,7 +213,7 @@ func (p *place) offer(operators []*mutate.Operator) {
 // long queue gets only some more, since making the rest again costs less than holding them.
 func (p *place) add(op *mutate.Operator, queued int) {
 	const longQueue, few = 20_000, 8
-	edits, suspicion := p.file.Propose(op, p.line), p.suspicion
+	edits, suspicion := p.propose(op), p.suspicion
 	if p.parent != nil && p.parent.edit.Operator == op {
 		suspicion *= 2 // people repeat their slips
 	}
@@ -224,4 +226,15 @@ func (p *place) add(op *mutate.Operator, queued int) {
 		chance := suspicion * edit.Weight
 		p.queue.add(&attempt{edit: edit, parent: p.parent, weight: p.scale * chance, chance: chance, original: p.original})
 	}
+}
+
+// propose survives an operator's fault. Code that does not parse gives trees of
+// any shape, and one of them must not cost the user the whole search.
+func (p *place) propose(op *mutate.Operator) []*mutate.Candidate {
+	defer func() {
+		if fault := recover(); fault != nil {
+			p.events.Note("a fault in darn kept the operator %s from %s:%d (%v); please report it", op.Name, p.original.Path, p.line, fault)
+		}
+	}()
+	return p.file.Propose(op, p.line)
 }

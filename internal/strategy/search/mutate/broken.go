@@ -152,6 +152,9 @@ var spelling = &Operator{
 		if !n.Is(syntax.Identifier, syntax.Type) || len(n.Children) > 0 || s.functions[old] != nil || v != nil && len(s.uses[v]) > 1 {
 			return
 		}
+		if member := n.Parent; member.Role == syntax.Member && member.Name() == n && s.evidence.blamed[old] && member.Inside(syntax.Call) != nil {
+			s.offer(0.2, "comma", source.Edit{Start: member.Operand().End, End: n.Start, New: ", "})
+		}
 		share := 0.03
 		switch {
 		case s.evidence.blamed[strings.TrimPrefix(old, "$")] && v == nil:

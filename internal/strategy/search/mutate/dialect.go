@@ -13,10 +13,10 @@ import (
 // A dialect is a language's idioms in the form that operators look things up in.
 type dialect struct {
 	*lang.Idioms
-	operators, siblings       map[string][]option
-	types, results, receivers map[string]lang.Sort
-	preserving, prints, known map[string]bool
-	arithmetic, comparisons   []string
+	operators, siblings              map[string][]option
+	types, results, receivers        map[string]lang.Sort
+	preserving, prints, scans, known map[string]bool
+	arithmetic, comparisons          []string
 	// vocabulary is the sorted keys of known: every word that the idioms mention.
 	vocabulary []string
 }
@@ -41,6 +41,7 @@ func dialectOf(idioms *lang.Idioms) *dialect {
 		operators: families(idioms.Operators, "_", " "), siblings: families(idioms.Siblings),
 		types: bySort(idioms.Types), results: bySort(idioms.Results), receivers: bySort(idioms.Receivers),
 		preserving: setOf(strings.Fields(idioms.Preserving)), prints: setOf(strings.Fields(idioms.Prints)),
+		scans:      setOf(strings.Fields(idioms.Scans)),
 		arithmetic: strings.Fields(idioms.Arithmetic), comparisons: strings.Fields(idioms.Comparisons),
 	}
 	mentions := slices.Concat(idioms.Siblings, idioms.Throws, []string{idioms.Vocabulary, idioms.Prints, idioms.Preserving},

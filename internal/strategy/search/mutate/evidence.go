@@ -31,6 +31,8 @@ type Evidence struct {
 	// phrases are texts that the tests expect, and numbers the values.
 	phrases []string
 	numbers []string
+	// marks are the characters, other than letters and digits, in the inputs of failing tests.
+	marks []string
 	// offset is expected minus actual, where that is the same in every failure.
 	offset float64
 	// decimals is how many digits follow the point in expected output.
@@ -84,6 +86,12 @@ func Gather(seen Observations) *Evidence {
 			e.expect(head(program.Harness.Text))
 		}
 	}
+	for _, failure := range failures {
+		e.noteMarks(head(failure.Input))
+	}
+	if !e.script {
+		e.noteMarks(strings.Join(e.phrases, ""))
+	}
 	e.clues = map[*Operator]bool{}
 	for _, op := range Operators {
 		e.clues[op] = op.clue != nil && op.clue.MatchString(e.complaints)
@@ -132,6 +140,14 @@ func (e *Evidence) expect(text string) {
 		}
 		if _, fraction, ok := strings.Cut(numeral.FindString(line), "."); ok {
 			e.decimals = max(e.decimals, len(fraction))
+		}
+	}
+}
+
+func (e *Evidence) noteMarks(input string) {
+	for _, b := range []byte(input) {
+		if mark := string(rune(b)); b > ' ' && b <= '~' && b != '\\' && !isWordByte(b) && len(e.marks) < mostFailures && !slices.Contains(e.marks, mark) {
+			e.marks = append(e.marks, mark)
 		}
 	}
 }

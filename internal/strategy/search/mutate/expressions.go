@@ -17,7 +17,7 @@ var offByOne = &Operator{
 	Name: "off-by-one", Doc: "Add one to a number, or take one away.",
 	prior: 0.003, clue: outOfBounds, alike: twinValues,
 	propose: func(s *site, n *syntax.Node) {
-		if !n.Named || !s.isValue(n) || isLiteral(n) || isTested(n) || s.inSum(n) {
+		if !n.Named || !s.isValue(n) || isLiteral(n) || isTested(n) || n.Role == syntax.Group || s.inSum(n) {
 			return
 		}
 		if _, right := n.Operands(); s.text(right) == "1" && s.binding(n) == additive {
@@ -32,12 +32,11 @@ var offByOne = &Operator{
 // inSum reports whether adding to n is the same as adding to the sum around it.
 func (f *File) inSum(n *syntax.Node) bool {
 	parent := n.Parent
-	return parent.Role == syntax.Group && parent.Field != "condition" ||
-		parent.Role == syntax.Binary && f.binding(parent) == additive && isNumeric(f.sortOf(parent))
+	return parent.Role == syntax.Binary && f.binding(parent) == additive && isNumeric(f.sortOf(parent))
 }
 
 var negate = &Operator{
-	Name: "negate", Doc: "Negate a condition.",
+	Name: "negate", Doc: "Negate a condition, or turn all its comparisons at once.",
 	prior: 0.003,
 	propose: func(s *site, n *syntax.Node) {
 		if !n.Named || !s.isValue(n) || isLiteral(n) || isNegation(n) || isNegation(n.Parent) || n.Role == syntax.Group {
@@ -45,6 +44,9 @@ var negate = &Operator{
 		}
 		if !isTested(n) && s.sortOf(n) != lang.Bool {
 			return
+		}
+		if isLogical(n) {
+			s.changeComparisons(n)
 		}
 		if opposite := opposites[operatorOf(n)]; opposite != "" && len(n.Items()) == 2 {
 			s.retext(0.5, "comparison", n.Operator(), opposite)
@@ -57,6 +59,31 @@ var negate = &Operator{
 var opposites = map[string]string{
 	"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "==", "===": "!==", "!==": "===",
 	"in": "not in", "not in": "in", "is": "is not", "is not": "is",
+}
+
+var (
+	mirrors    = map[string]string{"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+	inclusives = map[string]string{"<": "<=", ">": ">="}
+	exclusives = map[string]string{"<=": "<", ">=": ">"}
+)
+
+// changeComparisons offers to change all the comparisons of a condition in the same way, as for both ends of a range.
+func (s *site) changeComparisons(condition *syntax.Node) {
+	for _, way := range []struct {
+		name    string
+		changes map[string]string
+		share   float64
+	}{{"inclusive", inclusives, 2}, {"exclusive", exclusives, 1}, {"mirrored", mirrors, 0.7}, {"opposite", opposites, 0.5}} {
+		var edits []source.Edit
+		for n := range condition.Walk() {
+			if other := way.changes[n.Kind]; other != "" && !n.Named && n.Parent.Role == syntax.Binary {
+				edits = append(edits, replacement(n, other))
+			}
+		}
+		if len(edits) > 1 {
+			s.offer(way.share, way.name, edits...)
+		}
+	}
 }
 
 var dropTerm = &Operator{
@@ -121,7 +148,7 @@ var addTerm = &Operator{
 	},
 	propose: func(s *site, n *syntax.Node) {
 		s.addElement(n)
-		if !n.Named || !s.isValue(n) || isTested(n) || n.Parent.Role == syntax.Group && n.Parent.Field != "condition" {
+		if !n.Named || !s.isValue(n) || isTested(n) || n.Role == syntax.Group {
 			return
 		}
 		scope, old := s.scopeAt(n), s.termOf(n)

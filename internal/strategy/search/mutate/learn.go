@@ -31,12 +31,16 @@ func (l *Learner) Add(idioms *lang.Idioms, buggy, fixed *syntax.Tree) bool {
 		return false
 	}
 	f := Open(buggy, idioms, Gather(Observations{Program: &lang.Program{}}), &Priors{})
-	isFix := f.matcher(withoutComments(fixed))
+	target := withoutComments(fixed)
+	isFix := f.matcher(target)
+	if !f.fixesNear(buggy.File.Line(firstDifference(buggy.File.Text, target)), isFix) {
+		return false
+	}
 	type key struct {
 		op *Operator
 		traits
 	}
-	index, found := map[key]int{}, false
+	index := map[key]int{}
 	var keys []key
 	var groups []group
 	for line := range f.byLine {
@@ -49,13 +53,9 @@ func (l *Learner) Add(idioms *lang.Idioms, buggy, fixed *syntax.Tree) bool {
 				g := &groups[index[k]]
 				if g.weight += c.Weight; isFix(c.Edits) {
 					g.fixing += c.Weight
-					found = true
 				}
 			}
 		}
-	}
-	if !found {
-		return false
 	}
 	for i, k := range keys {
 		for _, t := range k.of(k.op) {
@@ -64,6 +64,33 @@ func (l *Learner) Add(idioms *lang.Idioms, buggy, fixed *syntax.Tree) bool {
 	}
 	l.lessons = append(l.lessons, groups)
 	return true
+}
+
+// fixesNear reports whether a candidate near a line is the fix. Most real fixes
+// are no single edit, and this spares making all the candidates for them.
+func (f *File) fixesNear(line int, isFix func([]source.Edit) bool) bool {
+	for _, offset := range []int{0, -1, 1, -2} {
+		for _, op := range Operators {
+			if slices.ContainsFunc(f.Propose(op, line+offset), func(c *Candidate) bool { return isFix(c.Edits) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// firstDifference returns the offset in a at which it parts from b, white space aside.
+func firstDifference(a, b string) int {
+	b = squeeze(b)
+	for at := range len(a) {
+		if a[at] > ' ' {
+			if b == "" || b[0] != a[at] {
+				return at
+			}
+			b = b[1:]
+		}
+	}
+	return len(a)
 }
 
 func (l *Learner) id(t trait) int {

@@ -14,10 +14,10 @@ var rewrite = &Operator{
 	Name: "rewrite", Doc: "Apply one of the language's own rewrites, such as a sort order or a rounded-up division.",
 	prior: 0.0012, alike: twinValues,
 	propose: func(s *site, n *syntax.Node) {
-		if !isCompound(n) && !n.Is(syntax.Assignment, syntax.Return, syntax.Slice) || isInert(n) || isTarget(n) {
+		if !isCompound(n) && !n.Is(syntax.Assignment, syntax.Return, syntax.Slice) && !s.isPrint(n) || isInert(n) || isTarget(n) {
 			return
 		}
-		if left, _ := n.Operands(); n.Role == syntax.Assignment && (s.numeric(n.Child("right")) == 0 || s.variables[left] != nil && s.variables[left].Node == left) {
+		if left, right := n.Operands(); n.Role == syntax.Assignment && (right == nil || s.numeric(right) == 0 || s.variables[left] != nil && s.variables[left].Node == left) {
 			return
 		}
 		for _, rule := range s.Rewrites {
@@ -32,7 +32,9 @@ var rewrite = &Operator{
 				}
 			}
 			share := 1.0
-			if n.Is(syntax.Index, syntax.Return) || strings.HasPrefix(rule[0], "$X(") {
+			if n.Role == syntax.Other || n.Role == syntax.Call && s.evidence.blamed[s.tree.Callee(n)] {
+				share = 10
+			} else if n.Is(syntax.Index, syntax.Return) || strings.HasPrefix(rule[0], "$X(") {
 				share = 0.15 // these patterns match nearly everywhere
 			}
 			for _, t := range s.scopeAt(n).expand(rule[1], terms[0], terms[1:]...) {

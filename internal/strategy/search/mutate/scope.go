@@ -25,6 +25,7 @@ type scope struct {
 	// variables and expressions are likeliest first; the best has a share near 1.
 	variables, expressions []term
 	conditions             []term
+	fillersBySort          map[lang.Sort][]term
 }
 
 type scopeKey struct {
@@ -38,7 +39,7 @@ func (f *File) scopeAt(n *syntax.Node) *scope {
 	if s := f.scopes[key]; s != nil {
 		return s
 	}
-	s := &scope{File: f, at: n, visible: make(map[*syntax.Variable]bool, len(visible))}
+	s := &scope{File: f, at: n, visible: make(map[*syntax.Variable]bool, len(visible)), fillersBySort: map[lang.Sort][]term{}}
 	for _, v := range visible {
 		s.visible[v] = true
 		if !v.Value.Is(syntax.Function) {
@@ -126,9 +127,10 @@ func (s *scope) fitting(terms []term, want lang.Sort, most int) []term {
 func (s *scope) lengths() []term {
 	var sizes []term
 	for _, v := range s.variables {
-		if template := s.Length[templateClass(v.sort)]; template != "" {
+		class, share := s.containerClass(v.sort)
+		if template := s.Length[class]; template != "" {
 			size := fill(template, "X", v)
-			size.sort = lang.Int
+			size.sort, size.share = lang.Int, size.share*share
 			sizes = append(sizes, size)
 		}
 	}
@@ -139,25 +141,30 @@ func (s *scope) lengths() []term {
 func (s *scope) members() []term {
 	var members []term
 	for _, v := range s.variables {
-		template := s.Element[templateClass(v.sort)]
+		class, share := s.containerClass(v.sort)
+		template := s.Element[class]
 		if template == "" {
 			continue
 		}
 		first := term{text: "0", binds: primary, share: 0.7}
 		for _, index := range append(s.fitting(s.variables, lang.Int, mostFillers-2), first) {
 			member := fill(template, "XN", v, index)
-			member.sort = s.elementOf(v.sort)
+			member.sort, member.share = s.elementOf(v.sort), member.share*share
 			members = append(members, member)
 		}
 	}
 	return members
 }
 
-func templateClass(sort lang.Sort) lang.Sort {
-	if sort == sequence {
-		return lang.List
+// containerClass returns the class whose Length and Element may suit a sort, and how likely they are to.
+func (f *File) containerClass(sort lang.Sort) (lang.Sort, float64) {
+	switch {
+	case sort == sequence:
+		return lang.List, 1
+	case sort == lang.Any && !f.Typed:
+		return lang.List, 0.3
 	}
-	return classOf(sort)
+	return classOf(sort), 1
 }
 
 // constants returns the usual values of a sort.
@@ -209,7 +216,7 @@ func (s *scope) expand(template string, x term, more ...term) []term {
 			want = s.elementOf(want)
 		}
 		var longer [][]term
-		for _, filler := range s.fitting(s.variables, want, mostFillers) {
+		for _, filler := range s.fillers(want) {
 			if filler.text == x.text || filler.share < 0.06 {
 				continue
 			}
@@ -226,6 +233,20 @@ func (s *scope) expand(template string, x term, more ...term) []term {
 		expanded[i].origin = template
 	}
 	return expanded
+}
+
+// fillers returns the variables, and a few expressions, that could fill a hole.
+func (s *scope) fillers(want lang.Sort) []term {
+	if known, ok := s.fillersBySort[want]; ok {
+		return known
+	}
+	fillers := s.fitting(s.variables, want, mostFillers)
+	for _, e := range s.fitting(s.expressions, want, mostFillers/2) {
+		e.share /= 2
+		fillers = append(fillers, e)
+	}
+	s.fillersBySort[want] = fillers
+	return fillers
 }
 
 // tests returns the conditions that could be asked here, likeliest first.

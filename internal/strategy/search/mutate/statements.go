@@ -242,6 +242,11 @@ func (s *scope) steps() []term {
 			}
 		}
 	}
+	for i, step := range s.Steps {
+		if s.evidence.script {
+			steps = append(steps, term{text: step + s.terminator, share: 2 * fading(i), origin: step})
+		}
+	}
 	const mostSteps = 160
 	return best(steps, mostSteps)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -58,7 +59,7 @@ var text = &Operator{
 		} else if s.evidence.script {
 			try(0.5, "add newline", old+`\n`)
 		}
-		if body != "" && !strings.ContainsAny(body, `%\{$`) {
+		if body != "" && utf8.ValidString(body) && body[0] < utf8.RuneSelf && !strings.ContainsAny(body, `%\{$`) {
 			try(0.5, "lower", strings.ToLower(body)+ending)
 			try(0.5, "upper", strings.ToUpper(body)+ending)
 			try(0.5, "title", strings.ToUpper(body[:1])+strings.ToLower(body[1:])+ending)
@@ -106,28 +107,28 @@ func (s *site) changeFormats(old string, try func(float64, string, string)) {
 		}
 	}
 	for _, at := range formatVerb.FindAllStringIndex(old, mostFillers) {
-		for _, verb := range []string{"%d", "%lld", "%f", "%lf", "%s", "%c", " %c", "%02d"} {
+		for _, verb := range []string{"%d", "%lld", "%f", "%lf", "%s", "%c", " %c", "%02d", "%4d"} {
 			try(0.05, "format "+verb, old[:at[0]]+verb+old[at[1]:])
 		}
 	}
-	if formatVerb.MatchString(old) {
-		try(0.3, "commas to spaces", strings.ReplaceAll(old, ",", " "))
+	if strings.ContainsAny(old, "%{") {
+		try(0.3, "commas to spaces", strings.ReplaceAll(strings.ReplaceAll(old, ", ", " "), ",", " "))
 	}
 }
 
 func (s *site) dropCharacters(old string, try func(float64, string, string)) {
 	const longest = 24
-	if len(old) > longest || len(old) < 2 || strings.ContainsAny(old, `%\{$`) {
+	if len(old) > longest || len(old) < 2 || !utf8.ValidString(old) || strings.ContainsAny(old, `%\{$`) {
 		return
 	}
 	runes := []rune(old)
-	if string(runes) != old {
-		return // not UTF-8
-	}
 	for i := range runes {
 		try(0.3/float64(len(runes)), "drop character", string(runes[:i])+string(runes[i+1:]))
 		if i > 1 {
 			try(0.1/float64(len(runes)), "drop ending", string(runes[:i]))
+		}
+		if letter := string(runes[i]); word.MatchString(letter) {
+			try(0.1/float64(len(runes)), "drop letter", strings.ReplaceAll(strings.ReplaceAll(old, strings.ToLower(letter), ""), strings.ToUpper(letter), ""))
 		}
 	}
 }
@@ -156,6 +157,11 @@ var expectedText = &Operator{
 				for _, at := range formatVerb.FindAllStringIndex(old, mostFillers) {
 					try(0.02, "after a value", old[:at[1]]+want+old[at[1]:])
 				}
+			}
+		}
+		if len(old) == 1 {
+			for _, mark := range s.evidence.marks {
+				try(0.02, "mark of the input", mark)
 			}
 		}
 		if respelt := s.respelt(old); respelt != old {

@@ -1,0 +1,158 @@
+package mutate_test
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+	"pgregory.net/rapid"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy/search/mutate"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// A fixture is a file in testdata/OPERATOR.txtar, in which ⟦a→b⟧ is a before the
+// fix and b after it. The archive's comment says how the tests failed, in lines
+// of "error MESSAGE" and "output EXPECTED | ACTUAL".
+type fixture struct {
+	path, before, after string
+	seen                mutate.Observations
+}
+
+var slip = regexp.MustCompile(`(?s)⟦(.*?)→(.*?)⟧`)
+
+func fixturesOf(t *testing.T, op *mutate.Operator) []fixture {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/" + op.Name + ".txtar")
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("%s needs a fixture: %v", op.Name, err)
+	}
+	seen := mutate.Observations{Program: &lang.Program{}}
+	for line := range strings.Lines(string(archive.Comment)) {
+		if message, ok := strings.CutPrefix(line, "error "); ok {
+			seen.BuildError = message
+		} else {
+			expected, actual, _ := strings.Cut(strings.TrimPrefix(line, "output "), " | ")
+			seen.Failures = append(seen.Failures, lang.Result{Outcome: lang.Fail, Expected: expected, Actual: actual})
+		}
+	}
+	var fixtures []fixture
+	for _, file := range archive.Files {
+		fixtures = append(fixtures, fixture{file.Name, slip.ReplaceAllString(string(file.Data), "$1"), slip.ReplaceAllString(string(file.Data), "$2"), seen})
+	}
+	return fixtures
+}
+
+type fataler interface{ Fatal(...any) }
+
+func parse(t fataler, path, text string) *syntax.Tree {
+	tree, err := syntax.Parse(all.ForFile(path).Grammar(path), source.NewFile(path, text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tree
+}
+
+func idiomsOf(path string) *lang.Idioms { return all.ForFile(path).(lang.Idiomatic).Idioms() }
+
+func propose(t fataler, path, text string, seen mutate.Observations, operators ...*mutate.Operator) []*mutate.Candidate {
+	tree := parse(t, path, text)
+	file := mutate.Open(tree, idiomsOf(path), mutate.Gather(seen), mutate.DefaultPriors())
+	var candidates []*mutate.Candidate
+	for line := 1; line <= tree.File.LineCount(); line++ {
+		for _, op := range operators {
+			candidates = append(candidates, file.Propose(op, line)...)
+		}
+	}
+	return candidates
+}
+
+func texts(candidates []*mutate.Candidate) []string {
+	var all []string
+	for _, c := range candidates {
+		all = append(all, c.Patch()[0].Text())
+	}
+	return all
+}
+
+func TestEachOperatorFixesItsFixturesHoweverTheyAreSaved(t *testing.T) {
+	savings := map[string]func(string) string{
+		"clean":            func(s string) string { return s },
+		"BOM and CRLF":     func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"no final newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
+	}
+	for _, op := range mutate.Operators {
+		for _, f := range fixturesOf(t, op) {
+			for saving, save := range savings {
+				if got := texts(propose(t, f.path, save(f.before), f.seen, op)); !slices.Contains(got, save(f.after)) {
+					t.Errorf("%s, %s, %s: none of %d candidates is\n%s", op.Name, f.path, saving, len(got), f.after)
+				}
+			}
+		}
+	}
+}
+
+func TestLatin1BytesSurvive(t *testing.T) {
+	const text = "# caf\xe9\ndef f(a):\n    return a < 2, 'na\xefve'\n"
+	for _, c := range propose(t, "a.py", text, mutate.Observations{}, mutate.Operators...) {
+		if after := c.Patch()[0].Text(); !strings.Contains(after, "# caf\xe9\n") || strings.Contains(after, "\ufffd") {
+			t.Fatalf("%s gives %q", c.Explain(), after)
+		}
+	}
+}
+
+func TestTypedLanguagesGetNoPlainlyIllTypedCandidates(t *testing.T) {
+	const text = "class A { int f(int n, String s, boolean b) { int k = n + 1; String t = s + s; return k; } }\n"
+	got := texts(propose(t, "A.java", text, mutate.Observations{}, mutate.Operators...))
+	for _, bad := range []string{"k = s + 1", "k = b + 1", "return s;", "return b;", "t = s - s", "Math.abs(s)", "n.trim()", "if (n)"} {
+		if i := slices.IndexFunc(got, func(after string) bool { return strings.Contains(after, bad) }); i >= 0 {
+			t.Errorf("proposed %s", got[i])
+		}
+	}
+	if !slices.ContainsFunc(got, func(after string) bool { return strings.Contains(after, "return n;") }) {
+		t.Error("a well-typed candidate is missing")
+	}
+}
+
+func TestDamagedCodeGivesOnlyWellFormedCandidates(t *testing.T) {
+	var fixtures []fixture
+	for _, op := range mutate.Operators {
+		fixtures = append(fixtures, fixturesOf(t, op)...)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		f := rapid.SampledFrom(fixtures).Draw(t, "fixture")
+		start := rapid.IntRange(0, len(f.before)).Draw(t, "start")
+		end := min(len(f.before), start+rapid.IntRange(0, 6).Draw(t, "length"))
+		text := f.before[:start] + rapid.SampledFrom([]string{"", "(", "]", "\"", "\n", "\xe9", ".", ",", "{", " = "}).Draw(t, "damage") + f.before[end:]
+		for _, c := range propose(t, f.path, text, f.seen, mutate.Operators...) {
+			at := 0
+			for _, e := range c.Edits {
+				if e.Start < at || e.End < e.Start || e.End > len(text) {
+					t.Fatalf("%s made the edits %v", c.Operator.Name, c.Edits)
+				}
+				at = e.End
+			}
+			if line := c.Explain(); !(c.Weight > 0) || line == "" || strings.Contains(line, "\n") || strings.Contains(line, "%!") {
+				t.Fatalf("%s: weight %g, explanation %q", c.Operator.Name, c.Weight, line)
+			}
+		}
+	})
+}
+
+func TestTheManualListsEveryOperator(t *testing.T) {
+	manual, err := os.ReadFile("../../../../docs/search.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, op := range mutate.Operators {
+		if row := "| `" + op.Name + "` | " + op.Doc + " |"; !strings.Contains(string(manual), row) {
+			t.Errorf("docs/search.md lacks the row\n%s", row)
+		}
+	}
+}
