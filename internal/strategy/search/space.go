@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/lang"
@@ -106,11 +107,29 @@ func (s *space) next(q *queue) *attempt {
 		if a.patch = a.edit.Patch(); a.parent != nil {
 			a.patch = compose(a.parent.patch, a.original, a.patch[0])
 		}
-		if s.tried.add(a.patch) && s.Subject.Permits(a.patch) == nil {
+		if s.confined(a.patch) && s.tried.add(a.patch) && s.Subject.Permits(a.patch) == nil {
 			return a
 		}
 	}
 	return nil
+}
+
+// confined reports whether a patch keeps to the location that the user gave, if
+// any. It may add whole lines elsewhere, such as an import.
+func (s *space) confined(patch source.Patch) bool {
+	if !s.Ranking.Given {
+		return true
+	}
+	for _, change := range patch {
+		for _, e := range change.Edits {
+			_, last := change.File.Lines(e.Span())
+			addsLines := e.Start == e.End && strings.Contains(e.New, "\n")
+			if s.suspicion[change.File.Path][last] == 0 && !addsLines {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // offer promises q every edit on top of parent, which may be nil.

@@ -54,7 +54,11 @@ func (s *site) say(format string, code ...string) {
 // focusOn widens a lone token to the short expression that it is part of.
 func focusOn(n *syntax.Node) source.Span {
 	const readable = 40
-	if parent := n.Parent; len(n.Children) == 0 && parent.End-parent.Start <= readable && parent.Parent != nil {
+	parent := n.Parent
+	if parent.Field == "arguments" || parent.Role == syntax.Member && parent.Field == "function" {
+		parent = parent.Parent
+	}
+	if len(n.Children) == 0 && parent.End-parent.Start <= readable && parent.Parent != nil {
 		return parent.Span
 	}
 	return n.Span
