@@ -77,6 +77,7 @@ type Idioms struct {
 
 	// Values are constants. The rest are templates over a $X of that sort:
 	// expressions that may stand for it, conditions, and statements that change it.
+	// Unless the language is Typed, the first wrapper of a Text makes it a number.
 	Values, Wrappers, Tests, Updates map[Sort][]string
 	// Rewrites are pairs of templates: code as it is, and as it may have been meant.
 	Rewrites [][2]string

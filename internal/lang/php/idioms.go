@@ -51,7 +51,7 @@ var idioms = &lang.Idioms{
 			"$X ** 2",
 		},
 		lang.Text: {
-			"trim($X)", "intval($X)", "strtolower($X)", "strtoupper($X)", "strlen($X)", "strrev($X)", `$X . "\n"`,
+			"intval($X)", "trim($X)", "strtolower($X)", "strtoupper($X)", "strlen($X)", "strrev($X)", `$X . "\n"`,
 			`$X . " "`, "substr($X, 1)", "substr($X, 0, -1)", "$X[0]",
 		},
 		lang.List: {

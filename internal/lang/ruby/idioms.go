@@ -48,7 +48,7 @@ var idioms = &lang.Idioms{
 		},
 		lang.Real: {"$X.to_i", "$X.ceil", "$X.round", "$X.abs"},
 		lang.Text: {
-			"$X.chomp", "$X.to_i", "$X.downcase", "$X.upcase", "$X.strip", "$X.size", "$X.reverse", "$X.split", "$X.chars",
+			"$X.to_i", "$X.chomp", "$X.downcase", "$X.upcase", "$X.strip", "$X.size", "$X.reverse", "$X.split", "$X.chars",
 			"$X[0]", "$X[1..]", "$X.to_f",
 		},
 		lang.List: {

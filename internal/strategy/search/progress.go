@@ -44,7 +44,8 @@ func newGauge(baseline *verify.Baseline, program *lang.Program) *gauge {
 // attempt's promise. The power lets evidence outweigh the prior.
 func (a *attempt) promised(gain float64) float64 {
 	const likely, plain = 0.01, 0.01 // the chance of a likely edit, and its promise with no sign of progress
-	promise := min(1, plain*gain*math.Pow(a.chance/likely, 0.7))
+	odds := plain * gain * math.Pow(a.chance/likely, 0.7)
+	promise := odds / (1 + odds)
 	if a.parent != nil {
 		promise *= a.parent.promise
 	}
@@ -71,6 +72,8 @@ func (g *gauge) gain(a *attempt) float64 {
 		return passesMore
 	case now.Kind != verify.Fails && now.Kind != verify.Improves && now.Kind != verify.TimesOut:
 		return 0
+	case before.Kind == verify.Unbuildable && len(now.Failures) > 0 && now.Failures[0].Outcome != lang.Fail:
+		return crashesNoMore
 	case before.Kind == verify.Unbuildable:
 		return buildsNow
 	case len(now.Failures) == 0 || now.Kind == verify.TimesOut:
@@ -91,23 +94,36 @@ func (g *gauge) gain(a *attempt) float64 {
 
 // passed is the gain of an attempt that passes tests which failed before it, or 0.
 func passed(a *attempt) float64 {
-	count := len(a.verdict.Fixed)
-	if a.parent != nil {
-		count = 0
-		for _, failure := range a.parent.verdict.Failures {
-			if slices.Contains(a.verdict.Fixed, failure.ID) {
-				count++
-			}
+	count := 0
+	for _, id := range a.verdict.Fixed {
+		if id != verify.Build && a.parent.fails(id) {
+			count++
 		}
 	}
 	return passesMore * math.Sqrt(float64(count))
 }
 
+// fails reports whether one of the baseline's failures is known to fail under a, which may be nil.
+func (a *attempt) fails(id string) bool {
+	if a == nil {
+		return true
+	}
+	if a.complete() {
+		return !slices.Contains(a.verdict.Fixed, id)
+	}
+	return slices.ContainsFunc(a.verdict.Failures, func(failure lang.Result) bool { return failure.ID == id })
+}
+
+// complete reports whether the verdict is of every test that the attempt can affect.
+func (a *attempt) complete() bool { return a.thorough || a.verdict.Kind == verify.Improves }
+
 // compare says how much better one failure of a test is than another.
 func (g *gauge) compare(was, now lang.Result, mends bool) float64 {
 	switch lineWas, lineNow := g.reached(was), g.reached(now); {
-	case was.Outcome == lang.Error && mends && gist(was.Message) != gist(now.Message):
+	case was.Outcome == lang.Error && mends && now.Outcome == lang.Fail:
 		return buildsNow
+	case was.Outcome == lang.Error && mends && gist(was.Message) != gist(now.Message):
+		return buildsNow / 4
 	case lineWas > 0 && lineNow > lineWas:
 		return failsLater * math.Sqrt(float64(lineNow-lineWas))
 	case was.Outcome != lang.Fail && now.Outcome == lang.Fail:
@@ -148,7 +164,7 @@ func (g *gauge) tested(a *attempt) float64 {
 	if a.parent != nil {
 		net, left = net-score(a.parent.verdict), left-score(a.parent.verdict)
 	}
-	if net <= 0 || left <= 0 {
+	if left = max(left, net+float64(len(a.verdict.Failures))); net <= 0 {
 		return 1
 	}
 	gain := passesMore + buildsNow*net/left

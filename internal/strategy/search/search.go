@@ -47,6 +47,8 @@ type run struct {
 	singles, combined *queue
 	// partial is the attempt that fixes most without breaking anything.
 	partial *attempt
+	// nearMisses are the most promising attempts that passed a failing test.
+	nearMisses []*attempt
 	// leading is the greatest promise of any attempt so far.
 	leading float64
 	counts  map[string]int
@@ -102,7 +104,7 @@ func (r *run) choose(size int) []*attempt {
 			attempts = append(attempts, a)
 		}
 	}
-	take(r.singles, int(float64(size)*(0.75-0.35*r.leading)))
+	take(r.singles, int(float64(size)*(0.75-0.5*r.leading)))
 	take(r.combined, size)
 	take(r.singles, size)
 	return attempts
@@ -128,7 +130,7 @@ func (r *run) try(ctx context.Context, attempts []*attempt, depth verify.Depth) 
 				return err == nil, err
 			}
 		}
-		a.verdict = verdict
+		a.verdict, a.thorough = verdict, depth == verify.Thorough
 		if verdict.Kind == verify.Improves && (r.partial == nil || len(verdict.Fixed) > len(r.partial.verdict.Fixed)) {
 			r.partial = a
 		}
@@ -146,7 +148,6 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 			parents = append(parents, a)
 		}
 	}
-	byPromise := func(a, b *attempt) int { return cmp.Compare(b.promise, a.promise) }
 	slices.SortStableFunc(parents, byPromise)
 	for _, a := range parents {
 		if passed(a) > 0 && len(nearMisses) < mostNearMisses {
@@ -163,6 +164,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 		if a == r.partial && a.parent != nil {
 			a.promise = max(a.promise, min(1, 2*a.parent.promise)) // independent failures fall one after another
 		}
+		r.unite(a)
 	}
 	slices.SortStableFunc(parents, byPromise)
 	for _, a := range parents[:min(len(parents), mostParents)] {
@@ -171,6 +173,27 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 	}
 	return false, nil
 }
+
+// unite queues a near miss together with each earlier one that fixes something else.
+func (r *run) unite(a *attempt) {
+	join := func(base, single *attempt) {
+		if single.parent != nil || !slices.ContainsFunc(single.verdict.Fixed, base.fails) {
+			return
+		}
+		if patch, ok := source.Merge(base.patch, single.patch); ok {
+			r.combined.add(&attempt{edit: single.edit, parent: base, patch: patch, chance: single.chance, weight: base.promise * single.promise})
+		}
+	}
+	for _, earlier := range r.nearMisses {
+		join(a, earlier)
+		join(earlier, a)
+	}
+	r.nearMisses = append(r.nearMisses, a)
+	slices.SortStableFunc(r.nearMisses, byPromise)
+	r.nearMisses = r.nearMisses[:min(len(r.nearMisses), mostNearMisses)]
+}
+
+func byPromise(a, b *attempt) int { return cmp.Compare(b.promise, a.promise) }
 
 // keepPartial confirms the best partial fix. If a budget ends the search, the lab does.
 func (r *run) keepPartial(ctx context.Context) error {

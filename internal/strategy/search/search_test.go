@@ -19,7 +19,7 @@ import (
 )
 
 // open returns a Python program with cases, given as inputs and outputs in turn.
-func open(t *testing.T, code string, inOut ...string) *subject.Subject {
+func open(t testing.TB, code string, inOut ...string) *subject.Subject {
 	t.Helper()
 	testenv.Need(t, "python3")
 	spec := subject.Spec{Path: filepath.Join(testenv.Project(t, map[string]string{"main.py": code}), "main.py")}
@@ -113,9 +113,9 @@ func TestRepair(t *testing.T) {
 	}{
 		{
 			name:  "one slip",
-			buggy: "n = int(input())\nprint(sum(range(n)))\n", fixed: "n = int(input())\nprint(sum(range(n + 1)))\n",
+			buggy: "n = int(input())\nprint(n, sum(range(n)))\n", fixed: "n = int(input())\nprint(n, sum(range(n + 1)))\n",
 			explanation: "replace `range(n)` with `range(n + 1)`",
-			cases:       []string{"3", "6", "4", "10", "10", "55"},
+			cases:       []string{"3", "3 6", "4", "4 10", "10", "10 55"},
 		},
 		{
 			name:  "a slip behind a syntax error",
@@ -153,7 +153,6 @@ func TestRepair(t *testing.T) {
 			if len(tallies) != 1 {
 				t.Errorf("the search reported %q", tallies)
 			}
-			t.Log(result.Candidates)
 		})
 	}
 }

@@ -23,10 +23,11 @@ type attempt struct {
 	weight, chance float64
 	// original is the file that edit changes, before any attempt.
 	original *source.File
-	// patch holds the parent's edits too. It is set when the attempt leaves its queue.
+	// patch holds the parent's edits too. It is set by the time the attempt leaves its queue.
 	patch source.Patch
 
-	verdict verify.Verdict
+	verdict  verify.Verdict
+	thorough bool
 	// promise, in (0, 1], says how likely it is to be a part of the fix.
 	promise float64
 }
@@ -104,8 +105,12 @@ func (s *space) singles() *queue {
 // next returns the likeliest attempt in q that is new and allowed, or nil.
 func (s *space) next(q *queue) *attempt {
 	for a := q.pop(); a != nil; a = q.pop() {
-		if a.patch = a.edit.Patch(); a.parent != nil {
-			a.patch = compose(a.parent.patch, a.original, a.patch[0])
+		switch {
+		case a.patch != nil:
+		case a.parent == nil:
+			a.patch = a.edit.Patch()
+		default:
+			a.patch = compose(a.parent.patch, a.original, a.edit.Patch()[0])
 		}
 		if s.confined(a.patch) && s.tried.add(a.patch) && s.Subject.Permits(a.patch) == nil {
 			return a
@@ -137,6 +142,9 @@ func (s *space) offer(q *queue, parent *attempt) {
 	scale, seen := 1.0, mutate.Observations{BuildError: s.Baseline.BuildError, Failures: s.Baseline.Failing, Program: s.Subject.Program}
 	if parent != nil {
 		scale, seen.Failures, seen.BuildError = parent.promise, parent.verdict.Failures, ""
+		if len(seen.Failures) == 0 {
+			seen.Failures = slices.DeleteFunc(slices.Clone(s.Baseline.Failing), func(r lang.Result) bool { return !parent.fails(r.ID) })
+		}
 		if parent.verdict.Kind == verify.Unbuildable {
 			seen.BuildError = parent.verdict.Reason
 		}
@@ -167,7 +175,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 	}
 	original, scale := tree.File, 1.0
 	var edits []source.Edit
-	changed := map[int]bool{}
+	changed, cleared := map[int]bool{}, map[int]bool{}
 	if parent != nil {
 		if s.openedBytes += len(original.Text); s.openedBytes > mostOpenedBytes {
 			return
@@ -182,6 +190,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		for _, e := range edits {
 			changed[original.Line(e.Start)] = true
 		}
+		cleared = s.cleared(parent, path)
 	}
 	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.priors)
 	operators := slices.SortedStableFunc(slices.Values(mutate.Operators), func(a, b *mutate.Operator) int {
@@ -198,12 +207,31 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		case !ranked:
 			suspicion = unranked
 		}
-		if changed[was] {
+		switch {
+		case cleared[was]:
+			suspicion /= 4 * nearby
+		case changed[was] && parent.verdict.Kind != verify.Improves:
 			suspicion *= nearby
 		}
 		at := place{q, s.Events, file, original, parent, line, scale, suspicion}
 		at.offer(operators)
 	}
+}
+
+// cleared returns the lines of a file that were run only by failures which a has fixed.
+func (s *space) cleared(a *attempt, path string) map[int]bool {
+	if !a.complete() || len(a.verdict.Broke) > 0 {
+		return nil
+	}
+	lines := map[int]bool{}
+	for _, failure := range s.Baseline.Failing {
+		fixed := !a.fails(failure.ID)
+		for _, line := range s.Baseline.Coverage[failure.ID][path] {
+			soFar, seen := lines[line]
+			lines[line] = fixed && (soFar || !seen)
+		}
+	}
+	return lines
 }
 
 // A place is one line, in one version of a file.

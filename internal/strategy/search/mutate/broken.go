@@ -36,13 +36,17 @@ var delimiter = &Operator{
 		if strings.TrimSpace(old) == "" {
 			return
 		}
+		appended := 0.15
+		if _, last := s.lineEnd(n); last || strings.IndexByte(";:{", s.byteAt(n.End)) >= 0 {
+			appended = 0.8 // most delimiters are forgotten at the end
+		}
 		for _, mark := range strings.Fields(`) ] } ( [ { ; : , . " ' +`) {
-			try(0.2, remark{"insert %s after %s", mark, old}, insertion(n.End, mark))
+			try(appended, remark{"insert %s after %s", mark, old}, insertion(n.End, mark))
 			if !n.Named && !isWordByte(old[0]) {
 				try(0.1, remark{"replace %s with %s", old, mark}, replacement(n, mark))
 			}
 		}
-		if !n.Named || n.Role == syntax.Error {
+		if (!n.Named || n.Role == syntax.Error) && (n.Start == 0 || !fuses(s.byteAt(n.Start-1), s.byteAt(n.End))) {
 			try(0.3, remark{"delete the stray %s", old, ""}, replacement(n, ""))
 		}
 		if old == "=" {
@@ -152,14 +156,16 @@ var spelling = &Operator{
 		if !n.Is(syntax.Identifier, syntax.Type) || len(n.Children) > 0 || s.functions[old] != nil || v != nil && len(s.uses[v]) > 1 {
 			return
 		}
-		if member := n.Parent; member.Role == syntax.Member && member.Name() == n && s.evidence.blamed[old] && member.Inside(syntax.Call) != nil {
+		if member := n.Parent; member.Role == syntax.Member && member.Name() == n && s.evidence.blamed[old] && member.Operand().Is(syntax.Identifier) && member.Inside(syntax.Call) != nil {
 			s.offer(0.2, "comma", source.Edit{Start: member.Operand().End, End: n.Start, New: ", "})
 		}
 		share := 0.03
 		switch {
+		case s.known[old]:
+			return
 		case s.evidence.blamed[strings.TrimPrefix(old, "$")] && v == nil:
 			share = 1
-		case s.known[old], len(old) < 3:
+		case len(old) < 3:
 			return
 		case s.broken && s.nearFault(n):
 			share = 0.5

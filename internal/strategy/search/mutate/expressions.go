@@ -281,7 +281,14 @@ var wrap = &Operator{
 			return // a module or a class
 		}
 		scope, old := s.scopeAt(n), s.termOf(n)
+		unconverted := !s.Typed && old.sort == lang.Text && s.countedWith(n)
 		s.eachTemplate(s.Wrappers, old.sort, func(template string, share float64) {
+			if template == "-$X" && n.Parent.Start < n.Start && precedenceOf(operatorOf(n.Parent)) == additive {
+				return // changing the operator says it better
+			}
+			if unconverted && template == s.Wrappers[lang.Text][0] {
+				share *= 6
+			}
 			for _, wrapped := range scope.expand(template, old) {
 				s.replace(share*wrapped.share, template, n, wrapped)
 			}
@@ -294,6 +301,15 @@ var wrap = &Operator{
 			}
 		}
 	},
+}
+
+// countedWith reports whether a value, or the variable that it starts, is used as a number.
+func (f *File) countedWith(n *syntax.Node) bool {
+	uses := []*syntax.Node{n}
+	if left, right := n.Parent.Operands(); right == n && n.Parent.Role != syntax.Binary {
+		uses = f.uses[f.variables[left]]
+	}
+	return slices.ContainsFunc(uses, func(use *syntax.Node) bool { return f.sortByUse(use) == lang.Int })
 }
 
 var unwrap = &Operator{
