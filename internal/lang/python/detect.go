@@ -50,7 +50,7 @@ func (Language) Detect(project lang.Project) []lang.Detection {
 			// The configuration may name other files, or doctests.
 			count = max(count, len(forUnittest), 1)
 		}
-		found = append(found, detection(project, pytest, python, nil, count, err))
+		found = append(found, detection(project, pytest, python, ignoreForeign(project), count, err))
 		if configFile != "" {
 			found[0].Why = configFile + " and " + found[0].Why
 		}
