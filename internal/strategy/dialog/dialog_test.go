@@ -11,10 +11,12 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/tidy"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -183,5 +185,12 @@ func TestProse(t *testing.T) {
 		if got := Prose(reply); got != want {
 			t.Errorf("%q gave %q, want %q", reply, got, want)
 		}
+	}
+}
+
+func TestAReplyThatIsCutOffStillHearsWhatElseWasWrong(t *testing.T) {
+	wantAll(t, ExplainNoPatch(model.Reply{Truncated: true}, tidy.ErrNoChange).Details, tidy.ErrNoChange.Error(), "cut off")
+	if got := ExplainNoPatch(model.Reply{}, tidy.ErrSyntax); got.Flaw != SyntaxError {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -22,13 +22,13 @@ func (s Suspect) Patch(reply string) (source.Patch, error) {
 
 // ExplainNoPatch returns the feedback for a reply from which Patch got err.
 func ExplainNoPatch(reply model.Reply, err error) Feedback {
-	switch {
-	case reply.Truncated:
-		return Feedback{NoPatch, "It was cut off at the length limit. Keep the reasoning short."}
-	case errors.Is(err, tidy.ErrSyntax):
-		return Feedback{SyntaxError, "In detail: " + err.Error()}
+	feedback := Feedback{NoPatch, "In detail: " + err.Error()}
+	if reply.Truncated {
+		feedback.Details += "\nIt was also cut off at the length limit, so keep the reasoning short."
+	} else if errors.Is(err, tidy.ErrSyntax) {
+		feedback.Flaw = SyntaxError
 	}
-	return Feedback{NoPatch, "In detail: " + err.Error()}
+	return feedback
 }
 
 // encodeLatin1 undoes what Show did to a file that is not UTF-8.
