@@ -198,7 +198,8 @@ func classify(report lang.Report) string {
 		return failureBuild
 	case failure.Outcome == lang.Timeout:
 		return failureTimeout
-	case failure.Outcome == lang.Fail:
+	// C's assert aborts, so a wrong result looks like a crash.
+	case failure.Outcome == lang.Fail, strings.Contains(failure.Message, "Assertion"):
 		return failureWrong
 	}
 	return cmp.Or(exceptionName.FindString(failure.Message), failureCrash)
