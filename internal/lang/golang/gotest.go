@@ -1,0 +1,204 @@
+package golang
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/survey"
+	"github.com/darn/darn/internal/lang/kit/watch"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// A goTest is the lang.Runner, lang.Coverer and lang.TestWriter of a Go project.
+type goTest struct {
+	project lang.Project
+	typed   string
+	// modules are the folders in which go test runs, with flags and packages.
+	modules, flags, packages []string
+	// modulePath is set for a tree without go.mod.
+	modulePath string
+	tools      *toolchain
+	pace       watch.Pace
+	// files gives the file of each top-level test, by id.
+	files func() map[string]string
+	// resolved says that the dependencies were found once, so a missing one is a patch's fault.
+	resolved atomic.Bool
+}
+
+func newGoTest(project lang.Project, typed string, modules, flags, packages []string) *goTest {
+	r := &goTest{
+		project: project, typed: typed, modules: modules, flags: flags, packages: packages,
+		tools: &toolchain{standard: []string{"testing"}},
+	}
+	if slices.Contains(modules, ".") && !inModule(project.Root) {
+		// Such a tree is often older than vet's checks.
+		r.modulePath, r.flags = guessModulePath(project), append([]string{"-vet=off"}, flags...)
+	}
+	r.files = sync.OnceValue(func() map[string]string {
+		files := map[string]string{}
+		for _, file := range goTestFiles(project) {
+			for _, match := range topLevelTest.FindAllStringSubmatch(survey.Read(project, file), -1) {
+				files[testID(path.Dir(file), match[1])] = file
+			}
+		}
+		return files
+	})
+	return r
+}
+
+// testID is "folder::Test/subtest", without the folder for the project's own.
+func testID(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "::" + name
+}
+
+var rootTest = regexp.MustCompile(`^(Test|Example|Fuzz)[^/:]*(/|$)`)
+
+// splitID returns the folder and the name in an id. The name is "" if id is only a folder.
+func splitID(id string) (dir, name string) {
+	if rootTest.MatchString(id) {
+		return ".", id
+	}
+	dir, name, _ = strings.Cut(id, "::")
+	return path.Clean(dir), name
+}
+
+func topLevel(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	return top
+}
+
+// A selection is a request's tests by package. Its zero value selects all.
+type selection struct {
+	// tests holds top-level names: subtests may depend on their siblings.
+	tests map[string][]string
+	order []string
+	// folders are wanted whole, with the packages below them.
+	folders []string
+}
+
+func newSelection(ids []string) selection {
+	if ids == nil {
+		return selection{}
+	}
+	s := selection{tests: map[string][]string{}}
+	for _, id := range ids {
+		dir, name := splitID(id)
+		if name == "" {
+			s.folders = append(s.folders, dir)
+			continue
+		}
+		if s.tests[dir] == nil {
+			s.order = append(s.order, dir)
+		}
+		if !slices.Contains(s.tests[dir], topLevel(name)) {
+			s.tests[dir] = append(s.tests[dir], topLevel(name))
+		}
+	}
+	return s
+}
+
+func (s selection) whole(dir string) bool {
+	return s.tests == nil || slices.ContainsFunc(s.folders, func(folder string) bool {
+		return folder == "." || strings.HasPrefix(dir+"/", folder+"/")
+	})
+}
+
+func (r *goTest) hasFolder(dir string) bool {
+	_, found := slices.BinarySearchFunc(r.project.Files, dir+"/", func(file, prefix string) int {
+		return strings.Compare(file[:min(len(file), len(prefix))], prefix)
+	})
+	return found || dir == "."
+}
+
+// Command implements lang.Runner.
+func (r *goTest) Command() string { return r.typed }
+
+// Run implements lang.Runner.
+func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
+	binaries, err := r.build(ctx, view, session, wanted)
+	if err != nil {
+		return lang.Report{}, err
+	}
+	for _, binary := range binaries {
+		if req.FailFast {
+			binary = binary.with("-test.failfast")
+		}
+		if err := binary.runSelected(ctx, session, wanted); err != nil {
+			return lang.Report{}, err
+		}
+	}
+	return session.Finish(func(id string) string {
+		dir, name := splitID(id)
+		return r.files()[testID(dir, topLevel(name))]
+	}), nil
+}
+
+func (b testBinary) with(args ...string) testBinary {
+	b.command.Argv = slices.Concat(b.command.Argv, args)
+	return b
+}
+
+// flag returns the value that the user gave to a flag of the test binary.
+func (b testBinary) flag(name string) string {
+	for _, arg := range slices.Backward(b.command.Argv) {
+		if value, ok := strings.CutPrefix(arg, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func anyOf(names ...string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = regexp.QuoteMeta(name)
+	}
+	return "^(" + strings.Join(quoted, "|") + ")$"
+}
+
+func (b testBinary) runSelected(ctx context.Context, session *watch.Session, wanted selection) error {
+	switch {
+	case wanted.whole(b.dir):
+	case wanted.tests[b.dir] == nil:
+		return nil
+	case !strings.Contains(b.flag("-test.run"), "/"):
+		b = b.with("-test.run=" + anyOf(wanted.tests[b.dir]...))
+	}
+	return b.run(ctx, session)
+}
+
+// run starts the binary again after each crash or hang, without the tests that are done.
+func (b testBinary) run(ctx context.Context, session *watch.Session) error {
+	first := len(session.Results)
+	next := b
+	for !session.Over() {
+		stream, known := newTestStream(session, b.dir), len(session.Results)
+		ending, err := session.Watch(ctx, next.with("-test.v=test2json").command, stream.read)
+		if err != nil {
+			return err
+		}
+		if panicked := stream.close() && len(session.Results) > known; !panicked && !ending.InTest {
+			session.Explain(ending, stream.began)
+			session.Incomplete = session.Incomplete || stream.began && !stream.finished
+			return nil
+		}
+		var done []string
+		for _, result := range session.Results[first:] {
+			if _, name := splitID(result.ID); name == topLevel(name) {
+				done = append(done, name)
+			}
+		}
+		next = b.with("-test.skip=" + strings.TrimPrefix(b.flag("-test.skip")+"|"+anyOf(done...), "|"))
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package golang
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/survey"
+)
+
+var (
+	goTestFile = regexp.MustCompile(`_test\.go$`)
+	// unseenByGo matches the paths that ./... leaves out.
+	unseenByGo   = regexp.MustCompile(`(^|/)([._]|testdata/)`)
+	workspaceUse = regexp.MustCompile(`(?m)^\s*(?:use\s+)?(?:"([^"]+)"|([^\s()]+))\s*(?://.*)?$`)
+	topLevelTest = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
+	hostedImport = regexp.MustCompile(`(?m)^\s*(?:import\s+)?(?:[\w.]+\s+)?"([\w-]+\.[\w./-]+)"\s*$`)
+)
+
+func goTestFiles(project lang.Project) []string {
+	return slices.DeleteFunc(survey.Matching(project, goTestFile), unseenByGo.MatchString)
+}
+
+// Detect implements lang.Detector.
+func (Language) Detect(project lang.Project) []lang.Detection {
+	counts := map[string]int{}
+	var modules []string
+	for _, file := range goTestFiles(project) {
+		module := moduleOf(project, path.Dir(file))
+		if counts[module]++; counts[module] == 1 {
+			modules = append(modules, module)
+		}
+	}
+	config := survey.First(project, "go.work", "go.mod")
+	if config == "go.work" {
+		var used []string
+		for _, match := range workspaceUse.FindAllStringSubmatch(survey.Read(project, config), -1) {
+			used = append(used, path.Clean(match[1]+match[2]))
+		}
+		modules = slices.DeleteFunc(modules, func(module string) bool { return !slices.Contains(used, module) })
+	} else if counts["."] > 0 {
+		modules = []string{"."}
+	}
+	if len(modules) == 0 {
+		return nil
+	}
+	var typed []string
+	total := 0
+	for _, module := range modules {
+		total += counts[module]
+		if module == "." {
+			typed = append(typed, "go test ./...")
+		} else {
+			typed = append(typed, survey.Typed("go", "test", "-C", module, "./..."))
+		}
+	}
+	runner := newGoTest(project, strings.Join(typed, " && "), modules, nil, []string{"./..."})
+	return []lang.Detection{{Name: "go", Why: survey.Why(config, total), TestFiles: total, Runner: runner}}
+}
+
+// moduleOf returns the folder of the module that holds dir, or "." if the project has none for it.
+func moduleOf(project lang.Project, dir string) string {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if _, found := slices.BinarySearch(project.Files, dir+"/go.mod"); found {
+			break
+		}
+	}
+	return dir
+}
+
+func inModule(dir string) bool {
+	for _, name := range []string{"go.mod", "go.work"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return dir != filepath.Dir(dir) && inModule(filepath.Dir(dir))
+}
+
+// guessModulePath names a tree without go.mod after the way it imports itself.
+func guessModulePath(project lang.Project) string {
+	for _, file := range goTestFiles(project) {
+		text := survey.Read(project, file)
+		clause := packageClause.FindStringSubmatch(text)
+		for _, match := range hostedImport.FindAllStringSubmatch(text, -1) {
+			if prefix, ok := strings.CutSuffix(match[1], "/"+path.Dir(file)); ok {
+				return prefix
+			}
+			if clause != nil && path.Dir(file) == "." && strings.Contains(path.Base(match[1]), strings.TrimSuffix(clause[1], "_test")) {
+				return match[1]
+			}
+		}
+	}
+	return "project"
+}
+
+var (
+	testSwitches = strings.Fields("a asan benchmem buildvcs failfast fullpath modcacherw msan race short trimpath")
+	testOptions  = strings.Fields("asmflags count cpu gcflags ldflags mod modfile p parallel run shuffle skip tags timeout vet")
+	// Flags that only shape go test's own output are dropped.
+	outputSwitches = strings.Fields("cover json v")
+	outputOptions  = strings.Fields("covermode coverpkg coverprofile")
+)
+
+// Recognize implements lang.Recognizer.
+func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+	if len(argv) < 2 || argv[0] != "go" || argv[1] != "test" {
+		return nil
+	}
+	var flags, packages []string
+	for i := 2; i < len(argv); i++ {
+		word := argv[i]
+		name, _, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		if word != name && !hasValue && slices.Contains(slices.Concat(testOptions, outputOptions), name) {
+			if i++; i == len(argv) {
+				return nil
+			}
+			word += "=" + argv[i]
+		}
+		switch {
+		case !strings.HasPrefix(word, "-"):
+			packages = append(packages, word)
+		case slices.Contains(testSwitches, name) || slices.Contains(testOptions, name):
+			flags = append(flags, word)
+		case !slices.Contains(outputSwitches, name) && !slices.Contains(outputOptions, name):
+			return nil
+		}
+	}
+	return newGoTest(project, survey.Typed(argv...), []string{"."}, flags, packages)
+}
+
+// ExtraTests implements lang.TestWriter.
+func (r *goTest) ExtraTests(sourcePath, name string) lang.TestFile {
+	clause := "the package of " + sourcePath
+	if match := packageClause.FindStringSubmatch(survey.Read(r.project, sourcePath)); match != nil {
+		clause = "package " + match[1]
+	}
+	return lang.TestFile{
+		Path: path.Join(path.Dir(sourcePath), name+"_test.go"),
+		Convention: "A Go test file in " + clause + ", so it calls the code under test directly. Import only the standard library, " +
+			"and write functions such as func TestName(t *testing.T), with names that the package's other tests do not use.",
+	}
+}
