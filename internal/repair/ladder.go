@@ -13,6 +13,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"
+	"github.com/darn/darn/internal/strategy/tidy"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -49,6 +50,7 @@ func (r *run) rungs() (free, paid []Rung) {
 	searching := Rung{Search, search.New()}
 	switch name := cmp.Or(r.options.Strategy, Auto); name {
 	case Auto:
+		free = []Rung{{tidy.Name, tidy.New()}}
 		if len(r.recent) > 0 {
 			free = append(free, Rung{"revert", r.recent})
 		}
@@ -126,7 +128,10 @@ func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
 		if ctx.Err() != nil {
 			break
 		}
-		r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
+		// Tidy mostly has nothing to try, and is done at once.
+		if rung.Name != tidy.Name {
+			r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
+		}
 		err := rung.Repair(ctx, &lab{run: r, rung: rung.Name})
 		if r.fixed() {
 			r.stop(stoppedBy(StoppedByFix))
