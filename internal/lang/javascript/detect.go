@@ -1,0 +1,159 @@
+package javascript
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/shell"
+)
+
+var (
+	testFile       = regexp.MustCompile(`((^|/)(tests?|spec|__tests__)/.*|(^|[/._-])(test|spec)|(^|/)test-[^/]*)\.[cm]?[jt]sx?$`)
+	nodeTestImport = regexp.MustCompile(`["']node:test["']`)
+)
+
+func (m *manifest) testFiles() []string {
+	return slices.DeleteFunc(slices.Clone(m.Files), func(file string) bool { return !testFile.MatchString(file) })
+}
+
+// Detect implements lang.Detector. The package's test script comes first.
+func (Language) Detect(project lang.Project) []lang.Detection {
+	m, err := readManifest(project)
+	files := m.testFiles()
+	count := fmt.Sprintf("%d test files", len(files))
+	if len(files) == 1 {
+		count = "1 test file"
+	}
+	if err != nil {
+		return []lang.Detection{{Name: "npm", Why: "package.json and " + count, TestFiles: len(files), Err: err}}
+	}
+	var found []lang.Detection
+	add := func(evidence string, words ...string) {
+		steps := m.expand(step{words: words}, 0)
+		if len(steps) == 0 {
+			return
+		}
+		d := lang.Detection{Name: "npm", Why: evidence + " and " + count, TestFiles: len(files)}
+		runner, driven := m.drive(steps)
+		if driven {
+			d.Name = runner.main().tool.name
+		}
+		if d.Err = m.needPrograms(steps); d.Err == nil && driven {
+			d.Runner = runner
+		} else if d.Err == nil {
+			d.Runner = m.shellRunner(steps)
+		}
+		if !slices.ContainsFunc(found, func(earlier lang.Detection) bool { return earlier.Name == d.Name }) {
+			found = append(found, d)
+		}
+	}
+	if script := m.script("test"); script != "" && !strings.Contains(script, "no test specified") {
+		add("the test script of package.json", "npm", "test")
+	}
+	for _, t := range tools {
+		if evidence := m.evidenceOf(t, files); evidence != "" && len(files) > 0 {
+			add(evidence, t.usual...)
+		}
+	}
+	return found
+}
+
+// evidenceOf names what shows that the project uses a runner, or returns "".
+func (m *manifest) evidenceOf(t *tool, testFiles []string) string {
+	if t == nodeTest {
+		if slices.ContainsFunc(testFiles, func(file string) bool { return nodeTestImport.MatchString(m.read(file)) }) {
+			return "an import of node:test"
+		}
+		return ""
+	}
+	if i := slices.IndexFunc(m.Files, t.config.MatchString); i >= 0 {
+		return m.Files[i]
+	}
+	if m.declares(t.name) {
+		return "package.json"
+	}
+	return ""
+}
+
+// Recognize implements lang.Recognizer.
+func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+	m, err := readManifest(project)
+	if err != nil {
+		return nil
+	}
+	var typed step
+	for _, arg := range argv {
+		typed.words = append(typed.words, shellWord(arg))
+	}
+	steps := m.expand(typed, 0)
+	if runner, driven := m.drive(steps); driven {
+		runner.unusable = m.needPrograms(steps)
+		return runner
+	}
+	if name, _ := m.calledScript(typed); name != "" && len(steps) > 0 {
+		return m.shellRunner(steps)
+	}
+	return nil
+}
+
+var shellBuiltins = []string{"cd", ".", "source", "set", "unset", "exit", "exec", "eval", "trap", "ulimit", "umask", ":"}
+
+func (m *manifest) needPrograms(steps []step) error {
+	err := m.need("node")
+	for _, s := range steps {
+		if s.program() == "cd" {
+			break
+		}
+		if s.words != nil && bareWord.MatchString(s.words[0]) && !strings.Contains(s.words[0], "/") && !slices.Contains(shellBuiltins, s.words[0]) {
+			err = cmp.Or(err, m.need(s.words[0]))
+		}
+	}
+	return err
+}
+
+func (m *manifest) shellRunner(steps []step) lang.Runner {
+	return shell.Runner(m.binPath() + joinSteps(steps))
+}
+
+func joinSteps(steps []step) string {
+	var commands []string
+	for _, s := range steps {
+		text := s.String()
+		if s.changesShell() {
+			text = strings.TrimSuffix(s.text, ";")
+		}
+		commands = append(commands, text)
+	}
+	return strings.Join(commands, " && ")
+}
+
+var setsVariable = regexp.MustCompile(`^(export \w|\w+=\S*$)`)
+
+// changesShell reports whether later steps depend on running in the same shell.
+func (s step) changesShell() bool {
+	return slices.Contains(shellBuiltins, s.program()) || s.words == nil && setsVariable.MatchString(s.text)
+}
+
+// drive returns a runner if the steps are known runners, after any that prepare for them.
+func (m *manifest) drive(steps []step) (*projectRunner, bool) {
+	r := &projectRunner{manifest: m}
+	for i, s := range steps {
+		switch t, start := findTool(s); {
+		case t != nil:
+			r.stages = append(r.stages, stage{step: s, tool: t, start: start, suffix: fmt.Sprintf(" [step %d]", len(r.stages)+1)})
+		case len(r.stages) > 0 || s.changesShell():
+			return nil, false
+		default:
+			r.build = steps[:i+1]
+		}
+	}
+	if len(r.stages) == 0 {
+		return nil, false
+	}
+	r.stages[len(r.stages)-1].suffix = ""
+	return r, true
+}

@@ -1,0 +1,113 @@
+package javascript
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// A projectRunner runs a project's tests with the runners that darn knows.
+type projectRunner struct {
+	*manifest
+	// build runs before every test run, so that its products are never stale.
+	build  []step
+	stages []stage
+	// unusable says why a command that was recognised cannot run.
+	unusable error
+}
+
+var _ interface {
+	lang.Runner
+	lang.Coverer
+	lang.TestWriter
+} = (*projectRunner)(nil)
+
+// Command implements lang.Runner.
+func (r *projectRunner) Command() string {
+	commands := []string{}
+	for _, s := range r.build {
+		commands = append(commands, r.typed(s))
+	}
+	for _, s := range r.stages {
+		commands = append(commands, r.typed(s.step))
+	}
+	return strings.Join(commands, " && ")
+}
+
+// typed returns a step as it works outside a script.
+func (r *projectRunner) typed(s step) string {
+	if s.words != nil && r.nearest("node_modules/.bin/"+s.words[0]) != "" {
+		s.words = append([]string{"npx"}, s.words...)
+	}
+	return s.String()
+}
+
+// main is the stage whose tests have ids with no suffix.
+func (r *projectRunner) main() stage { return r.stages[len(r.stages)-1] }
+
+// Run implements lang.Runner.
+func (r *projectRunner) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	t, err := r.run(ctx, view, req, 0)
+	if err != nil {
+		return lang.Report{}, err
+	}
+	report := t.report()
+	if pkg := r.absentDependency(report.BuildError); pkg != "" {
+		next := "Install the project's dependencies: " + r.installCommand()
+		if !t.failed() {
+			return report, advice.Wrap(fmt.Errorf("the tests need %s, which is not installed", pkg), "%s", next)
+		}
+		report.BuildError += fmt.Sprintf("\n\n%s is not installed. %s", pkg, next)
+	}
+	return report, nil
+}
+
+func (r *projectRunner) run(ctx context.Context, view *sandbox.View, req lang.Request, probes int) (*tally, error) {
+	if r.unusable != nil {
+		return nil, r.unusable
+	}
+	s := &testRun{manifest: r.manifest, view: view, req: req, probes: probes, started: time.Now(), tally: newTally()}
+	if len(r.build) > 0 {
+		exit, err := s.shell(ctx, joinSteps(r.build))
+		if err != nil {
+			return nil, err
+		}
+		if !exit.OK() {
+			s.incomplete = exit.TimedOut
+			s.addBuildError(joinSteps(r.build) + " failed\n" + s.output)
+			return s.tally, nil
+		}
+	}
+	for _, stage := range r.stages {
+		tests := r.testsOf(stage, req.Tests)
+		if req.Tests != nil && len(tests) == 0 || req.FailFast && s.failed() {
+			continue
+		}
+		if err := s.runStage(ctx, stage, tests); err != nil {
+			return nil, err
+		}
+	}
+	return s.tally, nil
+}
+
+// testsOf returns the ids that belong to a stage, without its suffix.
+func (r *projectRunner) testsOf(s stage, ids []string) []string {
+	var own []string
+	for _, id := range ids {
+		owner := slices.IndexFunc(r.stages, func(s stage) bool { return strings.HasSuffix(id, s.suffix) })
+		if r.stages[owner].suffix == s.suffix {
+			id = strings.TrimPrefix(strings.TrimSuffix(id, s.suffix), "./")
+			if !strings.Contains(id, "::") {
+				id = strings.TrimSuffix(id, "/")
+			}
+			own = append(own, id)
+		}
+	}
+	return own
+}

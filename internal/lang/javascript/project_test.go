@@ -1,0 +1,324 @@
+package javascript_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/javascript"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/testenv"
+)
+
+type (
+	files    = map[string]string
+	outcomes = map[string]lang.Outcome
+)
+
+func projectOf(t *testing.T, content files) lang.Project {
+	t.Helper()
+	return lang.Project{Root: testenv.Project(t, content), Files: slices.Sorted(maps.Keys(content))}
+}
+
+// A fixture is a detected project with one view, which all its runs share.
+type fixture struct {
+	*testing.T
+	files  files
+	runner lang.Runner
+	view   *sandbox.View
+}
+
+func newFixture(t *testing.T, tool string, content files) *fixture {
+	t.Helper()
+	testenv.Need(t, "node", tool)
+	project := projectOf(t, content)
+	found := javascript.Language{}.Detect(project)
+	if len(found) == 0 || found[0].Err != nil {
+		t.Fatalf("Detect = %+v", found)
+	}
+	box, err := sandbox.New(sandbox.Config{Root: project.Root})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { box.Close() })
+	view, err := box.View(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &fixture{T: t, files: content, runner: found[0].Runner, view: view}
+}
+
+func (f *fixture) replace(path, old, repl string) {
+	f.Helper()
+	at := strings.Index(f.files[path], old)
+	if err := f.view.Apply(source.NewFile(path, f.files[path]).Edit(source.Edit{Start: at, End: at + len(old), New: repl})); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) expect(req lang.Request, want outcomes) lang.Report {
+	f.Helper()
+	report, err := f.runner.Run(f.Context(), f.view, req)
+	if err != nil {
+		f.Fatal(err)
+	}
+	got := outcomes{}
+	for _, result := range report.Results {
+		got[result.ID] = result.Outcome
+	}
+	if diff := cmp.Diff(want, got); diff != "" || report.Incomplete {
+		f.Fatalf("outcomes (-want +got):\n%s\n%+v", diff, report)
+	}
+	return report
+}
+
+func (f *fixture) expectLines(req lang.Request, file string, want map[string][]int) {
+	f.Helper()
+	covered, err := f.runner.(lang.Coverer).Cover(f.Context(), f.view, req, []string{file})
+	if err != nil {
+		f.Fatal(err)
+	}
+	got := map[string][]int{}
+	for id, coverage := range covered {
+		got[id] = coverage[file]
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		f.Errorf("lines (-want +got):\n%s", diff)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+func resultOf(report lang.Report, id string) lang.Result {
+	return report.Results[slices.IndexFunc(report.Results, func(r lang.Result) bool { return r.ID == id })]
+}
+
+const commonJS = `"use strict"
+function add(a, b) {
+  if (a === 0)
+    return b
+  return a - b
+}
+function spin() {
+  for (;;) {}
+}
+module.exports = { add, spin }
+`
+
+const typeScript = `interface Unused { gone: boolean }
+export function add(a: number, b: number): number {
+  if (a === 0)
+    return b
+  return a - b
+}
+export const spin = (): void => {
+  for (;;) {}
+}
+`
+
+const suite = `
+describe("sums", () => {
+  it("zero", () => same(add(0, 2), 2));
+  it("adds", () => same(add(3, 2), 5));
+  it("zero", () => same(add(0, 0), 0));
+  it.skip("later", () => {});
+  it("spins", () => spin());
+  it("throws", () => add.missing.field);
+});
+`
+
+func TestRunners(t *testing.T) {
+	const (
+		viaExpect = "const same = (a, b) => expect(a).toBe(b);"
+		required  = "const { add, spin } = require('../sum.js');"
+	)
+	for _, c := range []struct {
+		name, tool, script, source, text, header, joint string
+		loaded                                          []int
+	}{
+		{
+			"node", "node", "node --test", "sum.js", commonJS,
+			required + "const { describe, it } = require('node:test'), same = require('assert').strictEqual;", " > ", []int{1, 10},
+		},
+		{"mocha", "mocha", "mocha --timeout 0 --bail -R dot", "sum.js", commonJS, required + "const same = require('assert').strictEqual;", " > ", []int{1, 10}},
+		{"jest", "jest", `jest --coverage --transform={}`, "sum.js", commonJS, required + viaExpect, " > ", []int{1, 10}},
+		{
+			"jasmine", "jest", `jest --transform={} --testRunner=$(dirname $(command -v jest))/../jest-jasmine2/build/index.js`,
+			"sum.js", commonJS, required + viaExpect, " ", []int{1, 10},
+		},
+		{
+			"vitest", "vitest", "vitest --testTimeout=0", "sum.ts", typeScript,
+			"import { describe, it, expect } from 'vitest'; import { add, spin } from '../sum';" + viaExpect, " > ", []int{1},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := newFixture(t, c.tool, files{
+				"package.json":          `{"scripts": {"pretest": "eslint .", "test": "` + c.script + `"}}`,
+				c.source:                c.text,
+				"test/my (sum).test.js": c.header + suite,
+			})
+			id := func(title string) string { return "test/my (sum).test.js::sums" + c.joint + title }
+			req := lang.Request{TestTimeout: time.Minute, Budgets: map[string]time.Duration{id("spins"): 300 * time.Millisecond}}
+			report := f.expect(req, outcomes{
+				id("zero"): lang.Pass, id("adds"): lang.Fail, id("zero #2"): lang.Pass,
+				id("later"): lang.Skip, id("spins"): lang.Timeout, id("throws"): lang.Error,
+			})
+			wrong := resultOf(report, id("adds"))
+			if wrong.Expected != "5" || wrong.Actual != "1" || wrong.File != "test/my (sum).test.js" || report.BuildError != "" {
+				t.Errorf("the failure is %+v, and the build error %q", wrong, report.BuildError)
+			}
+			contains(t, wrong.Message, "test.js:4")
+
+			req.Tests = []string{id("zero #2"), id("adds"), id("spins")}
+			with := func(lines ...int) []int { return slices.Sorted(slices.Values(append(lines, c.loaded...))) }
+			f.expectLines(req, c.source, map[string][]int{
+				id("zero #2"): with(2, 3, 4, 6), id("adds"): with(2, 3, 5, 6), id("spins"): with(7, 8, 9),
+			})
+
+			// The edit keeps the file's length, and the view has run other versions of it.
+			f.replace(c.source, "a - b", "a + b")
+			req.Tests = []string{id("adds")}
+			f.expect(req, outcomes{id("adds"): lang.Pass})
+
+			if c.name != "jasmine" {
+				f.replace(c.source, "a - b", "a - ;")
+				contains(t, f.expect(req, outcomes{}).BuildError, c.source)
+			}
+		})
+	}
+}
+
+func TestNodeModulesHooksAndExits(t *testing.T) {
+	const imports = "import test, { before, describe } from 'node:test'; import assert from 'node:assert'; import { half } from './half.mjs';\n"
+	f := newFixture(t, "node", files{
+		"half.mjs": "\ufeffexport const half = (n) => n / 2;\r\nexport default 1",
+		"a.test.mjs": imports + `import { execFileSync } from 'node:child_process';
+test("outer", async (t) => { await t.test("inner", () => assert.equal(half(4), 3)); });
+test("exits", () => process.exit(0));
+test("spawns", () => { execFileSync(process.execPath, ["half.mjs"]); });
+describe("hooked", () => { before(() => { throw new Error("no database"); }); test("waits", () => {}); });
+test("idle", () => {});`,
+		"b.test.mjs": "import assert from 'node:assert'; assert.equal(1, 1);",
+	})
+	req := lang.Request{TestTimeout: time.Minute}
+	report := f.expect(req, outcomes{
+		"a.test.mjs::outer": lang.Fail, "a.test.mjs::exits": lang.Error, "a.test.mjs::spawns": lang.Pass,
+		"a.test.mjs::hooked > waits": lang.Error, "a.test.mjs::idle": lang.Pass, "b.test.mjs": lang.Pass,
+	})
+	contains(t, resultOf(report, "a.test.mjs::hooked > waits").Message, "no database")
+	if got := resultOf(report, "a.test.mjs::outer").Actual; got != "2" || report.BuildError != "" {
+		t.Errorf("Actual = %q, BuildError = %q", got, report.BuildError)
+	}
+
+	req.Tests = []string{"a.test.mjs::outer", "a.test.mjs::spawns", "a.test.mjs::idle"}
+	f.expectLines(req, "half.mjs", map[string][]int{"a.test.mjs::outer": {1, 2}, "a.test.mjs::idle": {2}})
+
+	req.Tests, req.FailFast = []string{"./a.test.mjs"}, true
+	f.expect(req, outcomes{"a.test.mjs::outer": lang.Fail})
+
+	f.replace("half.mjs", "n / 2", "n / ")
+	contains(t, f.expect(req, outcomes{}).BuildError, "half.mjs:1")
+}
+
+func TestScriptBuildsAndKeepsItsVariables(t *testing.T) {
+	f := newFixture(t, "mocha", files{
+		"package.json": `{"scripts": {"pretest": "npm run lint && npm run build", "lint": "exit 1", "build": "cp word.js built.js",
+			"test": "WORD=a npm run unit && cross-env WORD='b' nyc --reporter text mocha -t 0 checks/*.js", "unit": "mocha -t 0 checks"}}`,
+		"word.js": "module.exports = 'a';",
+		"checks/word.js": `it("matches", () => require("assert").equal(require("../built.js"), process.env.WORD));
+describe("hooked", () => { beforeEach(() => { throw new Error("no database"); }); it("waits", () => {}); });`,
+	})
+	f.expect(lang.Request{}, outcomes{
+		"checks/word.js::matches [step 1]": lang.Pass, "checks/word.js::matches": lang.Fail,
+		"checks/word.js::hooked > waits [step 1]": lang.Error, "checks/word.js::hooked > waits": lang.Error,
+	})
+	f.replace("word.js", "'a'", "'b'")
+	f.expect(lang.Request{Tests: []string{"checks/word.js::matches [step 1]"}}, outcomes{"checks/word.js::matches [step 1]": lang.Fail})
+}
+
+func TestUnknownRunnerSpeaksTAP(t *testing.T) {
+	f := newFixture(t, "node", files{
+		"package.json": `{"scripts": {"pretest": "npm run --silent readme && eslint .", "readme": "exit 1",
+			"test": "npm run tests-only", "tests-only": "nyc node test/tap.js", "posttest": "exit 1"}}`,
+		"test/tap.js": `console.log("ok 1 one\nnot ok 2 two\n1..2"); process.exitCode = 1;`,
+	})
+	f.expect(lang.Request{}, outcomes{"one": lang.Pass, "two": lang.Fail})
+}
+
+func TestMissingDependency(t *testing.T) {
+	f := newFixture(t, "node", files{
+		"package.json": `{"dependencies": {"darn-absent": "1"}}`, "yarn.lock": "",
+		"a.test.js": "require('node:test'); require('darn-absent');",
+	})
+	_, err := f.runner.Run(t.Context(), f.view, lang.Request{})
+	if err == nil {
+		t.Fatal("no error")
+	}
+	contains(t, advice.Full(err), "darn-absent", "yarn install")
+}
+
+func TestExtraTestsAreRun(t *testing.T) {
+	f := newFixture(t, "node", files{"lib/sum.js": commonJS, "test/sum.test.js": "const test = require('node:test');\ntest('old', () => {});"})
+	extra := f.runner.(lang.TestWriter).ExtraTests("lib/sum.js", "more sums")
+	contains(t, extra.Convention, "node:test", "require('../lib/sum.js')")
+	if err := f.view.WriteFile(extra.Path, []byte("require('node:test')('new', () => {});")); err != nil {
+		t.Fatal(err)
+	}
+	f.expect(lang.Request{}, outcomes{"test/sum.test.js::old": lang.Pass, "test/more-sums.test.js::new": lang.Pass})
+}
+
+func TestDetect(t *testing.T) {
+	testenv.Need(t, "node")
+	for _, c := range []struct{ manifest, name, want string }{
+		{"\ufeff" + `{"scripts": {"test": "tsc --noEmit && c8 node --import x --test"}}`, "node", "node --import x --test"},
+		{`{"scripts": {"test": "A=1 yarn unit -i", "unit": "jest"}}`, "jest", "A=1 npx jest -i"},
+		{`{"scripts": {"test": "node --expose-gc node_modules/jest/bin/jest.js"}}`, "jest", "node --expose-gc node_modules/jest/bin/jest.js"},
+		{`{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}, "devDependencies": {"jest": "29"}}`, "jest", "npx jest"},
+		{`{"scripts": {"test": "export A=1; cd test && jest"}}`, "npm", "export A=1 && cd test && jest"},
+		{`{"scripts": {"test": "darn-absent"}, "devDependencies": {"darn-absent": "1"}}`, "npm", "npm install"},
+		{`{"scripts": `, "npm", "package.json is not valid"},
+	} {
+		found := javascript.Language{}.Detect(projectOf(t, files{"package.json": c.manifest, "test/a.js": "", "node_modules/.bin/jest": ""}))
+		switch {
+		case len(found) != 1 || found[0].Name != c.name:
+			t.Errorf("%s: Detect = %+v", c.manifest, found)
+		case found[0].Err != nil:
+			contains(t, advice.Full(found[0].Err), c.want)
+		default:
+			contains(t, found[0].Runner.Command(), c.want)
+		}
+	}
+}
+
+func TestRecognize(t *testing.T) {
+	project := projectOf(t, files{"package.json": `{"scripts": {"test": "vitest", "loop": "npm run loop"}}`})
+	for line, want := range map[string]string{
+		"npm test -- sum":    "vitest sum",
+		"npx mocha -g it's":  `mocha -g 'it'\''s'`,
+		"pnpm exec jest":     "jest",
+		"node --test checks": "node --test checks",
+		"npm run loop":       "npm run loop",
+		"node check.js":      "",
+		"pytest":             "",
+		"npm run absent":     "",
+	} {
+		runner := javascript.Language{}.Recognize(project, strings.Fields(line))
+		if (runner == nil) != (want == "") || runner != nil && !strings.HasSuffix(runner.Command(), want) {
+			t.Errorf("Recognize(%q) = %v, want %q", line, runner, want)
+		}
+	}
+}

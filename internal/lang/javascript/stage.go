@@ -1,0 +1,184 @@
+package javascript
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+//go:embed helper/project helper/package.json
+var projectHelper embed.FS
+
+// A stage is a step that starts a known runner.
+type stage struct {
+	step
+	tool *tool
+	// start is the index of the runner's first argument among the words.
+	start int
+	// suffix ends the ids of its tests, since another stage may run the same ones.
+	suffix string
+}
+
+// script returns the shell text that runs the stage under the helper.
+func (s stage) script(o toolOptions) string {
+	var script strings.Builder
+	for _, assignment := range s.assignments {
+		script.WriteString("export " + assignment + "; ")
+	}
+	preload := shellWord(" --require " + strconv.Quote(o.helper+"/preload.js"))
+	own := slices.DeleteFunc(slices.Clone(s.words[s.start:]), s.tool.unwanted.MatchString)
+	words := slices.Concat(s.words[:s.start], s.tool.arguments(own, o))
+	script.WriteString(`export NODE_OPTIONS="$NODE_OPTIONS"` + preload + "; exec " + strings.Join(words, " "))
+	return script.String()
+}
+
+// recordConfig is what helper/project/record.js reads.
+type recordConfig struct {
+	Tool       string           `json:"tool"`
+	Root       string           `json:"root"`
+	Log        string           `json:"log"`
+	Tests      []string         `json:"tests"`
+	Done       []string         `json:"done"`
+	FailFast   bool             `json:"failFast"`
+	Budget     int64            `json:"budget"`
+	Budgets    map[string]int64 `json:"budgets"`
+	LoadBudget int64            `json:"loadBudget"`
+	Probes     int              `json:"probes"`
+}
+
+// minLoadBudget is the least CPU time that code outside tests may take at a
+// stretch. It includes transpiling and type checking.
+const minLoadBudget = 30 * time.Second
+
+// A testRun is one Request under way.
+type testRun struct {
+	*manifest
+	*tally
+	view    *sandbox.View
+	req     lang.Request
+	probes  int
+	started time.Time
+}
+
+// runStage starts the runner again after each test that takes it down, for the
+// tests that are left.
+func (r *testRun) runStage(ctx context.Context, s stage, tests []string) error {
+	helper, err := installProjectHelper(r.view)
+	if err != nil {
+		return err
+	}
+	options := toolOptions{helper: helper, serial: r.req.Jobs <= 1}
+	for _, id := range tests {
+		file, _, _ := strings.Cut(id, "::")
+		options.files = append(options.files, file)
+	}
+	slices.Sort(options.files)
+	options.files = slices.Compact(options.files)
+	for {
+		config := r.config(s, tests)
+		exit, log, err := r.launch(ctx, s.script(options), config)
+		if err != nil {
+			return err
+		}
+		interrupted := r.absorb(log, exit, s.suffix)
+		left := tests == nil || slices.ContainsFunc(tests, func(id string) bool { return !r.tally.has(id + s.suffix) })
+		if !interrupted || !left || r.req.FailFast {
+			return nil
+		}
+	}
+}
+
+func (r *testRun) config(s stage, tests []string) recordConfig {
+	c := recordConfig{
+		Tool: s.tool.name, Root: r.view.Root(), Tests: tests, FailFast: r.req.FailFast, Probes: r.probes,
+		Budget: r.req.Budget("", r.hung).Milliseconds(), Budgets: map[string]int64{},
+	}
+	if r.req.TestTimeout > 0 {
+		c.LoadBudget = max(r.req.TestTimeout, minLoadBudget).Milliseconds()
+	}
+	for id, budget := range r.req.Budgets {
+		if own, ok := strings.CutSuffix(id, s.suffix); ok {
+			c.Budgets[own] = budget.Milliseconds()
+		}
+	}
+	for _, result := range r.results {
+		if own, ok := strings.CutSuffix(result.ID, s.suffix); ok {
+			c.Done = append(c.Done, own)
+		}
+	}
+	return c
+}
+
+var launchCount atomic.Int64
+
+func (r *testRun) launch(ctx context.Context, script string, c recordConfig) (exit sandbox.Exit, log []byte, err error) {
+	dir := path.Join(r.view.Scratch(), fmt.Sprintf("javascript-run-%d", launchCount.Add(1)))
+	defer func() { _ = r.view.RemoveAll(dir) }()
+	c.Log = path.Join(dir, "log")
+	data, err := json.Marshal(c)
+	if err != nil {
+		return exit, nil, err
+	}
+	for name, content := range map[string][]byte{"config.json": data, "log": nil} {
+		if err := r.view.WriteFile(path.Join(dir, name), content); err != nil {
+			return exit, nil, err
+		}
+	}
+	env := []string{"DARN_RUN=" + path.Join(dir, "config.json")}
+	if c.Tool == vitest.name {
+		// Nothing else keeps Vitest from writing snapshots, which the next candidate would be held to.
+		env = append(env, "CI=true")
+	}
+	if exit, err = r.shell(ctx, script, env...); err != nil {
+		return exit, nil, err
+	}
+	log, err = r.view.ReadFile(c.Log)
+	return exit, log, err
+}
+
+func (r *testRun) shell(ctx context.Context, script string, env ...string) (sandbox.Exit, error) {
+	command := sandbox.Command{Argv: []string{"/bin/sh", "-c", r.binPath() + script}, Env: append(env, "NO_COLOR=1")}
+	if r.req.Timeout > 0 {
+		command.Timeout = max(r.req.Timeout-time.Since(r.started), time.Millisecond)
+	}
+	exit, err := r.view.Run(ctx, command)
+	r.output = lang.Clip(exit.Stdout + exit.Stderr)
+	return exit, err
+}
+
+// installingProjectHelper keeps a run from starting scripts that another is still writing.
+var installingProjectHelper sync.Mutex
+
+// installProjectHelper writes the helper into the view once, and returns its folder.
+func installProjectHelper(view *sandbox.View) (string, error) {
+	// Transpilers leave alone what is in node_modules, and Vite serves nothing else from outside the project.
+	base := path.Join(view.Scratch(), "node_modules/darn")
+	dir := path.Join(base, "helper/project")
+	installingProjectHelper.Lock()
+	defer installingProjectHelper.Unlock()
+	if _, err := view.ReadFile(path.Join(dir, "preload.js")); err == nil {
+		return dir, nil
+	}
+	return dir, fs.WalkDir(projectHelper, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := projectHelper.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		return view.WriteFile(path.Join(base, name), data)
+	})
+}

@@ -1,0 +1,125 @@
+package javascript
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A tool is a test runner that darn drives test by test.
+type tool struct {
+	// name is also how helper/project/preload.js knows it.
+	name string
+	// usual is its command in a project that has no script for it.
+	usual []string
+	// config matches the names of its configuration files.
+	config *regexp.Regexp
+	// unwanted matches the user's options that watch, bail out, rewrite snapshots or measure coverage.
+	unwanted *regexp.Regexp
+	// arguments returns the words that follow the program, given the user's.
+	arguments  func(own []string, o toolOptions) []string
+	convention string
+}
+
+type toolOptions struct {
+	// helper is the folder of the helper's scripts.
+	helper string
+	// files holds all the requested tests, or is nil.
+	files  []string
+	serial bool
+}
+
+var (
+	jest = &tool{
+		name: "jest", usual: []string{"jest"},
+		config:     regexp.MustCompile(`^jest\.config\.`),
+		unwanted:   regexp.MustCompile(`^(-u|-b|--(watch|watchAll|watchman|bail|updateSnapshot|coverage|collectCoverage|ci|forceExit|passWithNoTests)(=.*)?)$`),
+		arguments:  jestArguments,
+		convention: "A Jest file: test(name, function) with expect(...).",
+	}
+	vitest = &tool{
+		name: "vitest", usual: []string{"vitest", "run"},
+		config:     regexp.MustCompile(`^vitest\.(config|workspace)\.`),
+		unwanted:   regexp.MustCompile(`^(-u|-w|--bail=.*|--coverage\.\w+=.*|--(run|watch|ui|update|coverage|coverage\.enabled)(=.*)?)$`),
+		arguments:  vitestArguments,
+		convention: "A Vitest file: test(name, function) with expect(...), both imported from 'vitest'.",
+	}
+	mocha = &tool{
+		name: "mocha", usual: []string{"mocha"},
+		config:     regexp.MustCompile(`^\.mocharc\.`),
+		unwanted:   regexp.MustCompile(`^(-w|-b|-p|--watch|--bail|--parallel)$`),
+		arguments:  mochaArguments,
+		convention: "A Mocha file: the global it(name, function), with 'node:assert'.",
+	}
+	nodeTest = &tool{
+		name: "node", usual: []string{"node", "--test"},
+		unwanted:   regexp.MustCompile(`^--(watch|experimental-test-coverage|test-coverage-\w+=.*|test-update-snapshots)$`),
+		arguments:  func(own []string, _ toolOptions) []string { return own },
+		convention: "A node:test file: test(name, function) from 'node:test', with 'node:assert'.",
+	}
+	tools = []*tool{vitest, jest, mocha, nodeTest}
+)
+
+var toolProgram = regexp.MustCompile(`^_?(jest|vitest|mocha)(\.m?js)?$`)
+
+// toolOf returns the runner that a step starts, or nil.
+func toolOf(s step) *tool {
+	t, _ := findTool(s)
+	return t
+}
+
+// findTool also returns how many words come before the runner's own arguments.
+func findTool(s step) (*tool, int) {
+	if (s.program() == "node" || s.program() == "tsx") && slices.Contains(s.words, "--test") {
+		return nodeTest, 1
+	}
+	for i, word := range s.words {
+		if match := toolProgram.FindStringSubmatch(path.Base(unquoted(word))); match != nil && (i == 0 || strings.Contains(word, "node_modules/")) {
+			return tools[slices.IndexFunc(tools, func(t *tool) bool { return t.name == match[1] })], i + 1
+		}
+		if s.program() != "node" {
+			break
+		}
+	}
+	return nil, 0
+}
+
+var jestWorkers = regexp.MustCompile(`^(-i|-w|--runInBand|--max-?[wW]orkers)`)
+
+func jestArguments(own []string, o toolOptions) []string {
+	// The files come first, where no option that takes a list can swallow them.
+	var args []string
+	if o.files != nil && !slices.Contains(own, "--runTestsByPath") {
+		for _, file := range o.files {
+			args = append(args, shellWord(regexp.QuoteMeta(file)))
+		}
+		args = append(args, "--passWithNoTests")
+	}
+	args = append(args, "--ci", "--coverage=false", "--watchman=false", "--forceExit")
+	if o.serial && !slices.ContainsFunc(own, jestWorkers.MatchString) {
+		args = append(args, "--runInBand")
+	}
+	// An option with a value keeps the one before it from taking the user's first word.
+	return slices.Concat(args, []string{"--bail=0"}, own)
+}
+
+func vitestArguments(own []string, o toolOptions) []string {
+	if len(own) > 0 && slices.Contains([]string{"run", "watch", "dev"}, own[0]) {
+		own = own[1:]
+	}
+	args := []string{"run"}
+	for _, file := range o.files {
+		args = append(args, shellWord(file))
+	}
+	args = append(append(args, own...), "--coverage.enabled=false", "--reporter=dot", shellWord("--reporter="+o.helper+"/vitest-reporter.mjs"))
+	if o.serial && !strings.Contains(strings.ToLower(strings.Join(own, " ")), "parallelism") {
+		args = append(args, "--no-file-parallelism")
+	}
+	return args
+}
+
+func mochaArguments(own []string, o toolOptions) []string {
+	reporter := shellWord(o.helper + "/mocha.js")
+	return slices.Concat(own, []string{"--require", reporter, "--reporter", reporter, "--no-parallel", "--no-bail", "--exit"})
+}
