@@ -39,8 +39,8 @@ func isJava(file string) bool {
 	return strings.HasSuffix(file, ".java") && path.Base(file) != "module-info.java"
 }
 
-// extraTest describes a new test class in folder. Pkg says which package it must declare.
-func extraTest(folder, pkg, name, adapter string) lang.TestFile {
+// extraTest describes a new test class in folder.
+func extraTest(folder, sourcePath, name, adapter string) lang.TestFile {
 	words := strings.FieldsFunc(name, func(r rune) bool { return r >= 0x80 || !isWordByte(byte(r)) })
 	class := strings.Join(slices.Concat([]string{"Darn"}, words, []string{"Test"}), "_")
 	framework := "JUnit 4 (org.junit.Test, org.junit.Assert)"
@@ -49,6 +49,6 @@ func extraTest(folder, pkg, name, adapter string) lang.TestFile {
 	}
 	return lang.TestFile{
 		Path:       path.Join(folder, class+".java"),
-		Convention: fmt.Sprintf("A %s test class, declared as `public class %s` in %s, with public void test methods.", framework, class, pkg),
+		Convention: fmt.Sprintf("A %s test class, declared as `public class %s` in the same package as %s, with public void test methods.", framework, class, sourcePath),
 	}
 }

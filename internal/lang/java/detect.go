@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,34 +14,157 @@ import (
 	"github.com/darn/darn/internal/lang"
 )
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
-	var sources, tests []string
-	jupiter := false
+var (
+	mavenFiles  = []string{"pom.xml"}
+	gradleFiles = []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+)
+
+// A javaProject is a project's Java files, sorted into tests and the rest.
+type javaProject struct {
+	sources, tests []string
+	// modules lists the folders that have a build file or Maven's layout, and the root.
+	modules []string
+	// adapter is the framework that the tests are written for.
+	adapter string
+}
+
+func survey(project lang.Project) javaProject {
+	p := javaProject{modules: []string{"."}, adapter: junit4}
 	for _, file := range project.Files {
+		if name := path.Base(file); slices.Contains(mavenFiles, name) || slices.Contains(gradleFiles, name) {
+			p.modules = append(p.modules, path.Dir(file))
+		}
 		if !isJava(file) {
 			continue
 		}
+		if module, _, found := strings.Cut(file, "/src/main/java/"); found {
+			p.modules = append(p.modules, module)
+		}
 		// A file that cannot be read is reported by whatever compiles it.
-		text, _ := os.ReadFile(filepath.Join(project.Root, file))
-		if usesTestLibrary(string(text)) {
-			tests = append(tests, file)
-			jupiter = jupiter || strings.Contains(string(text), "org.junit.jupiter")
+		data, _ := os.ReadFile(filepath.Join(project.Root, file))
+		if text := string(data); usesTestLibrary(text) || strings.Contains("/"+file, "/src/test/java/") {
+			p.tests = append(p.tests, file)
+			if strings.Contains(text, "org.junit.jupiter") {
+				p.adapter = junit5
+			}
 		} else {
-			sources = append(sources, file)
+			p.sources = append(p.sources, file)
 		}
 	}
-	if len(tests) == 0 {
+	p.modules = unique(p.modules)
+	return p
+}
+
+// moduleOf returns the innermost module that holds a file.
+func (p javaProject) moduleOf(file string) string {
+	folder := path.Dir(file)
+	for folder != "." && folder != "/" && !slices.Contains(p.modules, folder) {
+		folder = path.Dir(folder)
+	}
+	return folder
+}
+
+// mainSources returns a module's sources: those in the usual folder, if it has any there.
+func (p javaProject) mainSources(module string) []string {
+	var usual, all []string
+	for _, file := range p.sources {
+		if module != "." && !strings.HasPrefix(file, module+"/") || p.moduleOf(file) != module {
+			continue
+		}
+		if strings.HasPrefix(file, path.Join(module, "src/main/java")+"/") {
+			usual = append(usual, file)
+		} else if !testFolder.MatchString(file) {
+			all = append(all, file)
+		}
+	}
+	if usual != nil {
+		return usual
+	}
+	return all
+}
+
+// Detect implements lang.Detector.
+func (Language) Detect(project lang.Project) []lang.Detection {
+	p := survey(project)
+	if len(p.tests) == 0 {
 		return nil
 	}
-	plain := lang.Detection{Name: "junit", Why: fmt.Sprintf("%d Java files that use JUnit", len(tests)), TestFiles: len(tests)}
-	if jupiter {
+	var found []lang.Detection
+	for _, t := range []struct {
+		name, command, wrapperHome, install string
+		files                               []string
+		tool                                tool
+	}{
+		{"maven", "mvn", ".m2/wrapper", "Install Maven: apt install maven, or brew install maven.", mavenFiles, maven{p.modules}},
+		{"gradle", "gradle", ".gradle/wrapper", "Install Gradle: brew install gradle, or see https://gradle.org/install.", gradleFiles, gradle{}},
+	} {
+		i := slices.IndexFunc(t.files, func(name string) bool { return slices.Contains(project.Files, name) })
+		if i < 0 {
+			continue
+		}
+		detection := lang.Detection{Name: t.name, Why: fmt.Sprintf("%s and %d test files", t.files[i], len(p.tests)), TestFiles: len(p.tests)}
+		if command, err := chooseCommand(project, t.command, t.wrapperHome); err != nil {
+			detection.Err = advice.Wrap(err, "%s", t.install)
+		} else {
+			detection.Runner = newBuild(t.tool, []string{command, "test"}, p)
+		}
+		found = append(found, detection)
+	}
+	if found == nil {
+		found = append(found, detectPlain(project, p))
+	}
+	return found
+}
+
+// chooseCommand prefers the project's wrapper script, unless that would have to download its tool.
+func chooseCommand(project lang.Project, command, wrapperHome string) (string, error) {
+	_, missing := exec.LookPath(command)
+	home, _ := os.UserHomeDir()
+	_, neverUsed := os.Stat(filepath.Join(home, wrapperHome))
+	if _, err := exec.LookPath(filepath.Join(project.Root, command+"w")); err == nil && (missing != nil || neverUsed == nil) {
+		return "./" + command + "w", nil
+	}
+	return command, missing
+}
+
+// Recognize implements lang.Recognizer.
+func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+	switch path.Base(argv[0]) {
+	case "mvn", "mvnw":
+		// Other goals leave no reports to read.
+		if slices.ContainsFunc([]string{"test", "package", "verify", "install"}, func(goal string) bool { return slices.Contains(argv, goal) }) {
+			p := survey(project)
+			return newBuild(maven{p.modules}, argv, p)
+		}
+	case "gradle", "gradlew":
+		if slices.ContainsFunc(argv[1:], runsGradleTests) {
+			return newBuild(gradle{}, argv, survey(project))
+		}
+	}
+	return nil
+}
+
+func runsGradleTests(arg string) bool {
+	task := arg[strings.LastIndexByte(arg, ':')+1:]
+	return task == "test" || task == "check" || task == "build" || strings.HasSuffix(task, "Test")
+}
+
+func detectPlain(project lang.Project, p javaProject) lang.Detection {
+	plain := lang.Detection{Name: "junit", Why: fmt.Sprintf("%d Java test files and no build file", len(p.tests)), TestFiles: len(p.tests)}
+	switch {
+	case slices.ContainsFunc(project.Files, func(file string) bool {
+		return slices.Contains(mavenFiles, path.Base(file)) || slices.Contains(gradleFiles, path.Base(file))
+	}):
+		// Java is then only a part of this project, and must not outvote its other tests.
+		plain.Why, plain.TestFiles = "Java tests with a build file in a folder below", 0
+		plain.Err = advice.Wrap(errors.New("the Java tests belong to a build in a folder below this one"), "Run darn in the folder of that pom.xml or build.gradle.")
+	case p.adapter == junit5:
 		plain.Err = advice.Wrap(errors.New("without a build file only JUnit 4 can be run, and these tests use JUnit 5"),
 			"Add a pom.xml or build.gradle, or give the command with --test.")
-	} else {
-		plain.Runner, plain.Err = JUnit(Layout{Sources: sources, Tests: tests, Resources: resourceFolders(project), Classpath: projectJars(project)})
+	default:
+		plain.Runner, plain.Err = JUnit(Layout{Sources: p.sources, Tests: p.tests, Resources: resourceFolders(project), Classpath: projectJars(project)})
 	}
-	return []lang.Detection{plain}
+	return plain
 }
 
 // resourceFolders returns the folders in which Maven's layout, and the simple one, keep resources.

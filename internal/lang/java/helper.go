@@ -61,10 +61,10 @@ func (j jdk) javac(args ...string) sandbox.Command {
 	return command
 }
 
-// run runs a tool of the JDK, and says how to get one if it is missing.
+// run runs a command, and says how to get a JDK if that is what is missing.
 func run(ctx context.Context, view *sandbox.View, command sandbox.Command) (sandbox.Exit, error) {
 	exit, err := view.Run(ctx, command)
-	if errors.Is(err, exec.ErrNotFound) {
+	if errors.Is(err, exec.ErrNotFound) && slices.Contains([]string{"java", "javac", "jar"}, path.Base(command.Argv[0])) {
 		err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
 	}
 	return exit, err
@@ -155,16 +155,20 @@ const publish = `part=$(mktemp "$2.XXXXXX") && cp "$1" "$part" && { mv -n "$part
 func (h *helperJar) compile(ctx context.Context, view *sandbox.View, sources map[string]string, jar string) error {
 	folder := path.Join(view.Scratch(), "java-helper")
 	classes, built := path.Join(folder, "classes"), path.Join(folder, "helper.jar")
-	args := append(compilerExports(), "-d", classes, "-cp", classPath([]string{classes}, h.libraries))
+	args := append(compilerExports(), "-source", "11", "-target", "11", "-d", classes, "-cp", classPath([]string{classes}, h.libraries))
 	for name, text := range sources {
 		args = append(args, path.Join(folder, name))
 		if err := view.WriteFile(path.Join(folder, name), []byte(text)); err != nil {
 			return err
 		}
 	}
+	manifest := path.Join(folder, "MANIFEST.MF")
+	if err := view.WriteFile(manifest, []byte("Premain-Class: darn.Agent\n")); err != nil {
+		return err
+	}
 	for _, step := range []sandbox.Command{
 		h.jdk.javac(args...),
-		h.jdk.command("jar", []string{"-J" + quickJVM, "c0f", built, "-C", classes, "."}),
+		h.jdk.command("jar", []string{"-J" + quickJVM, "c0fm", built, manifest, "-C", classes, "."}),
 		{Argv: []string{"sh", "-c", publish, "sh", built, jar}},
 	} {
 		exit, err := run(ctx, view, step)

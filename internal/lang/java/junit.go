@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
@@ -64,7 +65,7 @@ func (r *plainJUnit) Command() string {
 
 // ExtraTests implements lang.TestWriter.
 func (r *plainJUnit) ExtraTests(sourcePath, name string) lang.TestFile {
-	return extraTest(extraTestFolder, "the same package as "+sourcePath, name, junit4)
+	return extraTest(extraTestFolder, sourcePath, name, junit4)
 }
 
 // contents lists the Java files and the test classes that the view holds now.
@@ -178,7 +179,7 @@ func (r *plainJUnit) compile(ctx context.Context, view *sandbox.View, files []st
 		return "", err
 	}
 	javac := r.helper.jdk.javac(append(r.javacOptions(), "-encoding", encoding, "-cp", classPath(r.helper.libraries), "-d", classes, "@"+listFile)...)
-	javac.Env = []string{utf8Locale}
+	javac.Env = localeFor(view, files)
 	exit, err := run(ctx, view, javac)
 	if err != nil || exit.OK() {
 		return "", err
@@ -188,8 +189,13 @@ func (r *plainJUnit) compile(ctx context.Context, view *sandbox.View, files []st
 
 var argumentEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// utf8Locale lets a JVM open files whose names are not ASCII.
-const utf8Locale = "LC_ALL=C.UTF-8"
+// localeFor returns the variables with which a JVM can open files whose names are not ASCII.
+func localeFor(view *sandbox.View, files []string) []string {
+	if strings.ContainsFunc(view.Root()+strings.Join(files, ""), func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return []string{"LC_ALL=C.UTF-8"}
+	}
+	return nil
+}
 
 // Run implements lang.Runner.
 func (r *plainJUnit) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
@@ -211,9 +217,9 @@ func (r *plainJUnit) Run(ctx context.Context, view *sandbox.View, req lang.Reque
 		return lang.Report{BuildError: problems}, err
 	}
 	command := r.helper.jdk.command("java", quietJVM, utf8Streams, []string{
-		"-ea", "-Xmx1g", "-cp", classPath([]string{classes}, r.layout.Resources, r.helper.libraries, []string{jar}), "darn.ColdTests",
+		"-ea", "-Xmx1g", "-cp", classPath([]string{classes}, r.layout.Resources, r.helper.libraries, []string{jar}), "darn.ColdTests", folder,
 	})
-	command.Env = r.layout.Env
+	command.Env = append(localeFor(view, files), r.layout.Env...)
 	tests := coldTests{view: view, command: command, folder: folder, req: req, started: started, classes: testClasses, exclude: r.layout.Exclude}
 	report, err := tests.run(ctx)
 	nameFiles(report.Results, files)
@@ -227,7 +233,7 @@ func (r *plainJUnit) module(ctx context.Context, view *sandbox.View) (module, er
 		helper: &r.helper, classes: classes, exclude: r.layout.Exclude, testFiles: files,
 		workspace: workspace{
 			sources: files, classPath: slices.Concat(r.layout.Resources, r.helper.libraries), encoding: r.layout.Encoding,
-			javacOptions: r.javacOptions(), env: append([]string{utf8Locale}, r.layout.Env...), assertions: true,
+			javacOptions: r.javacOptions(), env: r.layout.Env, assertions: true,
 		},
 	}, err
 }

@@ -1,19 +1,13 @@
 package java
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -46,7 +40,8 @@ func (t *coldTests) run(ctx context.Context) (lang.Report, error) {
 	var output string
 	for {
 		before := len(t.results.list)
-		exit, events, err := t.attempt(ctx)
+		t.command.Timeout = timeLeft(t.req, t.started)
+		exit, events, err := exchange(ctx, t.view, t.command, t.folder, t.request())
 		if err != nil {
 			return lang.Report{}, err
 		}
@@ -54,7 +49,9 @@ func (t *coldTests) run(ctx context.Context) (lang.Report, error) {
 		ended := t.record(events, exit)
 		stopped := t.req.FailFast && slices.ContainsFunc(t.results.list, func(r lang.Result) bool { return r.Outcome.Failed() })
 		if ended || stopped || exit.TimedOut || len(t.results.list) == before {
-			return lang.Report{Results: t.results.list, Output: lang.Clip(output), Incomplete: !ended && !stopped}, nil
+			report := t.results.report()
+			report.Output, report.Incomplete = lang.Clip(output), !ended && !stopped
+			return report, nil
 		}
 	}
 }
@@ -64,45 +61,13 @@ func (t *coldTests) request() []string {
 	for _, result := range t.results.list {
 		done = append(done, result.ID)
 	}
-	limits := func(id string) []string {
-		budget := t.req.Budget(id, t.hung)
-		return []string{micros(budget), micros(lang.WallLimit(budget))}
-	}
-	request := appendLists([]string{junit4, strconv.FormatBool(t.req.FailFast)}, t.classes, t.req.Tests, done)
-	request = append(request, limits("")...)
-	for id := range t.req.Budgets {
-		request = append(append(request, id), limits(id)...)
-	}
-	return request
-}
-
-func (t *coldTests) attempt(ctx context.Context) (sandbox.Exit, []byte, error) {
-	requestFile, eventFile := path.Join(t.folder, "request"), path.Join(t.folder, "events")
-	var request bytes.Buffer
-	if err := errors.Join(wire.Write(&request, t.request()...), t.view.WriteFile(requestFile, request.Bytes()), t.view.RemoveAll(eventFile)); err != nil {
-		return sandbox.Exit{}, nil, err
-	}
-	command := t.command
-	command.Argv = slices.Concat(command.Argv, []string{requestFile, eventFile})
-	if t.req.Timeout > 0 {
-		command.Timeout = max(t.req.Timeout-time.Since(t.started), time.Millisecond)
-	}
-	exit, err := run(ctx, t.view, command)
-	if err != nil {
-		return exit, nil, err
-	}
-	events, err := t.view.ReadFile(eventFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return exit, events, err
+	return append(appendLists([]string{strconv.FormatBool(t.req.FailFast)}, t.classes, t.req.Tests, done), limits(t.req, t.hung)...)
 }
 
 // record takes one process's events, and reports whether it came to its end.
-func (t *coldTests) record(events []byte, exit sandbox.Exit) bool {
-	reader := bufio.NewReader(bytes.NewReader(events))
+func (t *coldTests) record(events [][]string, exit sandbox.Exit) bool {
 	running := ""
-	for event, err := wire.Read(reader); err == nil; event, err = wire.Read(reader) {
+	for _, event := range events {
 		switch {
 		case event[0] == "end":
 			return true

@@ -88,12 +88,13 @@ func (s *testScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Re
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range s.modules {
-			if trial.Thorough {
-				nameFiles(gathered.list, m.testFiles)
+		reports[n] = gathered.report()
+		reports[n].BuildError += problems
+		if trial.Thorough {
+			for _, m := range s.modules {
+				nameFiles(reports[n].Results, m.testFiles)
 			}
 		}
-		reports[n] = lang.Report{Results: gathered.list, BuildError: problems}
 	}
 	return reports, nil
 }
@@ -137,7 +138,7 @@ func (m *module) list(ctx context.Context, n int) (ids []string, problems string
 		}
 		reply, err := m.server.ask(ctx, lang.WallLimit(listBudget), 3, "list", class, micros(listBudget))
 		if _, died := errors.AsType[*wire.Died](err); died {
-			ids = append(ids, class+"#initializationError")
+			ids = append(ids, class+setupSuffix)
 			continue
 		}
 		if err != nil {

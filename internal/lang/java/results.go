@@ -23,7 +23,7 @@ func decodeResult(done []string) lang.Result {
 }
 
 // comparison matches the message of assertEquals in JUnit 4 and 5.
-var comparison = regexp.MustCompile(`(?s)expected: ?(?:[\w.$]+)?<(.*?)> but was: ?(?:[\w.$]+)?<(.*?)>(?:\n\s+at |\s*$)`)
+var comparison = regexp.MustCompile(`(?s)expected: ?(?:[\w.$]+)?<(.*?)> but was: ?(?:[\w.$]+)?<(.*?)>\s*(?:\n|$)`)
 
 // results gathers tests in order. The invocations of a parameterised test share
 // an id, and its result is that of the first to fail.
@@ -51,6 +51,24 @@ func (r *results) add(result lang.Result) {
 		r.list[i] = result
 	}
 	r.list[i].Duration = total
+}
+
+// setupSuffix ends the id of a failure of a whole class, outside its tests.
+const setupSuffix = "#initializationError"
+
+// report counts a class that could not start as a build error: it is no test,
+// and no run would ever show it passing.
+func (r *results) report() lang.Report {
+	var report lang.Report
+	for _, result := range r.list {
+		class, isSetup := strings.CutSuffix(result.ID, setupSuffix)
+		if !isSetup {
+			report.Results = append(report.Results, result)
+		} else if result.Outcome.Failed() {
+			report.BuildError += class + ": " + result.Message + "\n"
+		}
+	}
+	return report
 }
 
 // classOf returns the one of classes that holds a test, perhaps in a nested class, or "".

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -21,7 +23,7 @@ const tainted = "tainted"
 
 // warmJVM bounds the helper's memory. Each candidate's classes are garbage, and
 // are collected when they fill the metaspace.
-var warmJVM = []string{quickJVM, "-Xms128m", "-Xmn48m", "-Xmx768m", "-XX:MetaspaceSize=64m", "-XX:MaxMetaspaceFreeRatio=50"}
+var warmJVM = []string{quickJVM, "-Xms128m", "-Xmn24m", "-Xmx768m", "-XX:MetaspaceSize=64m", "-XX:MaxMetaspaceFreeRatio=50"}
 
 // A workspace is what a server compiles and runs. Its paths are absolute, or relative to the root.
 type workspace struct {
@@ -68,9 +70,15 @@ func startServer(ctx context.Context, view *sandbox.View, helper *helperJar, w w
 	if err != nil {
 		return nil, err
 	}
+	libraries := slices.Clone(helper.libraries)
+	for i, library := range libraries {
+		if !path.IsAbs(library) {
+			libraries[i] = path.Join(view.Root(), library)
+		}
+	}
 	command := helper.jdk.command("java", quietJVM, warmJVM, utf8Streams, compilerExports(), w.jvmOptions,
-		[]string{"-cp", classPath([]string{jar}, helper.libraries), "darn.Server"})
-	command.Dir, command.Env = w.dir, w.env
+		[]string{"-cp", classPath([]string{jar}, libraries), "darn.Server"})
+	command.Dir, command.Env = w.dir, append(localeFor(view, w.sources), w.env...)
 	s := &server{}
 	s.Helper = wire.Helper{View: view, Command: command, Setup: func(ctx context.Context, h *wire.Helper) error {
 		s.loadedFrom, s.selected = -1, -1

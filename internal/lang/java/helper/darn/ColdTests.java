@@ -5,40 +5,26 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
- * Runs test classes as they are, with nothing instrumented. It reads a request from the file
- * args[0] and appends events to the file args[1]. A test that hangs cannot be stopped, so it ends
+ * Runs JUnit 4 classes as they are, with nothing instrumented. Its argument is a folder with a
+ * request, to which it adds events. A test that hangs cannot be stopped, so it ends
  * the process, and darn starts another for the tests that are left.
  */
 final class ColdTests implements Framework.Listener {
   private static final long POLL_MILLIS = 10;
 
-  /** Limits in microseconds, of which zero means none. */
-  private static final class Limit {
-    final long cpu;
-    final long wall;
-
-    Limit(Wire.Message request) {
-      cpu = request.number();
-      wall = request.number();
-    }
-  }
-
   private final Wire wire;
-  private final Framework framework;
+  private final Framework framework = Framework.named("JUnit4");
   private final boolean failFast;
   private final List<String> classes;
   /** Empty for all tests. */
   private final Set<String> wanted;
   private final Set<String> done;
-  private final Limit usual;
-  private final Map<String, Limit> limits = new HashMap<>();
+  private final Limits limits;
   private final ThreadGroup group = Thread.currentThread().getThreadGroup();
 
   /** The test that is to blame if the process hangs or ends now, or null. */
@@ -47,7 +33,7 @@ final class ColdTests implements Framework.Listener {
   private long startedAt;
 
   public static void main(String[] args) throws Exception {
-    ColdTests tests = new ColdTests(new Wire(new FileInputStream(args[0]), new FileOutputStream(args[1])));
+    ColdTests tests = new ColdTests(new Wire(new FileInputStream(args[0] + "/request"), new FileOutputStream(args[0] + "/events")));
     Thread watchdog = new Thread(tests.group.getParent(), tests::watch);
     watchdog.setDaemon(true);
     watchdog.start();
@@ -60,15 +46,11 @@ final class ColdTests implements Framework.Listener {
   private ColdTests(Wire wire) throws IOException, ReflectiveOperationException {
     this.wire = wire;
     Wire.Message request = wire.read();
-    framework = Framework.named(request.text());
     failFast = Boolean.parseBoolean(request.text());
     classes = request.list();
     wanted = new HashSet<>(request.list());
     done = new HashSet<>(request.list());
-    usual = new Limit(request);
-    while (request.hasMore()) {
-      limits.put(request.text(), new Limit(request));
-    }
+    limits = new Limits(request);
   }
 
   private void runClass(String className) {
@@ -127,9 +109,7 @@ final class ColdTests implements Framework.Listener {
   }
 
   private synchronized void checkLimit() {
-    Limit limit = limits.getOrDefault(current, usual);
-    if (current == null || limit.cpu == 0
-        || meter.micros() <= limit.cpu && (System.nanoTime() - startedAt) / 1000 <= limit.wall) {
+    if (current == null || !limits.exceeded(current, meter.micros(), (System.nanoTime() - startedAt) / 1000)) {
       return;
     }
     StringBuilder message = new StringBuilder("timed out\n");

@@ -26,11 +26,16 @@ final class CpuMeter {
     return Arrays.copyOf(threads, group.enumerate(threads));
   }
 
+  /** Returns a thread's CPU time, or -1 if it has ended. */
+  @SuppressWarnings("deprecation") // The successor of getId needs JDK 19.
+  static long nanos(Thread thread) {
+    return THREADS.getThreadCpuTime(thread.getId());
+  }
+
   /** Returns the microseconds used since this meter was made. */
   synchronized long micros() {
     for (Thread thread : threads(group)) {
-      @SuppressWarnings("deprecation") // Its successor needs JDK 19.
-      long now = THREADS.getThreadCpuTime(thread.getId());
+      long now = nanos(thread);
       if (now >= 0) {
         Long before = readings.put(thread, now);
         total += now - (before == null ? 0 : before);

@@ -9,12 +9,12 @@ public final class Hooks {
   static final class Stop extends Error {
     private static final long serialVersionUID = 1;
 
-    Stop() {
-      super("stopped by darn", null, false, false);
+    Stop(boolean withTrace) {
+      super("timed out", null, false, withTrace);
     }
   }
 
-  private static final Stop STOP = new Stop();
+  private static final Stop STOP = new Stop(false);
 
   static volatile boolean stopped;
   /** The status given to exit, or null. */
@@ -22,6 +22,8 @@ public final class Hooks {
   /** Calls and loop iterations in this run. Threads race on it, as only its size matters. */
   static long steps;
   static volatile Console console;
+  /** The only thread that stopped applies to, or null for all. */
+  private static volatile Thread victim;
 
   private Hooks() {}
 
@@ -29,7 +31,27 @@ public final class Hooks {
   public static void step() {
     steps++;
     if (stopped) {
+      stop();
+    }
+  }
+
+  private static void stop() {
+    if (victim == null) {
       throw STOP;
+    }
+    if (victim == Thread.currentThread()) {
+      stopped = false;
+      throw new Stop(true);
+    }
+  }
+
+  /** Makes one thread throw at its next step, and lets it go on afterwards. */
+  static void stopOnce(Thread thread) {
+    victim = thread;
+    if (thread.getState() != Thread.State.RUNNABLE) {
+      thread.interrupt();
+    } else {
+      stopped = true;
     }
   }
 

@@ -22,22 +22,32 @@ final class Instrumenter {
 
   private final ClassFile file;
   private final Map<String, Integer> hooks = new HashMap<>();
+  private final boolean redirects;
   private final int step;
   private final int probe;
 
-  /** Rewrites file. Lines are reported under coveredPath, unless that is null. */
+  /** Prepares a class for the warm process. Lines are reported under coveredPath, unless that is null. */
   static void instrument(ClassFile file, String coveredPath) {
-    Instrumenter instrumenter = new Instrumenter(file, coveredPath);
+    new Instrumenter(file, coveredPath, true).rewriteAll();
+  }
+
+  /** Makes a class's loops stoppable, and changes nothing else. */
+  static void addSteps(ClassFile file) {
+    new Instrumenter(file, null, false).rewriteAll();
+  }
+
+  private void rewriteAll() {
     for (Member method : file.methods) {
       Attribute code = file.find(method.attributes, "Code");
       if (code != null) {
-        code.body = instrumenter.rewrite(code.body);
+        code.body = rewrite(code.body);
       }
     }
   }
 
-  private Instrumenter(ClassFile file, String coveredPath) {
+  private Instrumenter(ClassFile file, String coveredPath, boolean redirects) {
     this.file = file;
+    this.redirects = redirects;
     step = hook("step", "()V");
     probe = coveredPath == null ? -1 : Coverage.register(coveredPath, lastLine());
   }
@@ -131,7 +141,7 @@ final class Instrumenter {
   /** Swaps an instruction for a call of the same size and effect on the stack. */
   private void redirect(Instructions code, int pc) {
     int reference = code.reference(pc);
-    if (reference == 0) {
+    if (reference == 0 || !redirects) {
       return;
     }
     String owner = file.owner(reference);

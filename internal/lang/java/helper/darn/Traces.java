@@ -7,7 +7,8 @@ final class Traces {
   private static final int MAX_FRAMES = 40;
   private static final int MAX_CAUSES = 8;
   private static final List<String> MACHINERY =
-      List.of("darn.", "org.junit.", "junit.", "jdk.internal.reflect.", "java.lang.reflect.", "java.lang.Thread");
+      List.of("darn.", "org.junit.", "junit.", "jdk.internal.reflect.", "java.lang.reflect.", "java.lang.Thread",
+          "org.apache.maven.surefire.", "org.gradle.", "worker.org.gradle.");
 
   private Traces() {}
 

@@ -26,7 +26,8 @@ final class Verdict implements Framework.Listener {
       outcome = skipped && !outcome.equals("pass") ? "skip" : "pass";
       return;
     }
-    boolean late = String.valueOf(thrown.getMessage()).startsWith("test timed out after");
+    // The timers of JUnit 4 and 5 both word it so.
+    boolean late = String.valueOf(thrown.getMessage()).contains(" timed out after ");
     outcome = late ? "timeout" : thrown instanceof AssertionError ? "fail" : "error";
     if (detailed) {
       message = Traces.format(thrown);

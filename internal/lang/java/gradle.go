@@ -1,0 +1,78 @@
+package java
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+//go:embed helper/darn.gradle
+var initScript []byte
+
+// gradle hears of tests through an init script, because its XML reports give
+// display names, by which no test can be selected.
+type gradle struct{}
+
+func (gradle) extend(view *sandbox.View, command *sandbox.Command, how invocation) error {
+	var patterns []string
+	for _, id := range how.tests {
+		patterns = append(patterns, strings.Replace(id, "#", ".", 1))
+	}
+	settings, err := json.Marshal(map[string]any{"agent": how.agent, "tests": patterns})
+	script := path.Join(how.folder, "darn.gradle")
+	command.Argv = append(command.Argv, "--offline", "--no-daemon", "--continue", "--console=plain", "--init-script", script,
+		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false")
+	return errors.Join(err, view.WriteFile(script, initScript), view.WriteFile(path.Join(how.folder, "settings.json"), settings))
+}
+
+var (
+	gradleOffline  = regexp.MustCompile(`No cached (version|resource).*offline mode|Plugin \[id: .*\] was not found|java\.net\.UnknownHostException: services\.gradle\.org`)
+	gradleCrash    = regexp.MustCompile(`Gradle Test Executor \d+' finished with non-zero exit value|Could not complete execution for Gradle Test Executor`)
+	gradleOutcomes = map[string]lang.Outcome{"SUCCESS": lang.Pass, "SKIPPED": lang.Skip}
+	assertionType  = regexp.MustCompile(`^\S*(Assertion\w*Error|ComparisonFailure|MultipleFailuresError)\b`)
+)
+
+func (gradle) read(view *sandbox.View, folder string, exit sandbox.Exit) (lang.Report, error) {
+	if detail := gradleOffline.FindString(exit.Stderr); detail != "" && !exit.OK() {
+		return lang.Report{}, missingDependencies(detail, "gradle test --continue")
+	}
+	rows, err := readIfPresent(view, path.Join(folder, "results"))
+	if err != nil {
+		return lang.Report{}, err
+	}
+	var gathered results
+	for decoder := json.NewDecoder(bytes.NewReader(rows)); ; {
+		var row struct {
+			Class, Name, Result, Message string
+			Millis                       int64
+		}
+		if decoder.Decode(&row) != nil {
+			break
+		}
+		outcome, known := gradleOutcomes[row.Result]
+		if !known {
+			if outcome = lang.Error; assertionType.MatchString(row.Message) {
+				outcome = lang.Fail
+			}
+		}
+		result := lang.Result{ID: testID(row.Class, row.Name), Outcome: outcome, Duration: time.Duration(row.Millis) * time.Millisecond}
+		if outcome.Failed() {
+			result.Message = lang.Clip(strings.TrimSpace(stackNoise.ReplaceAllString(row.Message, "")))
+		}
+		gathered.add(result)
+	}
+	report := gathered.report()
+	if report.Incomplete = gradleCrash.MatchString(exit.Stderr); !exit.OK() && !report.Incomplete {
+		problems, _, _ := strings.Cut(exit.Stderr, "* Try:")
+		report.BuildError += strings.TrimSpace(problems)
+	}
+	return report, nil
+}
