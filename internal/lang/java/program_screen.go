@@ -2,7 +2,9 @@ package java
 
 import (
 	"context"
+	"errors"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
@@ -28,6 +30,9 @@ func (r *program) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, er
 }
 
 func (r *program) open(ctx context.Context, view *sandbox.View, cover bool) (*programScreen, error) {
+	if strings.Contains(r.File.Text, `"/dev/stdin"`) || strings.Contains(r.File.Text, `"/dev/stdout"`) {
+		return nil, errors.New("the program opens a standard stream by name, which a shared JVM cannot give it")
+	}
 	u := r.stage(r.File.Text)
 	staged := path.Join(view.Scratch(), "java-warm", u.fileName)
 	if err := view.WriteFile(staged, []byte(u.text)); err != nil {

@@ -168,3 +168,11 @@ func TestHarness(t *testing.T) {
 		}
 	}
 }
+
+func TestStreamOpenedByNameGoesCold(t *testing.T) {
+	file := source.NewFile("a.java", strings.Replace(doubler, "System.in", `new File("/dev/stdin")`, 1))
+	runner, view := openProgram(t, lang.Program{File: file, Cases: doubles})
+	if _, err := runner.(lang.Warmer).Warm(t.Context(), view); err == nil {
+		t.Error("the program would read the helper's requests")
+	}
+}

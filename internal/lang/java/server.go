@@ -23,7 +23,9 @@ const tainted = "tainted"
 
 // warmJVM bounds the helper's memory. Each candidate's classes are garbage, and
 // are collected when they fill the metaspace.
-var warmJVM = []string{quickJVM, "-Xms128m", "-Xmn24m", "-Xmx768m", "-XX:MetaspaceSize=64m", "-XX:MaxMetaspaceFreeRatio=50"}
+var warmJVM = []string{
+	quickJVM, "-Xms96m", "-Xmn24m", "-Xmx768m", "-XX:MetaspaceSize=64m", "-XX:MaxMetaspaceFreeRatio=50", "-XX:SoftRefLRUPolicyMSPerMB=20",
+}
 
 // A workspace is what a server compiles and runs. Its paths are absolute, or relative to the root.
 type workspace struct {

@@ -19,8 +19,6 @@ public final class Hooks {
   static volatile boolean stopped;
   /** The status given to exit, or null. */
   static volatile Integer exitStatus;
-  /** Calls and loop iterations in this run. Threads race on it, as only its size matters. */
-  static long steps;
   static volatile Console console;
   /** The only thread that stopped applies to, or null for all. */
   private static volatile Thread victim;
@@ -29,7 +27,6 @@ public final class Hooks {
 
   /** Runs at the start of each method and before each backward jump. */
   public static void step() {
-    steps++;
     if (stopped) {
       stop();
     }

@@ -136,7 +136,10 @@ final class JUnit4 implements Framework {
       String own = test.getMethodName() == null ? null : id(test, type);
       boolean wholeClass = own == null || own.equals(Framework.setupId(type.getName()));
       for (String id : wholeClass ? ids : List.of(own)) {
-        listener.finished(id, skipped, thrown);
+        // A suite of JUnit 3 may ignore the filter.
+        if (ids.contains(id)) {
+          listener.finished(id, skipped, thrown);
+        }
       }
       running = false;
       skipped = false;

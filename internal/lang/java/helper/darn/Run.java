@@ -1,6 +1,8 @@
 package darn;
 
 import java.io.IOException;
+import java.lang.management.ClassLoadingMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.TimeZone;
@@ -22,10 +24,11 @@ final class Run {
   private static final long STACK_BYTES = 3 << 19;
   /**
    * The first use of streams, regular expressions or formats loads many classes, which the baseline
-   * may not have paid for. A run of few steps is in no loop, and gets this much more time.
+   * may not have paid for. A run gets this much more time for each.
    */
-  private static final long LOADING_MICROS = 300_000;
-  private static final long FEW_STEPS = 1000;
+  private static final long MICROS_PER_CLASS = 1000;
+  private static final long MAX_CLASSES = 2000;
+  private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
   private static final long UNWIND_MICROS = 1_000_000;
   private static final long UNWIND_WALL_NANOS = 1_500_000_000L;
   private static final int MAX_IDLE_THREADS = 200;
@@ -64,7 +67,7 @@ final class Run {
   Run(Body body, ClassLoader loader, long budget, Referee referee) throws IOException, InterruptedException {
     Hooks.stopped = false;
     Hooks.exitStatus = null;
-    Hooks.steps = 0;
+    long loadedBefore = CLASSES.getTotalLoadedClassCount();
     CpuMeter meter = new CpuMeter(GROUP);
     Thread main = new Thread(GROUP, () -> {
       try {
@@ -85,7 +88,8 @@ final class Run {
       } else if (referee != null && referee.doomed()) {
         break;
       }
-      timedOut = budget > 0 && meter.micros() > budget + (Hooks.steps < FEW_STEPS ? LOADING_MICROS : 0);
+      long loading = Math.min(CLASSES.getTotalLoadedClassCount() - loadedBefore, MAX_CLASSES) * MICROS_PER_CLASS;
+      timedOut = awaited != null && budget > 0 && meter.micros() > budget + loading;
     }
     Hooks.console.seal();
     Hooks.stopped = true;

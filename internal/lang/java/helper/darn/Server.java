@@ -7,8 +7,10 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -130,12 +132,31 @@ final class Server {
   }
 
   private static void callMain(Class<?> mainClass) throws Throwable {
-    Method main = mainClass.getMethod("main", String[].class);
+    Method main = findMain(mainClass);
     main.setAccessible(true);
     try {
-      main.invoke(null, (Object) new String[0]);
+      Object receiver = null;
+      if (!Modifier.isStatic(main.getModifiers())) {
+        Constructor<?> constructor = mainClass.getDeclaredConstructor();
+        constructor.setAccessible(true);
+        receiver = constructor.newInstance();
+      }
+      main.invoke(receiver, Arrays.copyOf(new Object[] {new String[0]}, main.getParameterCount()));
     } catch (InvocationTargetException e) {
       throw e.getCause();
+    }
+  }
+
+  /** Since JDK 25 a main method need not be public or static, nor take arguments. */
+  private static Method findMain(Class<?> mainClass) throws NoSuchMethodException {
+    try {
+      return mainClass.getMethod("main", String[].class);
+    } catch (NoSuchMethodException notPublic) {
+      try {
+        return mainClass.getDeclaredMethod("main", String[].class);
+      } catch (NoSuchMethodException noArguments) {
+        return mainClass.getDeclaredMethod("main");
+      }
     }
   }
 

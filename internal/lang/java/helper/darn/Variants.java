@@ -24,6 +24,8 @@ import javax.tools.Diagnostic;
  */
 final class Variants implements Javac.Supervisor {
   private static final String MARK = "$darn$";
+  /** How many characters of copies one build takes, which bounds the compiler's memory. */
+  private static final int MAX_SIZE = 500_000;
 
   private static final class Copy {
     int number;
@@ -41,6 +43,7 @@ final class Variants implements Javac.Supervisor {
   /** From each offset at which a line of the merged text starts, to its number in a file with one candidate. */
   private final TreeMap<Integer, Integer> lines = new TreeMap<>();
   private Copy malformed;
+  private int size;
 
   Variants(Outline outline) {
     this.outline = outline;
@@ -66,7 +69,12 @@ final class Variants implements Javac.Supervisor {
       int end = method.end + patched.length() - outline.text.length();
       copy.text = method.head + MARK + number + "$" + patched.substring(method.nameEnd, end);
       copies.add(copy);
+      size += copy.text.length();
     }
+  }
+
+  boolean isFull() {
+    return size > MAX_SIZE;
   }
 
   /** Returns builds by candidate. One that is absent has to be compiled alone. */

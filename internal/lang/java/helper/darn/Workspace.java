@@ -89,17 +89,23 @@ final class Workspace {
       if (changed.size() == 1 && baseline.ok()) {
         String path = changed.keySet().iterator().next();
         if (outlines.containsKey(path)) {
-          byFile.computeIfAbsent(path, key -> new Variants(outlines.get(key))).offer(candidates.size(), changed.get(path));
+          Variants variants = byFile.computeIfAbsent(path, key -> new Variants(outlines.get(key)));
+          variants.offer(candidates.size(), changed.get(path));
+          if (variants.isFull()) {
+            compileTogether(byFile.remove(path));
+          }
         }
       }
       candidates.add(changed);
     }
-    for (Variants variants : byFile.values()) {
-      try {
-        builds.putAll(variants.compile(javac));
-      } catch (RuntimeException | AssertionError | StackOverflowError crash) {
-        // Compiling them one by one finds the candidate that is to blame.
-      }
+    byFile.values().forEach(this::compileTogether);
+  }
+
+  private void compileTogether(Variants variants) {
+    try {
+      builds.putAll(variants.compile(javac));
+    } catch (RuntimeException | AssertionError | VirtualMachineError crash) {
+      // Compiling them one by one finds the candidate that is to blame.
     }
   }
 
