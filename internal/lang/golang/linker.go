@@ -160,9 +160,10 @@ func (l *linker) compile(ctx context.Context, name string, files map[string]stri
 		}
 	}
 	l.archives[name] = l.output(name)
-	flags := []string{"-p", name, "-o", l.archives[name], "-pack", "-dwarf=false"}
+	// Woven functions are too big to inline, and the baseline must not be faster than they are.
+	flags := []string{"-l", "-p", name, "-o", l.archives[name], "-pack", "-dwarf=false"}
 	if !l.optimise {
-		flags = append(flags, "-N", "-l")
+		flags = append(flags, "-N")
 	}
 	return l.tool(ctx, "compile", append(flags, slices.Sorted(maps.Keys(files))...)...)
 }

@@ -27,10 +27,11 @@ type screen struct {
 	purity purity
 	// broken holds the messages of an unpatched program that does not compile,
 	// and brokenUpTo the end of the line of its first error.
-	broken     string
-	brokenUpTo int
-	copying    copying
-	witnesses  map[lang.Outcome]lang.Result
+	broken           string
+	brokenUpTo       int
+	copying          copying
+	harmlessIncludes map[string]bool
+	witnesses        map[lang.Outcome]lang.Result
 }
 
 // Warm implements lang.Warmer.
@@ -44,7 +45,7 @@ func (r *runner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, err
 		return nil, err
 	}
 	s := &screen{builder: b, tree: tree, weaver: schemata.New(r.dialect(), tree), purity: newPurity(tree, r.Plus)}
-	s.witnesses = map[lang.Outcome]lang.Result{}
+	s.witnesses, s.harmlessIncludes = map[lang.Outcome]lang.Result{}, map[string]bool{"": true}
 	if s.broken, err = b.linkFirst(ctx, r.unit(r.File.Path, r.File.Text), "original"); err != nil {
 		return nil, err
 	}

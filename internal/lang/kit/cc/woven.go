@@ -43,9 +43,10 @@ func (b *batch) woven(ctx context.Context, indices []int) (rest []int, err error
 			rest = append(rest, i)
 			continue
 		}
-		// In C a header changes what calls to its functions mean. In C++ it only makes them legal.
 		key := includes
-		if b.Plus {
+		if shareable, err := b.harmless(ctx, includes); err != nil {
+			return nil, err
+		} else if shareable {
 			key = ""
 		}
 		if groups[key] == nil {
@@ -65,6 +66,20 @@ func (b *batch) woven(ctx context.Context, indices []int) (rest []int, err error
 		rest = append(rest, left...)
 	}
 	return rest, nil
+}
+
+// harmless reports whether variants that lack some includes may be built with
+// them. In C a header changes what calls to its functions mean. In C++ it only
+// makes them legal, unless its names clash with the program's.
+func (s *screen) harmless(ctx context.Context, includes string) (bool, error) {
+	if verdict, known := s.harmlessIncludes[includes]; known || !s.Plus {
+		return verdict, nil
+	}
+	messages, err := s.compile(ctx, s.view, includes+s.unit(generated, s.File.Text), s.scratch("included"), slices.Concat(s.flags, []string{"-fsyntax-only"})...)
+	if err == nil {
+		s.harmlessIncludes[includes] = messages == ""
+	}
+	return messages == "", err
 }
 
 // needsOwnFunction reports an edit that would harm other variants of its

@@ -160,6 +160,15 @@ func TestCPlusPlus(t *testing.T) {
 	)
 }
 
+func TestAHeaderThatClashesSpoilsOnlyItsOwnVariant(t *testing.T) {
+	f := withCase(t, cpp.Language{}, "#include <stdio.h>\nint toupper = 4;\nint main() { printf(\"%d\", toupper); }\n", "", "5")
+	f.screenAll(f.warm(),
+		edit("clash", noBuild, "int toupper", "#include <ctype.h>\nint toupper", "toupper);", "toupper + 1);"),
+		edit("no clash", lang.Pass, "int toupper", "#include <limits.h>\nint toupper", "toupper);", "CHAR_BIT - 3);"),
+		edit("no header", lang.Pass, "toupper);", "toupper + 1);"),
+	)
+}
+
 func TestCAndCPlusPlusHarness(t *testing.T) {
 	const harness = "#include <assert.h>\nint main() {\n  assert(add(2, 3) == 5);\n}"
 	for _, l := range []language{c.Language{}, cpp.Language{}} {
