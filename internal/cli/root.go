@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"charm.land/fang/v2"
 	"github.com/spf13/cobra"
@@ -45,8 +46,9 @@ func register(command func() *cobra.Command) { commands = append(commands, comma
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// A second signal then ends darn at once.
-	context.AfterFunc(ctx, stop)
+	// A later signal ends darn at once. One that follows straight away does not,
+	// since timeout(1) signals both the process and its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
 	root := newRoot()
 	err := fang.Execute(ctx, root, fang.WithVersion(version.String()), fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
