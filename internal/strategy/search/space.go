@@ -60,6 +60,9 @@ type space struct {
 const (
 	// leastSuspicion is for lines that the ranking does not point to: it orders the search, and never cuts it off.
 	leastSuspicion = 0.002
+	// halvingRank is the rank at which a line counts half. Equal scores would have
+	// every line of a large file make its candidates before the first is tried.
+	halvingRank = 100
 	// nearby multiplies the suspicion of the lines that a parent changed: slips come in clusters.
 	nearby = 5
 	// mostOpenedBytes bounds the memory of the trees of attempts that are built on.
@@ -72,7 +75,7 @@ func newSpace(problem *strategy.Problem, priors *mutate.Priors) *space {
 	for _, line := range problem.Ranking.Lines {
 		top = max(top, line.Score)
 	}
-	for _, line := range problem.Ranking.Lines {
+	for rank, line := range problem.Ranking.Lines {
 		if s.suspicion[line.Path] == nil {
 			s.suspicion[line.Path] = map[int]float64{}
 		}
@@ -80,7 +83,7 @@ func newSpace(problem *strategy.Problem, priors *mutate.Priors) *space {
 		if top > 0 {
 			relative = line.Score / top
 		}
-		s.suspicion[line.Path][line.Line] = max(leastSuspicion, relative*relative)
+		s.suspicion[line.Path][line.Line] = max(leastSuspicion, relative*relative) / (1 + float64(rank)/halvingRank)
 	}
 	return s
 }
@@ -205,7 +208,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		case parent != nil && (s.Baseline.BuildError != "" || parent.revived()):
 			suspicion = max(suspicion, 0.3) // the ranking only knew of the fault that is now out of the way
 		case !ranked:
-			suspicion = unranked
+			suspicion = unranked / (1 + float64(line)/halvingRank)
 		}
 		switch {
 		case cleared[was]:

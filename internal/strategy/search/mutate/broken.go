@@ -228,7 +228,10 @@ func (f *File) imported(name string) bool {
 // importing returns the edit that adds an import line below the first imports, or above the code.
 func (f *File) importing(line string) source.Edit {
 	var last *syntax.Node
-	for _, n := range f.tree.Root.Statements() {
+	for _, n := range f.tree.Root.Children {
+		if !n.Statement {
+			continue
+		}
 		if core(n).Is(syntax.Import, syntax.String) {
 			last = n
 		} else if last == nil {

@@ -20,7 +20,11 @@ func (f *File) everywhere(op *Operator, n *syntax.Node, own []*Candidate) []*Can
 	var repeated []*Candidate
 	proposed := map[*syntax.Node]map[string]*Candidate{}
 	size, statement := 1, statementOf(n)
-	for _, region := range []*syntax.Node{header(n), statement, statement.Parent, routineOf(n), f.tree.Root} {
+	regions := []*syntax.Node{header(n), statement, statement.Parent, routineOf(n), f.tree.Root}
+	if f.variables[n] != nil && op != name {
+		regions = regions[:2] // to adjust a variable everywhere, adjust its value
+	}
+	for _, region := range regions {
 		if region == nil {
 			continue
 		}

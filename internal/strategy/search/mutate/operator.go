@@ -67,7 +67,7 @@ const clueBoost = 3
 // Promise returns about the greatest weight among op's candidates, so that a
 // caller can put off asking for them.
 func (f *File) Promise(op *Operator) float64 {
-	const headroom = 3 // for what the priors add in a telling context
+	const headroom = 1.5 // for what the priors add in a telling context
 	return headroom * f.emphasis(op) * f.priors.factor(trait{op.Name, "", ""})
 }
 

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/corpus"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/strategy/search/mutate"
+)
+
+func init() { corpusSubcommands = append(corpusSubcommands, newCorpusPriorsCommand) }
+
+func newCorpusPriorsCommand() *cobra.Command {
+	var selection corpus.Selection
+	cmd := &cobra.Command{
+		Use:   "priors --data PATH",
+		Short: "Learn which edits people's fixes make, and print the search's table of priors",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var learner mutate.Learner
+			read, learnt := 0, 0
+			for pair, err := range selection.Pairs(cmd.Context()) {
+				if err != nil {
+					return err
+				}
+				read++
+				idiomatic, ok := pair.Language.(lang.Idiomatic)
+				if buggy, fixed, err := pair.Trees(); ok && err == nil && learner.Add(idiomatic.Idioms(), buggy, fixed) {
+					learnt++
+				}
+			}
+			if learnt == 0 {
+				return advice.Wrap(fmt.Errorf("none of the %d pairs read has a fix that is one of the search's edits", read),
+					"Give --data more pairs with their fixed code, or choose another --split.")
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "Learnt from the %d of %d pairs whose fix is one edit.\n", learnt, read)
+			_, err := fmt.Fprint(cmd.OutOrStdout(), learner.Priors())
+			return err
+		},
+	}
+	dataFlag(cmd, &selection.Path, "a LANG_SPLITn.jsonl.gz file, or a folder of them")
+	choiceFlag(cmd, &selection.Language, "lang", "which language", append([]string{corpus.All}, all.Names()...)...)
+	choiceFlag(cmd, &selection.Split, "split", "which split", "train", "valid", "test", corpus.All)
+	return cmd
+}
