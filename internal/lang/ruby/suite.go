@@ -1,0 +1,193 @@
+package ruby
+
+import (
+	"context"
+	_ "embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/survey"
+	"github.com/darn/darn/internal/lang/kit/watch"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+//go:embed helper/darn_report.rb
+var reportHelper []byte
+
+// A suite is the lang.Runner, lang.Coverer and lang.TestWriter of a command
+// that ends up in minitest or RSpec.
+type suite struct {
+	framework string
+	argv      []string
+	// folder is where its test files are.
+	folder string
+	pace   watch.Pace
+}
+
+// Command implements lang.Runner.
+func (s *suite) Command() string { return survey.Typed(s.argv...) }
+
+// Run implements lang.Runner.
+func (s *suite) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	events, err := s.run(ctx, view, req, planLines("fail-fast", req.FailFast, ""))
+	if err != nil {
+		return lang.Report{}, err
+	}
+	return events.session.Finish(func(id string) string { return events.files[id] }), nil
+}
+
+// Cover implements lang.Coverer with Ruby's own Coverage module.
+func (s *suite) Cover(ctx context.Context, view *sandbox.View, req lang.Request, files []string) (map[string]lang.Coverage, error) {
+	events, err := s.run(ctx, view, req, planLines("cover", true, ""))
+	if err != nil {
+		return nil, err
+	}
+	files = slices.Sorted(slices.Values(files))
+	for _, coverage := range events.covered {
+		for file, lines := range coverage {
+			slices.Sort(lines)
+			coverage[file] = slices.Compact(lines)
+			if _, wanted := slices.BinarySearch(files, file); !wanted {
+				delete(coverage, file)
+			}
+		}
+	}
+	return events.covered, nil
+}
+
+func planLines(key string, enabled bool, values ...string) string {
+	var lines strings.Builder
+	for _, value := range values {
+		if enabled {
+			lines.WriteString(key + " " + base64.StdEncoding.EncodeToString([]byte(value)) + "\n")
+		}
+	}
+	return lines.String()
+}
+
+// run starts the command again after each crash or hang, without the tests that are done.
+func (s *suite) run(ctx context.Context, view *sandbox.View, req lang.Request, plan string) (*eventReader, error) {
+	dir := path.Join(view.Scratch(), "ruby")
+	if err := view.WriteFile(dir+"/darn_report.rb", reportHelper); err != nil {
+		return nil, err
+	}
+	command := sandbox.Command{Argv: s.argv, Env: []string{
+		"DARN_RUBY_PLAN=" + dir + "/plan",
+		"RUBYLIB=" + strings.TrimSuffix(dir+":"+view.Getenv("RUBYLIB"), ":"),
+		"RUBYOPT=-rdarn_report " + view.Getenv("RUBYOPT"),
+		"SEED=1", // minitest shuffles, and every run must have the same order.
+	}}
+	for _, id := range req.Tests {
+		plan += planLines("only", true, strings.TrimSuffix(strings.TrimPrefix(id, "./"), "/"))
+	}
+	session := watch.NewSession(view, req, &s.pace)
+	events := &eventReader{session: session, files: map[string]string{}, covered: map[string]lang.Coverage{}}
+	for !session.Over() {
+		var done []string
+		for _, result := range session.Results {
+			done = append(done, result.ID)
+		}
+		if err := view.WriteFile(dir+"/plan", []byte(plan+planLines("done", true, done...))); err != nil {
+			return nil, err
+		}
+		ending, err := session.Watch(ctx, command, events.read)
+		if err != nil {
+			return nil, err
+		}
+		if ending.InTest {
+			continue
+		}
+		if len(session.Results) == 0 {
+			if err := s.missing(ending); err != nil {
+				return nil, err
+			}
+		}
+		if session.BuildError == "" {
+			session.Explain(ending, len(session.Results) > 0)
+		}
+		break
+	}
+	if strings.Contains(session.BuildError, "cannot load such file") {
+		session.BuildError += "If that is a gem, run `bundle install` or `gem install` for it.\n"
+	}
+	return events, nil
+}
+
+var (
+	missingBundle   = regexp.MustCompile(`(?m)^.*(Bundler::(GemNotFound|GitError)|Could not find .* in locally installed|Could not find gem|bundler: command not found).*$`)
+	missingMinitest = regexp.MustCompile(`cannot load such file -- minitest/autorun`)
+)
+
+// missing explains a command that could not start for want of a program or a gem.
+func (s *suite) missing(ending watch.Ending) error {
+	if line := missingBundle.FindString(ending.Output); line != "" {
+		return advice.Wrap(errors.New(strings.TrimSpace(line)), "Run `bundle install` in the project.")
+	}
+	program := path.Base(s.argv[0])
+	switch {
+	case missingMinitest.MatchString(ending.Output):
+		return advice.Wrap(errors.New("minitest is not installed"), "Run `gem install minitest`, or add it to the Gemfile.")
+	case ending.Code != 127:
+		return nil
+	case program == "ruby":
+		return advice.Wrap(errors.New("ruby is not installed"), "%s", Language{}.Tools()[0].Install)
+	case program == "bundle":
+		program = "bundler"
+	}
+	return advice.Wrap(fmt.Errorf("%s was not found", s.argv[0]), "Run `gem install %s`.", program)
+}
+
+// An eventReader reads what helper/darn_report.rb prints.
+type eventReader struct {
+	session *watch.Session
+	files   map[string]string
+	covered map[string]lang.Coverage
+}
+
+var comparisons = []*regexp.Regexp{
+	regexp.MustCompile(`(?i)expected: (?P<expected>.*)\n\s*(?:actual|got): (?P<actual>.*)`),
+}
+
+func (e *eventReader) read(line string) {
+	text, event, _ := strings.Cut(line, "\x16darn ")
+	e.session.Print(text)
+	fields := strings.Split(strings.TrimSuffix(event, "\n"), " ")
+	kind, fields := fields[0], fields[1:]
+	for i, field := range fields {
+		decoded, _ := base64.StdEncoding.DecodeString(field)
+		fields[i] = string(decoded)
+	}
+	switch {
+	case kind == "begin" && len(fields) == 1:
+		e.session.Begin(fields[0])
+	case kind == "broken" && len(fields) == 1:
+		e.session.BuildError += fields[0]
+	case kind == "end" && len(fields) == 5:
+		result := lang.Result{ID: fields[0], Outcome: lang.Outcome(fields[1]), Message: fields[4]}
+		result.Duration, _ = time.ParseDuration(fields[2])
+		result.Expected, result.Actual = watch.Compared(result.Message, comparisons)
+		if !path.IsAbs(fields[3]) {
+			e.files[result.ID] = fields[3]
+		}
+		e.session.End(result)
+	case kind == "cover" && len(fields) == 3:
+		id, file := fields[0], fields[1]
+		if e.covered[id] == nil {
+			e.covered[id] = lang.Coverage{}
+		}
+		for word := range strings.FieldsSeq(fields[2]) {
+			if number, err := strconv.Atoi(word); err == nil {
+				e.covered[id][file] = append(e.covered[id][file], number)
+			}
+		}
+	}
+}
