@@ -1,0 +1,51 @@
+package c
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cc"
+	"github.com/darn/darn/internal/lang/kit/cmake"
+	"github.com/darn/darn/internal/lang/kit/shell"
+	"github.com/darn/darn/internal/lang/kit/survey"
+)
+
+var (
+	compiledFile = regexp.MustCompile(`\.(c|cc|cpp|cxx)$`)
+	testFolder   = regexp.MustCompile(`(^|/)(unit_?)?tests?/`)
+	cmakeFile    = regexp.MustCompile(`(^|/)CMakeLists\.txt$|\.cmake$`)
+	enablesTests = regexp.MustCompile(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))`)
+	testTarget   = regexp.MustCompile(`(?m)^(?:[\w-]+ +)*(test|check)(?: +[\w-]+)* *:(?:[^=]|$)`)
+)
+
+// Detect implements lang.Detector for C++ as well, since the two share their build systems.
+func (Language) Detect(project lang.Project) []lang.Detection {
+	sources := survey.Matching(project, compiledFile)
+	if len(sources) == 0 {
+		return nil
+	}
+	tests := len(slices.DeleteFunc(sources, func(file string) bool { return !cc.IsTest(file) && !testFolder.MatchString(file) }))
+	var found []lang.Detection
+	if survey.First(project, "CMakeLists.txt") != "" && slices.ContainsFunc(survey.Matching(project, cmakeFile), func(file string) bool {
+		return enablesTests.MatchString(survey.Read(project, file))
+	}) {
+		found = append(found, lang.Detection{Name: "ctest", Why: survey.Why("CMakeLists.txt", tests), TestFiles: tests, Runner: cmake.New()})
+	}
+	if makefile := survey.First(project, "GNUmakefile", "Makefile", "makefile"); makefile != "" {
+		if target := testTarget.FindStringSubmatch(survey.Read(project, makefile)); target != nil {
+			// The target does not always depend on what it tests.
+			runner := shell.Runner("make && make " + target[1])
+			found = append(found, lang.Detection{Name: "make", Why: survey.Why(makefile, tests), TestFiles: tests, Runner: runner})
+		}
+	}
+	return found
+}
+
+// Recognize implements lang.Recognizer.
+func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+	if survey.First(project, "CMakeLists.txt") == "" {
+		return nil
+	}
+	return cmake.Recognize(argv)
+}

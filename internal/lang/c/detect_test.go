@@ -1,0 +1,95 @@
+package c_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/c"
+	"github.com/darn/darn/internal/lang/kit/runnertest"
+	"github.com/darn/darn/internal/testenv"
+)
+
+const (
+	stepCode = `int step(int n) {
+    while (n == 2) {}
+    if (n == 3)
+        return n - 1;
+    return n + 1;
+}
+`
+	stepTest = `#include <assert.h>
+#include <stdlib.h>
+int step(int n);
+int main(int argc, char **argv) { int n = atoi(argv[1]); assert(step(n) == n + 1); return 0; }
+`
+)
+
+func TestCTest(t *testing.T) {
+	testenv.Need(t, "cmake", "make", "gcov")
+	f := runnertest.New(t, c.Language{}, runnertest.Files{
+		"step.c": stepCode, "step_test.c": stepTest,
+		"CMakeLists.txt": `cmake_minimum_required(VERSION 3.20)
+project(step C)
+enable_testing()
+add_executable(check step.c step_test.c)
+add_test(NAME hangs COMMAND check 2)
+add_test(NAME "with three" COMMAND check 3)
+add_test(NAME passes COMMAND check 4)
+add_test(NAME disabled COMMAND check 5)
+set_tests_properties(disabled PROPERTIES DISABLED ON)
+`,
+	})
+	results := f.Expect(runnertest.Request("hangs"), runnertest.Outcomes{
+		"hangs": lang.Timeout, "with three": lang.Error, "passes": lang.Pass, "disabled": lang.Skip,
+	})
+	f.Contains(results["with three"].Message, "step_test.c:4")
+	f.ExpectLines(runnertest.Only("with three", "passes"), "step.c", map[string][]int{"with three": {1, 2, 3, 4}, "passes": {1, 2, 3, 5}})
+
+	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest --test-dir build -j2 -E hangs"))
+	f.Replace("step.c", "n - 1", "n + 1")
+	f.Expect(runnertest.Only("with three", "hangs"), runnertest.Outcomes{"with three": lang.Pass})
+	f.Replace("step.c", "n - 1", "m + 1")
+	report := f.Run(runnertest.Request())
+	if f.Contains(report.BuildError, "step.c:4"); len(report.Results) > 0 {
+		t.Errorf("a stale program ran: %+v", report)
+	}
+}
+
+func TestGoogleTestCasesInOneProgram(t *testing.T) {
+	testenv.Need(t, "cmake", "make", "c++")
+	f := runnertest.New(t, c.Language{}, runnertest.Files{
+		"step_test.cpp": `#include <gtest/gtest.h>
+int step(int n) { return n - 1; }
+TEST(Step, Adds) { EXPECT_EQ(step(3), 4); }
+TEST(Step, Passes) {}
+TEST(Step, Exits) { exit(0); }
+`,
+		"CMakeLists.txt": `cmake_minimum_required(VERSION 3.20)
+project(step CXX)
+include(CTest)
+find_package(GTest REQUIRED)
+add_executable(check step_test.cpp)
+target_link_libraries(check GTest::gtest_main)
+add_test(NAME all COMMAND check)
+include(GoogleTest)
+gtest_discover_tests(check TEST_FILTER Step.Adds DISCOVERY_TIMEOUT 60)
+`,
+	})
+	results := f.Expect(runnertest.Request(), runnertest.Outcomes{
+		"Step.Adds": lang.Fail, "all": lang.Error,
+		"all::Step.Adds": lang.Fail, "all::Step.Passes": lang.Pass, "all::Step.Exits": lang.Error,
+	})
+	f.ExpectValues(results["Step.Adds"], "", "4", "2")
+}
+
+func TestMakeCheck(t *testing.T) {
+	testenv.Need(t, "make", "cc")
+	f := runnertest.New(t, c.Language{}, runnertest.Files{
+		"step.c": stepCode, "step_test.c": stepTest,
+		"Makefile": "test := unused\nstep_test: step.o step_test.o\ncheck:\n\t./step_test 3\n",
+	})
+	f.Expect(runnertest.Request(), runnertest.Outcomes{lang.WholeCommand: lang.Fail})
+	f.Replace("step.c", "n - 1", "n + 1")
+	f.Expect(runnertest.Request(), runnertest.Outcomes{lang.WholeCommand: lang.Pass})
+}

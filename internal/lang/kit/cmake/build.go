@@ -1,0 +1,69 @@
+package cmake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/watch"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// buildFolder prefers the user's own, which has their options, their fetched
+// dependencies and their objects. It is tied to the project's path, so a copy cannot use it.
+func (r *Runner) buildFolder(view *sandbox.View) (dir string, configured bool) {
+	for _, pattern := range r.folders {
+		caches, _ := view.Glob(path.Join(pattern, "CMakeCache.txt")) // a place outside the view is of no use
+		for _, cache := range caches {
+			if text, _ := view.ReadFile(cache); strings.Contains(string(text), "\nCMAKE_HOME_DIRECTORY:INTERNAL="+view.Root()+"\n") {
+				return path.Dir(cache), true
+			}
+		}
+	}
+	dir = path.Join(view.Scratch(), "cmake")
+	_, err := view.ReadFile(dir + "/CTestTestfile.cmake")
+	return dir, err == nil
+}
+
+func configure(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, options ...string) error {
+	exit, err := view.Run(ctx, sandbox.Command{
+		Argv: slices.Concat([]string{"cmake", "-S", ".", "-B", dir}, options), Timeout: session.Remaining(),
+	})
+	if errors.Is(err, exec.ErrNotFound) {
+		return advice.Wrap(err, "Install CMake: apt install cmake, or brew install cmake.")
+	}
+	if err != nil || exit.OK() {
+		return err
+	}
+	next := "Run `cmake -S . -B build` once, with the options and packages that it needs; darn then uses that folder."
+	if strings.Contains(exit.Stderr, "Could NOT find GTest") {
+		next = "Install GoogleTest: apt install libgtest-dev, or brew install googletest."
+	}
+	return advice.Wrap(fmt.Errorf("cmake cannot configure the project: %s", lang.Clip(strings.TrimSpace(exit.Stderr))), "%s", next)
+}
+
+// compile reports whether dir is up to date. If not, its programs are stale and must not run.
+func compile(ctx context.Context, view *sandbox.View, session *watch.Session, dir string) (bool, error) {
+	exit, err := view.Run(ctx, sandbox.Command{
+		Argv: []string{"cmake", "--build", dir, "--parallel", strconv.Itoa(min(runtime.NumCPU(), 4))}, Timeout: session.Remaining(),
+	})
+	if err != nil || exit.OK() {
+		return err == nil, err
+	}
+	// Make leaves the compiler's messages on standard error; Ninja moves them to standard output.
+	messages := progress.ReplaceAllString(exit.Stdout, "") + exit.Stderr
+	session.BuildError = strings.ReplaceAll(messages, view.Root()+"/", "") + "the build failed\n"
+	session.Incomplete = exit.Code < 0
+	return false, nil
+}
+
+var progress = regexp.MustCompile(`(?m)^\[[ \d%/]+\] .*\n`)

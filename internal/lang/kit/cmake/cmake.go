@@ -1,0 +1,143 @@
+// Package cmake builds a C or C++ project with CMake and runs its tests with CTest.
+package cmake
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/survey"
+	"github.com/darn/darn/internal/lang/kit/watch"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// A Runner is a lang.Runner and a lang.Coverer.
+type Runner struct {
+	// folders are patterns for where the user may have built.
+	folders []string
+	// filters are the user's own options that select tests.
+	filters []string
+	pace    watch.Pace
+}
+
+// New returns the runner of all of a project's tests.
+func New() *Runner { return &Runner{folders: []string{"build", "*", "build/*", "out/build/*"}} }
+
+var (
+	ignoredOption = regexp.MustCompile(`^(--output-on-failure|--verbose|-VV?|--progress|-j\d+)$`)
+	filterOption  = regexp.MustCompile(`^(-[RELC]|-LE|--(tests|exclude|label)-regex|--label-exclude)$`)
+)
+
+// Recognize returns the runner of a ctest command, or nil. It builds first, as ctest itself does not.
+func Recognize(argv []string) lang.Runner {
+	if len(argv) == 0 || argv[0] != "ctest" {
+		return nil
+	}
+	r := New()
+	for words := argv[1:]; len(words) > 0; words = words[1:] {
+		switch {
+		case ignoredOption.MatchString(words[0]):
+			continue
+		case len(words) == 1:
+			return nil
+		case words[0] == "--test-dir":
+			r.folders = []string{words[1]}
+		case filterOption.MatchString(words[0]):
+			r.filters = append(r.filters, words[:2]...)
+		case words[0] != "-j" && words[0] != "--parallel":
+			return nil
+		}
+		words = words[1:]
+	}
+	return r
+}
+
+// Command implements lang.Runner.
+func (r *Runner) Command() string {
+	dir := r.folders[0]
+	return survey.Typed("cmake", "-B", dir) + " && " + survey.Typed("cmake", "--build", dir) + " && " +
+		survey.Typed(append([]string{"ctest", "--test-dir", dir}, r.filters...)...)
+}
+
+// Run implements lang.Runner.
+func (r *Runner) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	session := watch.NewSession(view, req, &r.pace)
+	dir, configured := r.buildFolder(view)
+	if !configured {
+		if err := configure(ctx, view, session, dir); err != nil {
+			return lang.Report{}, err
+		}
+	}
+	_, err := r.buildAndTest(ctx, view, session, dir, req)
+	return session.Finish(func(string) string { return "" }), err
+}
+
+// A test is one of CTest's. Its id is its name.
+type test struct{ number, id string }
+
+var listed = regexp.MustCompile(`(?m)^\s*Test +#(\d+): (.*?)(?: \(Disabled\))?$`)
+
+// buildAndTest returns the tests that it selected.
+func (r *Runner) buildAndTest(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, req lang.Request) ([]test, error) {
+	if built, err := compile(ctx, view, session, dir); !built {
+		return nil, err
+	}
+	exit, err := view.Run(ctx, sandbox.Command{Argv: append([]string{"ctest", "-N"}, r.filters...), Dir: dir, Timeout: session.Remaining()})
+	if err != nil {
+		return nil, err
+	}
+	if !exit.OK() {
+		session.BuildError = "ctest cannot list the tests\n" + exit.Stderr
+		return nil, nil
+	}
+	var tests []test
+	seen := map[string]int{}
+	for _, match := range listed.FindAllStringSubmatch(exit.Stdout, -1) {
+		t := test{match[1], match[2]}
+		if seen[t.id]++; seen[t.id] > 1 {
+			t.id = fmt.Sprintf("%s (%d)", t.id, seen[t.id])
+		}
+		if req.Tests == nil || slices.ContainsFunc(req.Tests, t.answersTo) {
+			tests = append(tests, t)
+		}
+	}
+	return tests, r.runTests(ctx, view, session, dir, tests, req.FailFast)
+}
+
+// answersTo reports whether name is the test, its suite, or a case inside it.
+func (t test) answersTo(name string) bool {
+	rest, ok := strings.CutPrefix(t.id, name)
+	return ok && (rest == "" || strings.ContainsAny(rest[:1], "./: ")) || strings.HasPrefix(name, t.id+caseSeparator)
+}
+
+// runTests starts CTest again after each hang, without the tests that are done.
+func (r *Runner) runTests(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, tests []test, failFast bool) error {
+	for !session.Over() {
+		stream := &stream{session: session, root: view.Root() + "/", ids: map[string]string{}}
+		numbers := "0,0,0"
+		for _, t := range tests {
+			if stream.ids[t.number] = t.id; session.Result(t.id) == nil {
+				numbers += "," + t.number
+			}
+		}
+		if numbers == "0,0,0" {
+			return nil
+		}
+		argv := append([]string{"ctest", "-V", "-I", numbers}, r.filters...)
+		if failFast {
+			argv = append(argv, "--stop-on-failure")
+		}
+		ending, err := session.Watch(ctx, sandbox.Command{Argv: argv, Dir: dir}, stream.read)
+		if err != nil {
+			return err
+		}
+		if !ending.InTest {
+			session.Explain(ending, true)
+			return nil
+		}
+	}
+	return nil
+}
