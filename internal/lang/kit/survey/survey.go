@@ -29,9 +29,15 @@ func First(project lang.Project, files ...string) string {
 	return ""
 }
 
-// Matching lists the project's files whose paths match pattern.
+// Matching lists the project's files whose paths match pattern, or is nil.
 func Matching(project lang.Project, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(slices.Clone(project.Files), func(file string) bool { return !pattern.MatchString(file) })
+	var files []string
+	for _, file := range project.Files {
+		if pattern.MatchString(file) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Why words a detection's evidence: a configuration file, if any, and the test files.
