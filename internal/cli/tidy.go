@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +20,6 @@ import (
 	languages "github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/report"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/suite/jsonl"
 	"github.com/darn/darn/internal/syntax"
 	"github.com/darn/darn/internal/tidy"
 )
@@ -84,7 +82,7 @@ func (c *tidyCommand) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrln(report.Printable(name + ": " + result.Explanation()))
 		}
 		if flaw := result.Flaw; flaw != nil {
-			cmd.PrintErrf("%s:%d: %s, which no rule mends\n", report.Printable(name), source.NewFile("", result.Text).Line(flaw.Offset), report.Printable(flaw.Reason))
+			cmd.PrintErrf("%s:%d: left as it is, since tidy cannot parse it: %s\n", report.Printable(name), source.NewFile("", result.Text).Line(flaw.Offset), report.Printable(flaw.Reason))
 		}
 		var err error
 		switch {
@@ -152,7 +150,6 @@ func (c *tidyCommand) clean(cmd *cobra.Command, path string) (*source.File, tidy
 	return file, result, err
 }
 
-// cleanSamples prints each line with its code cleaned and its other fields as they were.
 func (c *tidyCommand) cleanSamples(cmd *cobra.Command) error {
 	language, err := c.languageOf("-")
 	if err != nil {
@@ -163,30 +160,16 @@ func (c *tidyCommand) cleanSamples(cmd *cobra.Command) error {
 		return err
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	defer out.Flush()
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	total, changed := 0, 0
-	for line, err := range jsonl.Lines(c.samples) {
-		if err = cmp.Or(err, cmd.Context().Err()); err != nil {
-			return err
-		}
-		fields, differs, err := cleaner.Line(line)
-		if err != nil {
-			return advice.Wrap(err, "%s", generation.SampleFormat)
-		}
-		if total++; differs {
-			changed++
-		}
-		if !c.check {
-			if err := encoder.Encode(fields); err != nil {
-				return err
-			}
-		}
+	if c.check {
+		out.Reset(io.Discard)
+	}
+	total, changed, err := cleaner.Copy(cmd.Context(), out, c.samples)
+	if err = errors.Join(err, out.Flush()); err != nil {
+		return err
 	}
 	cmd.PrintErrf("%d of %d samples changed\n", changed, total)
 	if c.check && changed > 0 {
 		return exitNegative
 	}
-	return out.Flush()
+	return nil
 }

@@ -1,11 +1,17 @@
 package generation
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"regexp"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
@@ -46,8 +52,62 @@ const standIn = "def _():\n    \"\"\"\"\"\"\n"
 
 var startsIndented = regexp.MustCompile(`^(?:[ \t]*\r?\n)*[ \t]+\S`)
 
-// Line returns a line's fields with the code cleaned.
-func (c *Cleaner) Line(line jsonl.Line) (fields map[string]any, changed bool, err error) {
+// batchSize is how many lines are held and cleaned side by side.
+const batchSize = 512
+
+// Copy writes each line of the file at path with its code cleaned and its other
+// fields as they were. It counts the lines, and those that changed.
+func (c *Cleaner) Copy(ctx context.Context, w io.Writer, path string) (total, changed int, err error) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	var batch []jsonl.Line
+	flush := func() error {
+		fields, differs, errs := make([]map[string]any, len(batch)), make([]bool, len(batch)), make([]error, len(batch))
+		if err := inParallel(ctx, len(batch), func(i int) { fields[i], differs[i], errs[i] = c.line(batch[i]) }); err != nil {
+			return err
+		}
+		for i := range batch {
+			if errs[i] != nil {
+				return advice.Wrap(errs[i], "%s", SampleFormat)
+			} else if err := encoder.Encode(fields[i]); err != nil {
+				return err
+			}
+			if total++; differs[i] {
+				changed++
+			}
+		}
+		batch = nil
+		return nil
+	}
+	for line, err := range jsonl.Lines(path) {
+		line.Text = bytes.Clone(line.Text)
+		if batch = append(batch, line); err == nil && len(batch) == batchSize {
+			err = flush()
+		}
+		if err != nil {
+			return total, changed, err
+		}
+	}
+	err = flush()
+	return total, changed, err
+}
+
+// inParallel calls do with each number below n, on every core.
+func inParallel(ctx context.Context, n int, do func(i int)) error {
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	workers.Wait()
+	return ctx.Err()
+}
+
+func (c *Cleaner) line(line jsonl.Line) (fields map[string]any, changed bool, err error) {
 	var r struct {
 		Record
 		Prompt any `json:"prompt"`

@@ -80,8 +80,8 @@ const (
 	pass     = "pass"
 )
 
-// Clean runs a sample through tidy. One that is past the parser's limits stays as it is.
-func (s Sample) Clean() tidy.Result {
+// clean runs a sample through tidy. One that is past the parser's limits stays as it is.
+func (s Sample) clean() tidy.Result {
 	options := tidy.Options{Generated: true, Entry: s.Entry}
 	if s.Continues {
 		options.Prompt = s.Prompt
@@ -98,13 +98,13 @@ func (s Suite) Evaluate(ctx context.Context, config Config, samples []Sample) (*
 	score := &Score{Version: FormatVersion, Suite: s.Name, Total: len(samples), Broken: []string{}, StepsNeeded: map[int]int{}}
 	started := time.Now()
 	results := make([]tidy.Result, len(samples))
+	if err := inParallel(ctx, len(samples), func(i int) { results[i] = samples[i].clean() }); err != nil {
+		return nil, err
+	}
+	score.TidySeconds = time.Since(started).Seconds()
 	var trials []trial
 	index := map[trial]int{}
 	for i, sample := range samples {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		results[i] = sample.Clean()
 		for _, step := range append([]tidy.Step{{Text: sample.Text}}, results[i].Steps...) {
 			t := trial{sample.Problem, step.Text}
 			if _, seen := index[t]; !seen {
@@ -112,7 +112,6 @@ func (s Suite) Evaluate(ctx context.Context, config Config, samples []Sample) (*
 			}
 		}
 	}
-	score.TidySeconds = time.Since(started).Seconds()
 	outcomes, err := judge(ctx, config, trials)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ type block struct {
 }
 
 var (
-	reasoningEnd   = regexp.MustCompile(`(?im)(?:^|[^"'` + "`" + `])</(?:think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>`)
+	reasoningEnds  = strings.Fields("</think> </thinking> </thought> </reasoning> [/THINK] <|channel|>final<|message|>")
 	reasoningStart = regexp.MustCompile(`(?i)^\s*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])`)
 	fence          = regexp.MustCompile("^([ \t]*)(?:[^`]*[:.] *)?(```+|~~~+)[ \t]*([^`]*)$")
 	// A sentence, a heading or an item of a list, at the left margin.
@@ -31,8 +31,11 @@ var (
 // withoutReasoning returns what follows a reply's reasoning. Some servers
 // swallow the opening tag, and a reply that never closes it has no answer.
 func withoutReasoning(reply string) string {
-	if ends := reasoningEnd.FindAllStringIndex(reply, -1); ends != nil {
-		return reply[ends[len(ends)-1][1]:]
+	for _, tag := range reasoningEnds {
+		// In quotes, the tag is part of the code or of a sentence about it.
+		if at := strings.LastIndex(reply, tag); at == 0 || at > 0 && !strings.Contains("\"'`", reply[at-1:at]) {
+			reply = reply[at+len(tag):]
+		}
 	}
 	if reasoningStart.MatchString(reply) {
 		return ""
@@ -55,7 +58,10 @@ func fenced(lines []string) []block {
 	var blocks []block
 	var heading, last string
 	for i := 0; i < len(lines); i++ {
-		open := fence.FindStringSubmatch(lines[i])
+		var open []string
+		if strings.Contains(lines[i], "```") || strings.Contains(lines[i], "~~~") {
+			open = fence.FindStringSubmatch(lines[i])
+		}
 		if open == nil {
 			if line := strings.TrimSpace(lines[i]); strings.HasPrefix(line, "#") {
 				heading, last = line, ""

@@ -85,6 +85,8 @@ type cleaner struct {
 	path     string
 	now      version
 	steps    []Step
+	// seen holds the blocks that were parsed, as one is usually the whole answer.
+	seen []version
 	// err says that the text is past the parser's limits.
 	err error
 }
@@ -105,7 +107,7 @@ func Clean(language lang.Language, file *source.File, options Options) (Result, 
 		return Result{}, c.err
 	}
 	start, before := c.now, len(c.steps)
-	c.layOut(Filter)
+	c.layOut()
 	c.dropStrays(Filter)
 	if c.now.problem != nil {
 		c.balance(false)
@@ -124,6 +126,9 @@ func Clean(language lang.Language, file *source.File, options Options) (Result, 
 }
 
 func (c *cleaner) examine(text string) version {
+	if i := slices.IndexFunc(c.seen, func(v version) bool { return v.text == text }); i >= 0 {
+		return c.seen[i]
+	}
 	v := version{text: text}
 	if c.rules.Scan != nil {
 		if v.problem = c.rules.Scan(text); v.problem != nil {
@@ -150,12 +155,12 @@ func (c *cleaner) advance(name, note string, to version) {
 	}
 }
 
-func (c *cleaner) layOut(step string) {
+func (c *cleaner) layOut() {
 	if c.now.problem == nil || c.rules.Layout == nil {
 		return
 	}
 	if text := c.rules.Layout(c.now.text, c.Generated); text != c.now.text {
-		c.advance(step, "mend the layout of blocks", c.examine(text))
+		c.advance(Filter, "mend the layout of blocks", c.examine(text))
 	}
 }
 

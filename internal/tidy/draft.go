@@ -181,27 +181,3 @@ func (d *draft) pieceOf(it *item, own string) (p *piece, elides bool) {
 	}
 	return p, p.findElisions(own)
 }
-
-// script returns the words of the statements that run when the code is loaded.
-func script(items []*item) []string {
-	var words []string
-	for _, it := range items {
-		if it.kind == loose || it.kind == variable {
-			words = append(words, it.words(it.span())...)
-		}
-	}
-	return words
-}
-
-// borrows reports whether the draft reads a variable that only the file binds.
-func (m *merge) borrows(d *draft) bool {
-	bound := map[string]bool{}
-	for _, token := range m.file.tokensIn(m.file.whole()) {
-		if m.file.Resolve(token) != nil {
-			bound[m.file.Text(token)] = true
-		}
-	}
-	return slices.ContainsFunc(d.tokensIn(d.body), func(token *syntax.Node) bool {
-		return d.IsReference(token) && bound[d.Text(token)] && d.Resolve(token) == nil
-	})
-}

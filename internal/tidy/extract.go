@@ -61,13 +61,20 @@ func (c *cleaner) choose(blocks []block) []string {
 		if b.isDiff() || strings.HasPrefix(strings.TrimSpace(b.text), ">>>") {
 			continue
 		}
+		continues := c.Prompt != "" && i == 0 && indentOf(b.text) != ""
+		// Most blocks are examples, which need no parsing to be told.
+		mayDefine := !c.rules.Offside || slices.ContainsFunc([]string{"def", "class", "import", "lambda"}, func(word string) bool { return strings.Contains(b.text, word+" ") })
+		if c.Generated && !mayDefine && !continues {
+			continue
+		}
 		v := version{}
 		if len(blocks) > 1 {
 			v = c.examine(b.text)
+			c.seen = append(c.seen, v)
 		}
 		if v.code == nil || v.problem != nil {
 			// A function's body on its own continues the prompt.
-			if continues := c.Prompt != "" && i == 0 && indentOf(b.text) != ""; continues || len(blocks) == 1 {
+			if continues || len(blocks) == 1 {
 				chosen, defined = append(chosen, choice{block: b}), true
 			} else if strings.Contains(b.text, c.Entry+"(") {
 				broken = append(broken, b.text)

@@ -148,8 +148,11 @@ func (m *merge) takeDefinitions() (problem error) {
 		if (len(m.changes) > 0 || problem != nil) && d.standing() < 0 {
 			break
 		}
-		if m.isWholeScript(d) {
-			m.takeScript(d)
+		if run := m.focusedRun(d); run != nil {
+			m.takeScript(d, run)
+			continue
+		} else if m.isWholeScript(d) {
+			m.takeScript(d, m.top)
 			continue
 		}
 		for _, pair := range d.matches {
@@ -157,8 +160,7 @@ func (m *merge) takeDefinitions() (problem error) {
 				problem = cmp.Or(problem, d.syntaxError())
 				continue
 			}
-			new, elides := d.pieceOf(pair.new, m.file.File.Text)
-			m.take(d, m.blend(m.file.piece(pair.old.span()), new, elides, nil), pair.new.node)
+			m.takeMatch(d, pair)
 		}
 		if len(d.matches) == 0 && len(d.Errors()) > 0 && m.namesFocus(d) && len(m.changes) == 0 {
 			problem = cmp.Or(problem, d.syntaxError())
@@ -193,54 +195,6 @@ func (m *merge) blend(old, new *piece, elides bool, keep []source.Span) change {
 	return c
 }
 
-// isWholeScript reports whether the draft is a new version of the code outside the file's functions.
-func (m *merge) isWholeScript(d *draft) bool {
-	runs := func(it *item) bool { return it.kind == loose && len(it.words(it.span())) > 1 }
-	old, new := script(m.top), script(d.items)
-	if !slices.ContainsFunc(m.top, runs) || !slices.ContainsFunc(d.items, runs) || len(d.Errors()) > len(m.file.Errors()) {
-		return false
-	}
-	inFunction := slices.ContainsFunc(m.definitions, func(it *item) bool { return it.defines() && it.span().Contains(m.file.tight(m.foci[0])) })
-	if inFunction && m.foci[0] != (source.Span{}) {
-		return likeness(old, new) >= 0.8
-	}
-	if likeness(old, new) >= 0.7 && !m.borrows(d) || d.piece(d.body).findElisions(m.file.File.Text) {
-		return true
-	}
-	// A program written afresh stands alone, whereas an example calls the file's functions and reads no input.
-	_, fits := m.fragment(d)
-	return !m.borrows(d) && (!fits || 2*len(new) > len(old)) && (len(d.matches) == 0 && !m.callsFile(d) || likeness(old, new) >= 0.5)
-}
-
-func (m *merge) callsFile(d *draft) bool {
-	names := map[string]bool{}
-	d.mentions(d.Root, names)
-	return slices.ContainsFunc(m.definitions, func(it *item) bool { return it.defines() && names[it.name] })
-}
-
-func (m *merge) takeScript(d *draft) {
-	span := func(c *code, items []*item) source.Span {
-		return c.tight(source.Span{Start: items[0].node.Start, End: items[len(items)-1].node.End})
-	}
-	var keep []source.Span
-	for _, old := range m.top {
-		restated := func(it *item) bool { return it.kind == old.kind && it.name == old.name }
-		if old.defines() && !slices.ContainsFunc(d.items, restated) || old.kind == imported && !slices.ContainsFunc(d.items, restated) {
-			keep = append(keep, old.span())
-		}
-	}
-	whole := d.piece(d.body)
-	whole.endsElided = d.cut && 10*len(script(d.items)) < 9*len(script(m.top))
-	new := d.piece(span(d.code, d.items))
-	elides := whole.findElisions(m.file.File.Text)
-	if elides && len(new.segments) > 0 {
-		new.findElisions(m.file.File.Text)
-		new.segments[0].afterElision, new.endsElided = whole.segments[0].afterElision, whole.endsElided
-	}
-	d.spare = nil
-	m.take(d, m.blend(m.file.piece(span(m.file, m.top)), new, elides, keep), d.Root)
-}
-
 func (m *merge) takeHunks() error {
 	for _, h := range m.hunks {
 		edit, err := h.edit(m.file.File, m.foci[0])
@@ -261,10 +215,14 @@ func (m *merge) takeRenamed(d *draft) {
 	}
 	if d = m.renamed(d); d != nil {
 		for _, pair := range d.matches {
-			new, elides := d.pieceOf(pair.new, m.file.File.Text)
-			m.take(d, m.blend(m.file.piece(pair.old.span()), new, elides, nil), pair.new.node)
+			m.takeMatch(d, pair)
 		}
 	}
+}
+
+func (m *merge) takeMatch(d *draft, pair match) {
+	new, elides := d.pieceOf(pair.new, m.file.File.Text)
+	m.take(d, m.blend(m.file.piece(pair.old.span()), new, elides, nil), pair.new.node)
 }
 
 // takeMissing accepts a draft that only defines or imports what the file lacks.
@@ -282,50 +240,4 @@ func (m *merge) takeMissing(d *draft) {
 	m.addImports()
 	m.used = nil
 	clear(m.needs)
-}
-
-func (m *merge) takeFragment(d *draft) {
-	if slices.ContainsFunc(d.items, (*item).defines) {
-		return
-	}
-	if c, ok := m.fragment(d); ok {
-		d.spare = slices.DeleteFunc(d.spare, func(it *item) bool { return it.kind != imported })
-		m.take(d, c, d.Root)
-	}
-}
-
-// fragment puts a few statements in the place of those that they resemble most.
-func (m *merge) fragment(d *draft) (change, bool) {
-	span := m.file.tight(m.file.whole())
-	for _, it := range m.definitions {
-		if it.kind == function && it.span().Contains(m.file.tight(m.foci[0])) && m.inFocus(it) {
-			span = it.span()
-		}
-	}
-	old, new := m.file.piece(span), d.piece(d.body)
-	if len(new.segments) == 0 || len(old.segments) > 2000 {
-		return change{}, false
-	}
-	new.findElisions(m.file.File.Text)
-	new.segments[0].afterElision, new.endsElided = true, true
-	var best []pair
-	most := 0.0
-	for start := range old.segments {
-		window := old.segments[start:min(len(old.segments), start+len(new.segments)+1)]
-		pairs := pairUp(window, new.segments, window[0].depth-new.segments[0].depth)
-		score := 0.0
-		for i, p := range pairs {
-			score += likeness(window[p.old].words, new.segments[p.new].words) * float64(len(new.segments[p.new].words))
-			pairs[i].old += start
-		}
-		if score > most {
-			best, most = pairs, score
-		}
-	}
-	if most < 0.35*float64(len(d.tokensIn(d.body))) {
-		return change{}, false
-	}
-	b := blend{style: styleOf(d.code, m.file), old: old, new: new, shift: old.segments[best[0].old].depth - new.segments[best[0].new].depth}
-	text := b.write(best)
-	return change{span, text, text}, true
 }

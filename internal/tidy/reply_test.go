@@ -21,8 +21,9 @@ var savings = map[string]func(string) string{
 	"no final newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
 }
 
-// focusOn returns the line that holds a marker, or the whole file.
+// focusOn returns where a marker is, or the whole file.
 func focusOn(file *source.File, marker string) source.Span {
+	marker = strings.ReplaceAll(marker, "\n", file.Newline())
 	if at := strings.Index(file.Text, marker); marker != "" && at >= 0 {
 		return source.Span{Start: at, End: at + len(marker)}
 	}
@@ -63,6 +64,27 @@ func TestReplies(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestAReplyChangesSeveralFiles(t *testing.T) {
+	files := []*source.File{
+		source.NewFile("app/util.py", "def name():\n  return 1\n"),
+		source.NewFile("lib/util.py", "def name():\n  return 2\n"),
+		source.NewFile("lib/Size.java", "class Size {\n  int of() { return 3; }\n}\n"),
+	}
+	var targets []tidy.Target
+	for _, file := range files {
+		targets = append(targets, tidy.Target{Language: all.ForFile(file.Path), File: file})
+	}
+	patch, err := tidy.ReplyAcross(targets, "In `lib/util.py`:\n```python\ndef name():\n    return 20\n```\nAnd:\n```java\nint of() {\n    return 30;\n}\n```\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{files[0].Text, "def name():\n  return 20\n", "class Size {\n  int of() { return 30; }\n}\n"} {
+		if got := patch.Text(files[i]); got != want {
+			t.Errorf("%s is %q", files[i].Path, got)
 		}
 	}
 }

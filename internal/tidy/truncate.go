@@ -45,7 +45,8 @@ func (c *cleaner) endsAbruptly(l ledger) bool {
 	if last.First && (last.Text == "}" || last.Text == c.rules.End) && l.Indent(last.Start) == "" || strings.HasPrefix(lastLine, "#") {
 		return false
 	}
-	return len(l.open) > 0 || last.Text != ";" && c.failsAtEnd(last) && (last.Text != ")" || !strings.HasSuffix(l.Text, "\n")) && lastLine != strings.ToUpper(lastLine) || c.rules.End != "" && c.failsAtEnd(last)
+	mayBeMacro := last.Text == ";" || last.Text == ")" && strings.HasSuffix(l.Text, "\n") || lastLine == strings.ToUpper(lastLine)
+	return len(l.open) > 0 || c.failsAtEnd(last) && (!mayBeMacro || c.rules.End != "")
 }
 
 func (c *cleaner) failsAtEnd(last lex.Token) bool {

@@ -161,6 +161,8 @@ func Check(tree *syntax.Tree) *lang.Flaw {
 	for n := range tree.Root.Walk() {
 		reason := ""
 		switch {
+		case n.Statement && runsOn(tree.File.Text[:n.Start]):
+			reason = "invalid syntax"
 		case n.Role == syntax.Identifier && slices.Contains(keywords, tree.Text(n)):
 			reason = "invalid syntax"
 		case n.Kind == "print_statement" && n.Children[1].Kind != "chevron" || n.Kind == "exec_statement":
@@ -179,6 +181,12 @@ func Check(tree *syntax.Tree) *lang.Flaw {
 		return &lang.Flaw{Offset: n.Start, Reason: reason}
 	}
 	return nil
+}
+
+// runsOn reports whether a statement cannot start after text, for want of a line's end.
+func runsOn(text string) bool {
+	text = strings.TrimRight(text, " \t\f")
+	return text != "" && text != "\xef\xbb\xbf" && !strings.Contains("\r\n;:", text[len(text)-1:])
 }
 
 func positionalAfterKeyword(arguments *syntax.Node) bool {

@@ -11,6 +11,10 @@ import (
 // Layout adds the colons that block headers lack, and makes indentation consistent.
 func Layout(text string, guess bool) string {
 	lines := logicalLines(text, lex.Scan(text, Lexis))
+	// A sample may start in the middle of a function, whose rest is then of no use.
+	if first := slices.IndexFunc(lines, func(l line) bool { return l.indent == "" }); guess && first > 0 && lines[first].keyword() == "def" && lines[0].keyword() != "import" && lines[0].keyword() != "def" {
+		return Layout(text[lines[first].start():], guess)
+	}
 	var colons []source.Edit
 	for i, l := range lines {
 		if i+1 < len(lines) && l.lacksColon() && width(lines[i+1].indent, 8) > width(l.indent, 8) && l.last().Kind != lex.Mark {
