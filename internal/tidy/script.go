@@ -39,8 +39,14 @@ func (m *merge) focusedRun(d *draft) []*item {
 	if len(part) == 0 || len(part) == len(whole) || 2*len(new) < len(part) || len(d.Errors()) > 0 {
 		return nil
 	}
-	if like := likeness(part, new); like < 0.3 || like < likeness(whole, new) {
-		return nil
+	if likeness(part, new) < 0.3 && (len(d.matches) > 0 || m.callsFile(d)) {
+		return nil // an example
+	}
+	for _, old := range m.top {
+		restates := func(it *item) bool { return likeness(old.words(old.span()), it.words(it.span())) > 0.9 }
+		if (old.kind == loose || old.kind == variable) && !slices.Contains(run, old) && slices.ContainsFunc(d.items, restates) {
+			return nil
+		}
 	}
 	return run
 }

@@ -4,6 +4,7 @@ A request is a budget in seconds, a sample and its tests. The answer is the type
 and message of the exception that ended it and where that was raised, or one empty field.
 """
 
+# ruff: noqa: BLE001, S102, SIM905
 import collections  # noqa: F401  (the usual imports are paid for once)
 import heapq  # noqa: F401
 import importlib.util

@@ -6,6 +6,7 @@ A line is a module, the names that it is the place to get, and after a semicolon
 those that it only happens to bring. Of two modules with a name, the first is preferred.
 """
 
+# ruff: noqa: SIM905
 import importlib
 import re
 import subprocess
