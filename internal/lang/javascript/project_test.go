@@ -161,7 +161,7 @@ func TestRunners(t *testing.T) {
 			"sum.js", commonJS, required + viaExpect, " ", []int{1, 10},
 		},
 		{
-			"vitest", "vitest", "vitest --testTimeout=0", "sum.ts", typeScript,
+			"vitest", "vitest", "vitest --bail 1 --testTimeout=0", "sum.ts", typeScript,
 			"import { describe, it, expect } from 'vitest'; import { add, spin } from '../sum';" + viaExpect, " > ", []int{1},
 		},
 	} {
@@ -234,17 +234,40 @@ test("idle", () => {});`,
 	contains(t, f.expect(req, outcomes{}).BuildError, "half.mjs:1")
 }
 
+func TestProbesKeepTheMeaning(t *testing.T) {
+	f := newFixture(t, "node", files{
+		"odd.js": `#!/usr/bin/env node
+class Base { constructor(n) { this.n = n } }
+class Twice extends Base { constructor(n, by = (x) => (y) => x * y) { super(by(n)(2)) } }
+function strict() { "use strict"
+  return this }
+exports.run = () => {
+  const seen = []
+  ;[1].forEach((n) => ({ n }))
+  outer: for (const n of [1, 2, 3]) for (;;) if (n === 2) continue outer; else { seen.push(n); break } // note
+  do seen.push(0); while (false)
+  switch (seen.length) { case 3: seen.push(4)
+    default: }
+  if (!seen)
+    seen.pop()
+  return [...seen, new Twice(3).n, strict(), eval("(" + ((n) => n + 1) + ")")(6)].join()
+}`,
+		"odd.test.js": `require("node:test")("runs", () => { if (require("./odd.js").run() !== "1,3,0,4,6,,7") process.exit(1); });`,
+	})
+	f.expectLines(lang.Request{}, "odd.js", map[string][]int{"odd.test.js::runs": {2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16}})
+}
+
 func TestScriptBuildsAndKeepsItsVariables(t *testing.T) {
 	f := newFixture(t, "mocha", files{
 		"package.json": `{"scripts": {"pretest": "npm run lint && npm run build", "lint": "exit 1", "build": "cp word.js built.js",
-			"test": "WORD=a npm run unit && cross-env WORD='b' nyc --reporter text mocha -t 0 checks/*.js", "unit": "mocha -t 0 checks"}}`,
+			"test": "WORD=a npm run unit && cross-env WORD='b' nyc --reporter text mocha -t 0 checks/*.js -i -g left", "unit": "mocha -t 0 checks -g matches"}}`,
 		"word.js": "module.exports = 'a';",
 		"checks/word.js": `it("matches", () => require("assert").equal(require("../built.js"), process.env.WORD));
-describe("hooked", () => { beforeEach(() => { throw new Error("no database"); }); it("waits", () => {}); });`,
+describe("hooked", () => { beforeEach(() => { throw new Error("no database"); }); it("waits", () => {}); it("left", () => {}); });`,
 	})
 	f.expect(lang.Request{}, outcomes{
 		"checks/word.js::matches [step 1]": lang.Pass, "checks/word.js::matches": lang.Fail,
-		"checks/word.js::hooked > waits [step 1]": lang.Error, "checks/word.js::hooked > waits": lang.Error,
+		"checks/word.js::hooked > waits": lang.Error,
 	})
 	f.replace("word.js", "'a'", "'b'")
 	f.expect(lang.Request{Tests: []string{"checks/word.js::matches [step 1]"}}, outcomes{"checks/word.js::matches [step 1]": lang.Fail})

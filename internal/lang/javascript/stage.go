@@ -38,8 +38,7 @@ func (s stage) script(o toolOptions) string {
 		script.WriteString("export " + assignment + "; ")
 	}
 	preload := shellWord(" --require " + strconv.Quote(o.helper+"/preload.js"))
-	own := slices.DeleteFunc(slices.Clone(s.words[s.start:]), s.tool.unwanted.MatchString)
-	words := slices.Concat(s.words[:s.start], s.tool.arguments(own, o))
+	words := slices.Concat(s.words[:s.start], s.tool.arguments(s.tool.kept(s.words[s.start:]), o))
 	script.WriteString(`export NODE_OPTIONS="$NODE_OPTIONS"` + preload + "; exec " + strings.Join(words, " "))
 	return script.String()
 }

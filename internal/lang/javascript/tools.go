@@ -41,7 +41,7 @@ var (
 	vitest = &tool{
 		name: "vitest", usual: []string{"vitest", "run"},
 		config:     regexp.MustCompile(`^vitest\.(config|workspace)\.`),
-		unwanted:   regexp.MustCompile(`^(-u|-w|--bail=.*|--coverage\.\w+=.*|--(run|watch|ui|update|coverage|coverage\.enabled)(=.*)?)$`),
+		unwanted:   regexp.MustCompile(`^(-u|-w|--coverage\.\w+=.*|--(run|bail|watch|ui|update|coverage|coverage\.enabled)(=.*)?)$`),
 		arguments:  vitestArguments,
 		convention: "A Vitest file: test(name, function) with expect(...), both imported from 'vitest'.",
 	}
@@ -60,6 +60,20 @@ var (
 	}
 	tools = []*tool{vitest, jest, mocha, nodeTest}
 )
+
+var optionValue = regexp.MustCompile(`^(true|false|\d+)$`)
+
+// kept returns the user's arguments without the unwanted options and their values.
+func (t *tool) kept(args []string) []string {
+	var kept []string
+	for i, arg := range args {
+		isValue := i > 0 && optionValue.MatchString(arg) && t.unwanted.MatchString(args[i-1]) && !strings.Contains(args[i-1], "=")
+		if !isValue && !t.unwanted.MatchString(arg) {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
+}
 
 var toolProgram = regexp.MustCompile(`^_?(jest|vitest|mocha)(\.m?js)?$`)
 
@@ -112,7 +126,8 @@ func vitestArguments(own []string, o toolOptions) []string {
 	for _, file := range o.files {
 		args = append(args, shellWord(file))
 	}
-	args = append(append(args, own...), "--coverage.enabled=false", "--reporter=dot", shellWord("--reporter="+o.helper+"/vitest-reporter.mjs"))
+	args = append(append(args, own...), "--bail=0", "--coverage.enabled=false")
+	args = append(args, "--reporter=dot", shellWord("--reporter="+o.helper+"/vitest-reporter.mjs"))
 	if o.serial && !strings.Contains(strings.ToLower(strings.Join(own, " ")), "parallelism") {
 		args = append(args, "--no-file-parallelism")
 	}

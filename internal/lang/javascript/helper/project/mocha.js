@@ -33,7 +33,10 @@ module.exports = function Reporter(runner) {
   function failHook(hook, error) {
     /** @type {object[]} */
     const dropped = [];
-    hook.parent?.eachTest((/** @type {any} */ test) => ended.has(named(test)) || test.isPending() || dropped.push(test));
+    hook.parent?.eachTest((/** @type {any} */ test) => {
+      const matchesGrep = test.fullTitle().search(runner._grep) >= 0 !== Boolean(runner._invert);
+      if (matchesGrep && !ended.has(named(test)) && !test.isPending()) dropped.push(test);
+    });
     if (dropped.length === 0) record.broken(hook.file ?? "", error);
     for (const test of dropped) fail(test, error);
   }
