@@ -1,10 +1,12 @@
 package javascript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +16,8 @@ import (
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
+
+var errorLine = regexp.MustCompile(`\w*(Error:|error TS).*`)
 
 // Cover implements lang.Coverer. The probes are part of the view's sources, so
 // they name the right lines whatever transpiles or bundles them.
@@ -45,7 +49,7 @@ func (r *projectRunner) Cover(ctx context.Context, view *sandbox.View, req lang.
 	}
 	if len(t.results) == 0 && len(t.buildErrors) > 0 {
 		first, _, _ := strings.Cut(t.buildErrors[0], "\n")
-		return nil, fmt.Errorf("the tests do not load with probes in the sources: %s", first)
+		return nil, fmt.Errorf("the tests do not load with probes in the sources: %s", cmp.Or(errorLine.FindString(t.buildErrors[0]), first))
 	}
 	covered := map[string]lang.Coverage{}
 	for id, hits := range t.hits {
