@@ -120,7 +120,7 @@ func TestRepair(t *testing.T) {
 		{
 			name:  "a slip behind a syntax error",
 			buggy: "a, b = map(int, input().split()\nprint(a - b)\n", fixed: "a, b = map(int, input().split())\nprint(a + b)\n",
-			explanation: "; replace `a - b` with `a + b`",
+			explanation: "; then replace `a - b` with `a + b`",
 			cases:       []string{"1 2", "3", "5 7", "12", "4 0", "4"},
 		},
 		{

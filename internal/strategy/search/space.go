@@ -43,7 +43,7 @@ func (a *attempt) explain() string {
 	if a.parent == nil {
 		return a.edit.Explain()
 	}
-	return a.parent.explain() + "; " + a.edit.Explain()
+	return a.parent.explain() + "; then " + a.edit.Explain()
 }
 
 // A space is all the edits that the operators can make to a problem's files.

@@ -68,7 +68,7 @@ const clueBoost = 3
 // caller can put off asking for them.
 func (f *File) Promise(op *Operator) float64 {
 	const headroom = 1.5 // for what the priors add in a telling context
-	return headroom * f.emphasis(op) * f.priors.factor(trait{op.Name, "", ""})
+	return headroom * f.emphasis(op) * f.priors.weigh(op, traits{})
 }
 
 func (f *File) emphasis(op *Operator) float64 {
