@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -68,12 +69,12 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 		size = max(size, warmer.BatchSize())
 	}
 	for ctx.Err() == nil {
-		attempts := r.choose(size)
+		attempts, fixed, err := r.try(ctx, r.choose(size), r.depth())
+		if fixed || err != nil || ctx.Err() != nil {
+			return err
+		}
 		if len(attempts) == 0 {
 			return r.keepPartial(ctx)
-		}
-		if fixed, err := r.try(ctx, attempts, r.depth()); fixed || err != nil {
-			return err
 		}
 		if fixed, err := r.learn(ctx, attempts); fixed || err != nil {
 			return err
@@ -93,28 +94,31 @@ func (r *run) depth() verify.Depth {
 
 // choose fills a round with single edits and then combinations, whose share
 // grows with the best sign of progress so far.
-func (r *run) choose(size int) []*attempt {
-	var attempts []*attempt
-	take := func(q *queue, until int) {
-		for len(attempts) < until {
-			a := r.next(q)
-			if a == nil {
-				return
+func (r *run) choose(size int) iter.Seq[*attempt] {
+	return func(yield func(*attempt) bool) {
+		chosen := 0
+		take := func(q *queue, until int) bool {
+			for ; chosen < until; chosen++ {
+				if a := r.next(q); a == nil {
+					break
+				} else if !yield(a) {
+					return false
+				}
 			}
-			attempts = append(attempts, a)
+			return true
+		}
+		if take(r.singles, int(float64(size)*(0.75-0.5*r.leading))) && take(r.combined, size) {
+			take(r.singles, size)
 		}
 	}
-	take(r.singles, int(float64(size)*(0.75-0.5*r.leading)))
-	take(r.combined, size)
-	take(r.singles, size)
-	return attempts
 }
 
-// try screens attempts and confirms those that pass, until one holds.
-func (r *run) try(ctx context.Context, attempts []*attempt, depth verify.Depth) (fixed bool, err error) {
+// try screens attempts and confirms those that pass, until one holds. It draws
+// them as the lab asks, so that workers test some while the next are made.
+func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.Depth) (attempts []*attempt, fixed bool, err error) {
 	patches := func(yield func(source.Patch) bool) {
-		for _, a := range attempts {
-			if !yield(a.patch) {
+		for a := range chosen {
+			if attempts = append(attempts, a); !yield(a.patch) {
 				return
 			}
 		}
@@ -127,7 +131,7 @@ func (r *run) try(ctx context.Context, attempts []*attempt, depth verify.Depth) 
 		}
 		if verdict.Kind == verify.Passes {
 			if verdict, err = r.confirm(ctx, a); err != nil || verdict.Kind == verify.Passes {
-				return err == nil, err
+				return attempts, err == nil, err
 			}
 		}
 		a.verdict, a.thorough = verdict, depth == verify.Thorough
@@ -135,7 +139,7 @@ func (r *run) try(ctx context.Context, attempts []*attempt, depth verify.Depth) 
 			r.partial = a
 		}
 	}
-	return false, nil
+	return attempts, false, nil
 }
 
 // learn picks the attempts of a round that are worth building on.
@@ -155,7 +159,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 		}
 	}
 	if len(nearMisses) > 0 {
-		if fixed, err = r.try(ctx, nearMisses, verify.Thorough); fixed || err != nil {
+		if _, fixed, err = r.try(ctx, slices.Values(nearMisses), verify.Thorough); fixed || err != nil {
 			return fixed, err
 		}
 	}
