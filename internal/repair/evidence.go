@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/verify"
 )
@@ -43,6 +44,9 @@ func (r *run) evidence(c verify.Confirmation) Evidence {
 		e.Limits = append(e.Limits, "The command gives only an exit status, so darn cannot tell which tests ran, or how many.")
 	} else if c.Reaching == 1 {
 		e.Limits = append(e.Limits, "Only one test runs the changed code.")
+	}
+	if slices.ContainsFunc(r.baseline.Failing, func(f lang.Result) bool { return f.Outcome == lang.Timeout }) {
+		e.Limits = append(e.Limits, "A test timed out before the patch. If it was only slow, the patch may just skip work.")
 	}
 	if len(c.Ignored) > 0 {
 		e.Limits = append(e.Limits, "Tests that are flaky, or that fail outside --focus, decided nothing: "+List(c.Ignored)+".")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/lang"
@@ -15,8 +16,9 @@ import (
 // A lab is one rung's way to the verifier. It counts candidates against the
 // budget and keeps what is confirmed.
 type lab struct {
-	run  *run
-	rung string
+	run      *run
+	rung     string
+	screened atomic.Int64
 }
 
 func (l *lab) Problem() *strategy.Problem { return l.run.problem }
@@ -31,11 +33,40 @@ func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth ver
 			if !yield(verdict) || l.spent() {
 				return
 			}
+			if l.screened.Add(1)%overtimeEvery == firstOvertime {
+				// A failure to run tests ends this loop too, and is the verifier's Err.
+				_ = l.overtime(ctx)
+			}
 		}
 		if l.run.verifier.Err() != nil {
 			l.run.stop(stoppedBy(StoppedByError))
 		}
 	}
+}
+
+// Overtime comes at fixed counts of candidates, not by the clock, so that runs repeat.
+const (
+	firstOvertime = 4_000
+	overtimeEvery = 40_000
+)
+
+// overtime gives the likeliest candidates that timed out their long second try.
+func (l *lab) overtime(ctx context.Context) error {
+	for verdict := range l.run.verifier.Overtime(ctx) {
+		if l.spent() {
+			break
+		}
+		if l.count(verdict); verdict.Kind != verify.Passes {
+			continue
+		}
+		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
+			return err
+		}
+		if l.run.fixed() {
+			l.run.stop(stoppedBy(StoppedByFix))
+		}
+	}
+	return nil
 }
 
 func (l *lab) Test(ctx context.Context, patch source.Patch) (verify.Verdict, error) {

@@ -14,7 +14,6 @@ import (
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/strategy/tidy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // The strategies that need no model.
@@ -78,20 +77,23 @@ func (r *run) climb(ctx context.Context) error {
 	r.clock = startClock(timeout, func() { r.stop(stoppedBy(StoppedByTimeout)) })
 	free, paid := r.rungs()
 
-	var freeErr, paidErr, overtimeErr error
+	var freeErr, paidErr error
 	var beside sync.WaitGroup
 	freeDone := make(chan struct{})
 	beside.Go(func() {
-		if wait(ctx, freeDone, min(maxModelDelay, timeout/4), len(paid) > 0) {
-			paidErr = r.runRungs(ctx, paid)
+		if len(paid) == 0 {
+			return
 		}
-	})
-	beside.Go(func() {
-		if wait(ctx, freeDone, timeout/2, len(free) > 0) {
-			overtimeErr = r.overtime(ctx)
+		select {
+		case <-time.After(min(maxModelDelay, timeout/4)):
+		case <-freeDone:
 		}
+		paidErr = r.runRungs(ctx, paid)
 	})
 	freeErr = r.runRungs(ctx, free)
+	if freeErr == nil && len(free) > 0 {
+		freeErr = (&lab{run: r, rung: Search}).overtime(ctx)
+	}
 	close(freeDone)
 	beside.Wait()
 
@@ -102,25 +104,13 @@ func (r *run) climb(ctx context.Context) error {
 	if cause, ok := errors.AsType[stoppedBy](context.Cause(ctx)); ok && (r.result.StoppedBy == StoppedByExhaustion || cause == StoppedByFix) {
 		r.result.StoppedBy = string(cause)
 	}
-	err := cmp.Or(freeErr, paidErr, overtimeErr, r.verifier.Err())
+	err := cmp.Or(freeErr, paidErr, r.verifier.Err())
 	if err == nil && !r.fixed() {
 		err = r.confirmLead()
 	}
 	searching, confirming := r.clock.stop()
 	r.result.Timing.Search, r.result.Timing.Confirm = seconds(searching), seconds(confirming)
 	return err
-}
-
-// wait reports whether to go on once the delay has passed or done is closed.
-func wait(ctx context.Context, done <-chan struct{}, delay time.Duration, wanted bool) bool {
-	if wanted {
-		select {
-		case <-time.After(delay):
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
-	return wanted && ctx.Err() == nil
 }
 
 func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
@@ -152,23 +142,6 @@ func (r *run) summary() string {
 		return "the test command fails"
 	}
 	return fmt.Sprintf("%d of %d tests fail", len(b.Failing), len(b.Failing)+len(b.Passing))
-}
-
-// overtime gives the likeliest candidates that timed out their long second try.
-func (r *run) overtime(ctx context.Context) error {
-	l := &lab{run: r, rung: Search}
-	for verdict := range r.verifier.Overtime(ctx) {
-		if verdict.Kind != verify.Passes {
-			continue
-		}
-		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
-			return err
-		}
-		if r.fixed() {
-			r.stop(stoppedBy(StoppedByFix))
-		}
-	}
-	return nil
 }
 
 // confirmLead turns the best partial candidate into a result, even after the budget ran out.

@@ -20,8 +20,8 @@ var (
 	generatedPath   = regexp.MustCompile(`^(dist|build|target)/|\.(min|bundle|d|pb)\.[a-z]+$`)
 	generatedHeader = regexp.MustCompile(`(?im)^\W*(.*\bgenerated\b.*\bdo not (edit|modify)|@generated\b|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated\b)`)
 
-	checkerName = regexp.MustCompile(`^(?i:check|verify|run|grade)`)
-	checkerText = regexp.MustCompile(`(?i)assert|expect`)
+	checkerName = regexp.MustCompile(`^(?i:check|checks|checker|verify|run|runner|runtests|grade|grader)[-_.A-Z]`)
+	checkerText = regexp.MustCompile(`\b(assert|expect)\w*[ (.]`)
 )
 
 // classify sorts the project's code into Sources and Tests.
@@ -57,13 +57,18 @@ func (s *Subject) classify(spec Spec) {
 // checkersIn returns the sources that a test command names and that look like
 // its checks rather than the code under test, as in "python check.py".
 func (s *Subject) checkersIn(command string) []string {
-	var checkers []string
+	var named []string
 	for _, word := range strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";&|<>()", r) }) {
-		name := path.Clean(strings.TrimPrefix(word, s.Root+"/"))
-		if !has(s.Sources, name) || slices.Contains(checkers, name) {
-			continue
+		if name := path.Clean(strings.TrimPrefix(word, s.Root+"/")); has(s.Sources, name) && !slices.Contains(named, name) {
+			named = append(named, name)
 		}
-		if file, _ := s.File(name); checkerName.MatchString(path.Base(name)) || checkerText.MatchString(file.Text) {
+	}
+	var checkers []string
+	for _, name := range named {
+		// Assertions mark a checker only in the file that is run.
+		file, _ := s.File(name)
+		isRun := len(named) == 1 || strings.Contains(file.Text, "main(")
+		if checkerName.MatchString(path.Base(name)) || isRun && checkerText.MatchString(file.Text) {
 			checkers = append(checkers, name)
 		}
 	}

@@ -58,6 +58,16 @@ func TestOnlyOwnSourcesAreEditable(t *testing.T) {
 	}
 }
 
+func TestACompilerCommandProtectsOnlyItsChecker(t *testing.T) {
+	root := testenv.Project(t, map[string]string{
+		"stack.c": "void pop(int n) { assert(n > 0); }", "checksum.c": "", "demo.c": "int main() { assert(1); }",
+	})
+	s := open(t, Spec{Path: root, TestCommand: "cc stack.c checksum.c demo.c && ./a.out"})
+	if !slices.Equal(s.Tests, []string{"demo.c"}) {
+		t.Errorf("the tests are %q", s.Tests)
+	}
+}
+
 func TestDoctestsAreProtected(t *testing.T) {
 	const text = "def one():\n    '''\n    >>> one()\n    1\n    '''\n    return 2\n"
 	s := open(t, Spec{Path: testenv.Project(t, map[string]string{"m.py": text}), TestCommand: "true"})

@@ -80,7 +80,7 @@ func (v *Verifier) Baseline(ctx context.Context) (*Baseline, error) {
 // That catches changes outside the tree, such as a newly installed package.
 func (v *Verifier) recall(ctx context.Context, cache baselineCache) (*Baseline, error) {
 	stored := cache.load()
-	if stored == nil || stored.BuildError != "" || stored.Ordered {
+	if stored == nil || stored.BuildError != "" || stored.Ordered || stored.hangs() {
 		return nil, nil
 	}
 	if stored.Slow {
@@ -186,6 +186,7 @@ func (v *Verifier) cover(ctx context.Context, b *Baseline) map[string]lang.Cover
 	if !ok || len(b.Failing) == 0 {
 		return nil
 	}
+	defer v.takeTurn()()
 	view, err := v.sandbox.View(ctx)
 	var coverage map[string]lang.Coverage
 	if err == nil {
@@ -217,12 +218,16 @@ func (v *Verifier) impatient(tests []string, b *Baseline) lang.Request {
 // not taken for a failure and "repaired".
 func (v *Verifier) onlySlow(ctx context.Context, b *Baseline) (bool, error) {
 	first := slices.IndexFunc(b.Failing, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
-	if first < 0 || v.limits.TestTimeout != firstHang || v.options.TestTimeout > 0 {
+	if first < 0 || v.limits.TestTimeout == slowTest || v.subject.Program != nil || v.options.TestTimeout > 0 {
 		return false, nil
+	}
+	if v.indivisible() {
+		// A long build or suite has printed something by now.
+		return strings.TrimSpace(b.Output) != "", nil
 	}
 	id := b.Failing[first].ID
 	req := v.only([]string{id})
-	req.TestTimeout = 3 * firstHang
+	req.TestTimeout = secondLook
 	// A test that blocks uses no CPU time, so bound the wait too, allowing for start-up.
 	req.Timeout = 2*req.TestTimeout + b.overhead()
 	report, err := v.Run(ctx, nil, req)
@@ -230,7 +235,13 @@ func (v *Verifier) onlySlow(ctx context.Context, b *Baseline) (bool, error) {
 	return ran && result.Outcome != lang.Timeout, err
 }
 
-func (v *Verifier) allowSlowTests() { v.limits.TestTimeout, v.limits.HangTimeout = slowTest, 0 }
+func (v *Verifier) allowSlowTests() {
+	v.options.Events.Phase("running the tests again, with %s for each", slowTest)
+	v.limits.TestTimeout, v.limits.HangTimeout = slowTest, 0
+	if v.indivisible() {
+		v.limits.Timeout = slowTest
+	}
+}
 
 // A rerun is a second run of some of a baseline's failures, on their own.
 type rerun struct {
@@ -255,7 +266,14 @@ func (v *Verifier) rerun(ctx context.Context, b *Baseline) (rerun, error) {
 
 func (r rerun) differs(first lang.Result) bool {
 	second := r.results[first.ID]
-	return second.Outcome != first.Outcome || gist(second.Actual) != gist(first.Actual)
+	// With only an exit status, the output is all that tells two failures apart.
+	sameMessage := first.ID != lang.WholeCommand || gist(lastLine(second.Message)) == gist(lastLine(first.Message))
+	return second.Outcome != first.Outcome || gist(second.Actual) != gist(first.Actual) || !sameMessage
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
 var volatile = regexp.MustCompile(`0x[0-9a-fA-F]+|\d+\.\d+|\d{5,}|/\S+`)

@@ -51,7 +51,7 @@ type stretch struct {
 var (
 	noStretch       = stretch{factor: 1}
 	secondTry       = stretch{factor: 5}
-	overtimeStretch = stretch{factor: 25, floor: time.Second}
+	overtimeStretch = stretch{factor: 25, floor: time.Second / 2}
 )
 
 // maxSecondTries bounds, for each batch, the time-outs that are tried again at once.

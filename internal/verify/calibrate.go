@@ -13,6 +13,33 @@ import (
 // It takes the budgets for endless loops from that run, and moves failures that
 // repeated runs show to be flaky out of the baseline's Failing.
 func (v *Verifier) Calibrate(ctx context.Context) error {
+	if err := v.calibrateWarm(ctx); err != nil {
+		return err
+	}
+	return v.calibrateCold(ctx)
+}
+
+// calibrateCold gives each cold candidate a fresh view if the tests go
+// differently in one where they have run before.
+func (v *Verifier) calibrateCold(ctx context.Context) error {
+	if v.workers.warm() || v.subject.Program != nil || v.suite.unbuilt || v.baseline.hangs() || v.options.LoopBudget > 0 {
+		return nil
+	}
+	tests := v.suite.having(target, guard)
+	reports, err := borrow(ctx, v.workers, func(w *worker) ([]lang.Report, error) {
+		return v.workers.run(ctx, w, func(bool) []lang.Trial { return v.controls([][]*test{tests, tests}) })
+	})
+	if err != nil || len(reports) == 0 {
+		return err
+	}
+	if again := (rerun{results: byID(reports[1].Results)}); slices.ContainsFunc(reports[0].Results, again.differs) {
+		v.workers.freshViews.Store(true)
+		v.options.Events.Detail("the tests leave something behind, so each candidate gets a fresh view")
+	}
+	return nil
+}
+
+func (v *Verifier) calibrateWarm(ctx context.Context) error {
 	if v.suite.unbuilt || !v.workers.warm() {
 		return nil
 	}
@@ -77,11 +104,16 @@ func (v *Verifier) controls(runs [][]*test) []lang.Trial {
 // it disagrees with the baseline.
 func (v *Verifier) adopt(tests []*test, reports []lang.Report) {
 	passed, failed := map[string]bool{}, map[string]bool{}
+	last, flips := map[string]lang.Outcome{}, map[string]int{}
 	for i, report := range reports {
 		if i > 0 && v.suite.ordered {
 			break
 		}
 		for _, r := range report.Results {
+			if before, ran := last[r.ID]; ran && before.Failed() != r.Outcome.Failed() {
+				flips[r.ID]++
+			}
+			last[r.ID] = r.Outcome
 			passed[r.ID] = passed[r.ID] || r.Outcome == lang.Pass
 			failed[r.ID] = failed[r.ID] || r.Outcome.Failed()
 			if t := v.suite.byID[r.ID]; t != nil && (i == 0 || r.Duration < t.warm) {
@@ -92,10 +124,11 @@ func (v *Verifier) adopt(tests []*test, reports []lang.Report) {
 	var differing []*test
 	for _, t := range tests {
 		switch {
-		case passed[t.id] && failed[t.id] && v.subject.Program == nil:
+		// A test that changes once and stays so may only have met what its first run left behind.
+		case flips[t.id] > 1 && v.subject.Program == nil:
 			t.role = ignored
 			v.baseline.markFlaky(t.id)
-		case t.role == target && !failed[t.id], t.role == guard && !passed[t.id]:
+		case t.role == target && !failed[t.id], t.role == guard && !passed[t.id], flips[t.id] > 0:
 			differing = append(differing, t)
 		}
 	}

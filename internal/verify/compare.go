@@ -38,7 +38,9 @@ func (su *suite) judge(patch source.Patch, p plan, report lang.Report, depth Dep
 		}
 	}
 	stillBroken := depth == whole && report.BuildError != "" && !su.brokenElsewhere
-	sound := passes > 0 && len(verdict.Broke) == 0 && !report.Incomplete && !stoppedEarly
+	// Mending an import proves nothing if the tests that it hid are then skipped or gone.
+	unproven := su.hidesTests && len(verdict.Fixed) < 2
+	sound := passes > 0 && !unproven && len(verdict.Broke) == 0 && !report.Incomplete && !stoppedEarly
 	switch {
 	case sound && unfixed == 0 && len(verdict.Failures) == 0 && !stillBroken:
 		verdict.Kind = Passes

@@ -53,11 +53,16 @@ func (v *Verifier) Confirm(ctx context.Context, patch source.Patch) (Confirmatio
 	if err != nil || c.Kind != Passes && c.Kind != Improves {
 		return c, err
 	}
-	for _, r := range second.Results {
-		if r.Outcome.Failed() && slices.Contains(c.Fixed, r.ID) {
-			c.Kind, c.Reason, c.Failures = Fails, r.ID+" passes only some of the time", []lang.Result{r}
-			return c, nil
+	failedAgain := func(r lang.Result) bool { return r.Outcome.Failed() && slices.Contains(c.Fixed, r.ID) }
+	if slices.ContainsFunc(second.Results, failedAgain) && v.subject.Program == nil && len(second.Results) < c.Ran {
+		// It may only need the tests before it.
+		if second, err = v.Run(ctx, applied, v.patient(nil)); err != nil {
+			return c, err
 		}
+	}
+	if i := slices.IndexFunc(second.Results, failedAgain); i >= 0 {
+		c.Kind, c.Reason, c.Failures = Fails, second.Results[i].ID+" passes only some of the time", second.Results[i:i+1]
+		return c, nil
 	}
 	if c.Opaque || v.baseline.Opaque {
 		if reason, err := v.couldFakePass(ctx, patch); reason != "" || err != nil {
@@ -89,9 +94,15 @@ func (v *Verifier) repeatable() []string {
 func (v *Verifier) patient(tests []string) lang.Request {
 	req := v.only(tests)
 	req.Budgets = map[string]time.Duration{}
-	for _, r := range v.baseline.Results {
-		if r.Outcome == lang.Pass && v.subject.Program == nil {
-			req.Budgets[r.ID] = max(req.TestTimeout, budgetFactor*r.Duration)
+	if v.subject.Program != nil {
+		return req
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, t := range v.suite.having(target, guard) {
+		req.Budgets[t.id] = max(req.TestTimeout, budgetFactor*t.cold)
+		if t.hung {
+			req.Budgets[t.id] = req.TestTimeout
 		}
 	}
 	return req
@@ -102,10 +113,12 @@ func (v *Verifier) test(ctx context.Context, patch source.Patch, beside func(con
 	if err := v.subject.Permits(patch); err != nil {
 		return refusal(patch, err), nil
 	}
+	if err := v.learnWholeSuite(ctx); err != nil {
+		return Confirmation{}, err
+	}
 	var report lang.Report
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { report, err = v.Run(groupCtx, patch, v.patient(nil)); return err })
-	group.Go(func() error { return v.learnWholeSuite(groupCtx) })
 	if beside != nil {
 		group.Go(func() error { return beside(groupCtx) })
 	}
@@ -128,6 +141,11 @@ func (v *Verifier) conclude(patch source.Patch, report lang.Report) Confirmation
 	su := v.suite
 	c := Confirmation{Opaque: report.Opaque}
 	c.Verdict = su.judge(patch, plan{tests: su.having(target, guard)}, report, whole)
+	for _, name := range v.options.Focus {
+		if c.Kind == Passes && !slices.ContainsFunc(report.Results, func(r lang.Result) bool { return selects(name, r.ID) }) {
+			c.Kind, c.Reason = Fails, "no test is named "+name
+		}
+	}
 	reached := su.reach.of(patch)
 	for _, r := range report.Results {
 		t := su.byID[r.ID]
@@ -155,7 +173,11 @@ func (v *Verifier) learnWholeSuite(ctx context.Context) error {
 	if known {
 		return nil
 	}
-	report, err := v.Run(ctx, nil, v.impatient(nil, v.baseline))
+	req := v.impatient(nil, v.baseline)
+	if v.options.TestTimeout == 0 {
+		req.TestTimeout = max(req.TestTimeout, secondLook)
+	}
+	report, err := v.Run(ctx, nil, req)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package verify
 import (
 	"context"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +25,11 @@ func (v *Verifier) couldFakePass(ctx context.Context, patch source.Patch) (reaso
 		if err != nil {
 			return "", err
 		}
-		if !slices.Equal(assertions(before), assertions(after)) {
+		if !slices.EqualFunc(assertions(before), assertions(after), func(a, b *syntax.Node) bool { return before.Text(a) == after.Text(b) }) {
 			return "it changes an assertion, and the test command gives only an exit status", nil
+		}
+		if skipped, err := v.skipsFailedAssertion(ctx, patch, before); skipped || err != nil {
+			return "the assertion that failed no longer runs, and the test command gives only an exit status", err
 		}
 		exits := v.exits(before)
 		touched := slices.ContainsFunc(change.Edits, func(e source.Edit) bool {
@@ -37,14 +42,34 @@ func (v *Verifier) couldFakePass(ctx context.Context, patch source.Patch) (reaso
 	return v.newlyReachesExit(ctx, patch)
 }
 
-func assertions(tree *syntax.Tree) []string {
-	var found []string
+func assertions(tree *syntax.Tree) []*syntax.Node {
+	var found []*syntax.Node
 	for node := range tree.Root.Walk() {
 		if node.Statement && strings.HasPrefix(strings.TrimPrefix(tree.Text(node), "console."), "assert") {
-			found = append(found, tree.Text(node))
+			found = append(found, node)
 		}
 	}
 	return found
+}
+
+// skipsFailedAssertion is for a file that holds its own tests. It makes the
+// assertion that the baseline names fail; the patched command must then fail too.
+func (v *Verifier) skipsFailedAssertion(ctx context.Context, patch source.Patch, tree *syntax.Tree) (bool, error) {
+	if len(v.subject.Tests) > 0 || len(v.baseline.Failing) == 0 {
+		return false, nil
+	}
+	for _, node := range assertions(tree) {
+		place := fmt.Sprintf(`%s(:|", line )%d\b`, regexp.QuoteMeta(path.Base(tree.File.Path)), tree.File.Line(node.Start))
+		if !regexp.MustCompile(place).MatchString(v.baseline.Failing[0].Message) {
+			continue
+		}
+		statement := node.Span
+		statement.End -= len(tree.Text(node)) - len(strings.TrimSuffix(tree.Text(node), ";"))
+		failing := exit{file: tree.File, probe: source.Edit{Start: statement.Start, End: statement.End, New: "assert(0 == 1)"}}
+		reached, err := v.reaches(ctx, patch, []exit{failing})
+		return !reached, err
+	}
+	return false, nil
 }
 
 // An exit is a call that ends the process or skips a test.
@@ -94,13 +119,13 @@ const maxExitProbes = 16
 // at one; that is fine only if the same probe also changes the unpatched run.
 func (v *Verifier) newlyReachesExit(ctx context.Context, patch source.Patch) (reason string, err error) {
 	var exits []exit
-	for _, path := range v.subject.Sources {
-		file, _ := v.subject.File(path)
-		exiter, ok := v.subject.Language(path).(lang.Exiter)
-		if !ok || !slices.ContainsFunc(exiter.Exits(), func(name string) bool { return strings.Contains(file.Text, name) }) {
+	for _, name := range v.subject.Sources {
+		file, _ := v.subject.File(name)
+		exiter, ok := v.subject.Language(name).(lang.Exiter)
+		if !ok || !slices.ContainsFunc(exiter.Exits(), func(call string) bool { return strings.Contains(file.Text, call) }) {
 			continue
 		}
-		if tree, err := v.subject.Tree(path); err == nil {
+		if tree, err := v.subject.Tree(name); err == nil {
 			exits = append(exits, v.exits(tree)...)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 const maxFlakySuspects = 3
 
 // findFlakyGuards checks whether tests that a patch seems to break are flaky:
-// they fail without it too, or pass with it on another run.
+// they fail without it too. One that fails only with it, however seldom, is broken.
 func (v *Verifier) findFlakyGuards(ctx context.Context, patch source.Patch, broke []string) (found bool, err error) {
 	v.mu.Lock()
 	steady := slices.ContainsFunc(broke, func(id string) bool { return v.suite.byID[id] == nil || v.suite.byID[id].steady })
@@ -24,25 +24,25 @@ func (v *Verifier) findFlakyGuards(ctx context.Context, patch source.Patch, brok
 		return false, nil
 	}
 	// Both sides run the whole command, since a test may need those before it.
-	const rounds = 3
-	failsBefore, passesAfter := map[string]bool{}, map[string]bool{}
-	for range rounds {
+	const rounds, roundsIfUnsteady = 3, 12
+	failsBefore, passesAfter := map[string]bool{}, false
+	for round := 0; round < rounds || passesAfter && round < roundsIfUnsteady; round++ {
 		was, is, err := v.sideBySide(ctx, patch, nil)
 		if err != nil {
 			return false, err
 		}
 		for _, id := range broke {
 			failsBefore[id] = failsBefore[id] || was[id].ID != "" && was[id].Outcome.Failed()
-			passesAfter[id] = passesAfter[id] || is[id].Outcome == lang.Pass
+			passesAfter = passesAfter || is[id].Outcome == lang.Pass
 		}
-		if !slices.ContainsFunc(broke, func(id string) bool { return !failsBefore[id] && !passesAfter[id] }) {
+		if !slices.ContainsFunc(broke, func(id string) bool { return !failsBefore[id] }) {
 			break
 		}
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, id := range broke {
-		if t := v.suite.byID[id]; failsBefore[id] || passesAfter[id] {
+		if t := v.suite.byID[id]; failsBefore[id] {
 			t.role, found = ignored, true
 		} else {
 			t.steady = true

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/darn/darn/internal/sandbox"
 )
 
 var networkFailure = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|` +
@@ -26,7 +28,7 @@ func (v *Verifier) Hints() []string {
 		hints = append(hints, fmt.Sprintf("the failing tests may need %s, which the sandbox withholds; let it in with --env %s",
 			strings.Join(wanted, ", "), strings.Join(wanted, " --env ")))
 	}
-	if !v.subject.Sandbox.Network && v.Isolation().Mode != "copy" && networkFailure.MatchString(messages.String()) {
+	if !v.subject.Sandbox.Network && v.Isolation().Mode != sandbox.ModeCopy && networkFailure.MatchString(messages.String()) {
 		hints = append(hints, "a test could not connect, and the sandbox has only a loopback of its own; if it needs a server of yours, add --network")
 	}
 	if b.hangs() {

@@ -21,6 +21,8 @@ type pool struct {
 	busy sync.WaitGroup
 	// coldReason is nil while the fast path is in use.
 	coldReason atomic.Pointer[string]
+	// freshViews says that no two cold candidates may share a view.
+	freshViews atomic.Bool
 }
 
 type worker struct {
@@ -90,7 +92,7 @@ func (p *pool) release(w *worker) { p.idle <- w }
 // start gives w a screen of the kind that the pool now uses.
 func (p *pool) start(w *worker) (err error) {
 	warm := p.warm()
-	if w.screen != nil && w.warm == warm {
+	if w.screen != nil && w.warm == warm && !p.freshViews.Load() {
 		return nil
 	}
 	w.close()

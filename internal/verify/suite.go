@@ -53,6 +53,8 @@ type suite struct {
 	unbuilt bool
 	// lenient says that the baseline's build error may have hidden tests.
 	lenient bool
+	// hidesTests says that it is all that is red, and so must have hidden some.
+	hidesTests bool
 	// whole says that every test of the unpatched subject is known, as it is
 	// not at first under a focus; brokenElsewhere, that some outside it do not build.
 	whole, brokenElsewhere bool
@@ -64,6 +66,7 @@ func newSuite(b *Baseline, s *subject.Subject) *suite {
 	su := &suite{
 		byID: map[string]*test{}, ordered: b.Ordered,
 		unbuilt: len(b.Failing) == 0, lenient: b.BuildError != "",
+		hidesTests: len(b.Failing) == 0 && !b.Incomplete,
 	}
 	failing := byID(b.Failing)
 	for _, r := range b.Results {

@@ -174,7 +174,7 @@ func (v *Verifier) fail(ctx context.Context, err error) {
 }
 
 // maxOvertime bounds the candidates that get a second, long try.
-const maxOvertime = 24
+const maxOvertime = 8
 
 // keepForOvertime remembers the earliest time-outs, and before them those that
 // had already fixed something.

@@ -19,7 +19,8 @@ type Options struct {
 	Focus []string
 	// TestTimeout bounds one test, or the whole of a command that reports none.
 	TestTimeout time.Duration
-	// Jobs is the number of workers; zero means one for each core.
+	// Jobs is the number of workers; zero means one for each core, or only one
+	// for a project on the host's network.
 	Jobs int
 	// Cold turns the fast path off.
 	Cold bool
@@ -35,6 +36,7 @@ type Options struct {
 const (
 	caseTimeout    = 5 * time.Second  // the judge's rule
 	firstHang      = 3 * time.Second  // a project's test, until one has hung
+	secondLook     = 3 * firstHang    // the same, where taking a slow test for a failure would mislead
 	laterHang      = time.Second / 2  // any test after that
 	slowTest       = 2 * time.Minute  // once a test that seemed to hang has ended
 	commandTimeout = 30 * time.Second // a command that cannot time its tests
@@ -51,6 +53,7 @@ type Verifier struct {
 	// limits are those under which the baseline ran.
 	limits   lang.Request
 	baseline *Baseline
+	turn     sync.Mutex
 
 	// mu guards all below.
 	mu       sync.Mutex
@@ -65,7 +68,9 @@ func New(s *subject.Subject, options Options) (*Verifier, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Jobs <= 0 {
+	if options.Jobs <= 0 && s.Sandbox.Network && s.Program == nil {
+		options.Jobs = 1
+	} else if options.Jobs <= 0 {
 		options.Jobs = runtime.GOMAXPROCS(0)
 	}
 	options.Jobs = min(options.Jobs, maxWindow)
@@ -115,6 +120,7 @@ func (v *Verifier) Run(ctx context.Context, patch source.Patch, req lang.Request
 }
 
 func (v *Verifier) runWith(ctx context.Context, runner lang.Runner, patch source.Patch, extra []*source.File, req lang.Request) (lang.Report, error) {
+	defer v.takeTurn()()
 	view, err := v.sandbox.View(ctx)
 	if err != nil {
 		return lang.Report{}, err
@@ -133,6 +139,16 @@ func (v *Verifier) runWith(ctx context.Context, runner lang.Runner, patch source
 		return lang.Report{}, ctx.Err()
 	}
 	return report, err
+}
+
+// takeTurn keeps a project's cold runs apart where they share a network, and so
+// could meet at a port or a database.
+func (v *Verifier) takeTurn() (done func()) {
+	if v.subject.Program != nil || !v.subject.Sandbox.Network && v.Isolation().Mode != sandbox.ModeCopy {
+		return func() {}
+	}
+	v.turn.Lock()
+	return v.turn.Unlock
 }
 
 // only returns the verifier's limits for some tests.

@@ -173,6 +173,26 @@ func TestFlakyTestsDecideNothing(t *testing.T) {
 	}
 }
 
+func TestAPatchThatMakesATestUnsteadyIsNoFix(t *testing.T) {
+	var patched atomic.Int32
+	v, patch := start(t, scripted{tests: []string{"a", "guard"}, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
+		return passIf(id == "a" && text != "bug\n" || id == "guard" && (text == "bug\n" || patched.Add(1)%2 == 0))
+	}}, Options{})
+	if got := confirm(t, v, patch("racy")); got.Kind != Fails {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestStateOnTheFastPathIsNotFlakiness(t *testing.T) {
+	var warmRuns atomic.Int32
+	v, _ := start(t, scripted{tests: []string{"a"}, outcome: func(_, _ string, _ []string, warm bool) lang.Outcome {
+		return passIf(warm && warmRuns.Add(1) > 1)
+	}}, Options{})
+	if !v.baseline.Red() || v.ColdReason() == "" {
+		t.Errorf("the baseline is %+v, and the reason to go cold %q", v.baseline, v.ColdReason())
+	}
+}
+
 func TestALuckyPassIsNoFix(t *testing.T) {
 	var patched atomic.Int32
 	v, patch := start(t, scripted{tests: []string{"a"}, outcome: func(text, _ string, _ []string, _ bool) lang.Outcome {
