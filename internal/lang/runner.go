@@ -142,3 +142,9 @@ const WholeCommand = "the test command"
 type Indivisible interface {
 	Indivisible()
 }
+
+// A StatusJudged is a Runner whose tests may be whole programs that pass by
+// exiting with 0, so that an early exit would pass for a fix.
+type StatusJudged interface {
+	StatusJudged()
+}

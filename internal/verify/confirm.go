@@ -64,7 +64,7 @@ func (v *Verifier) Confirm(ctx context.Context, patch source.Patch) (Confirmatio
 		c.Kind, c.Reason, c.Failures = Fails, second.Results[i].ID+" passes only some of the time", second.Results[i:i+1]
 		return c, nil
 	}
-	if c.Opaque || v.baseline.Opaque {
+	if _, byStatus := v.subject.Runner.(lang.StatusJudged); byStatus || c.Opaque || v.baseline.Opaque {
 		if reason, err := v.couldFakePass(ctx, patch); reason != "" || err != nil {
 			c.Kind, c.Reason = Refused, reason
 			return c, err

@@ -147,7 +147,8 @@ func (v *Verifier) newlyReachesExit(ctx context.Context, patch source.Patch) (re
 		if err != nil {
 			return "", err
 		}
-		if len(report.Results) > 0 && gist(report.Results[0].Message) == gist(v.baseline.Results[0].Message) {
+		probed := byID(report.Results)
+		if !slices.ContainsFunc(v.baseline.Results, func(r lang.Result) bool { return gist(probed[r.ID].Message) != gist(r.Message) }) {
 			return fmt.Sprintf("it newly reaches the exit at %s:%d, and the test command gives only an exit status",
 				x.file.Path, x.file.Line(x.statement.Start)), nil
 		}

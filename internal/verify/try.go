@@ -73,8 +73,11 @@ func take(next func() (source.Patch, bool), n int) []source.Patch {
 
 // batchSize starts small, because the likeliest candidates come first.
 func (v *Verifier) batchSize(made int, patient bool) int {
-	if !v.workers.warm() || patient {
+	if !v.workers.warm() {
 		return 1
+	}
+	if patient {
+		return maxOvertime / 2
 	}
 	full := v.subject.Runner.(lang.Warmer).BatchSize()
 	return max(1, full>>max(0, 2-made/2))

@@ -55,6 +55,9 @@ func Recognize(argv []string) lang.Runner {
 	return r
 }
 
+// StatusJudged implements lang.StatusJudged.
+func (*Runner) StatusJudged() {}
+
 // Command implements lang.Runner.
 func (r *Runner) Command() string {
 	dir := r.folders[0]
