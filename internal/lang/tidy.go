@@ -18,6 +18,8 @@ type Tidying struct {
 	Wrappers [][2]string
 	// Offside says that indentation makes blocks, and that a string on its own is documentation.
 	Offside bool
+	// Pass is the statement that does nothing, where a block cannot be empty.
+	Pass string
 	// End is the keyword that closes a class, where no brace does. AfterClass follows its brace.
 	End, AfterClass string
 	// ImportCalls lists the functions whose call is an import.

@@ -92,6 +92,10 @@ func (m *merge) counterpart(it *item, siblings []*item) *item {
 		if old.name != it.name || old.kind != it.kind || it.name == "" || old.owner != it.owner && m.isOwner(it.owner) {
 			continue
 		}
+		if outer := old.node.Inside(syntax.Function); outer != nil &&
+			slices.ContainsFunc(siblings, func(other *item) bool { return other.kind == function && other.name == old.Text(outer.Name()) }) {
+			continue // the reply moved it out of the function around it
+		}
 		score := likeness(old.words(old.span()), it.words(it.span()))
 		if it.kind == function {
 			same := func(other *item) bool {

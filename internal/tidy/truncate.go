@@ -22,8 +22,8 @@ func (c *cleaner) truncate() {
 	if c.now.problem != nil {
 		if l := c.ledger(); len(l.tokens) > 0 && (c.Generated || c.endsAbruptly(l)) && !c.dropTail(l, false) {
 			c.balance(true)
-			if c.now.problem != nil && c.Generated {
-				c.dropTail(l, true)
+			if c.now.problem != nil && c.Generated && !c.dropTail(l, true) && c.rules.Pass != "" && c.endsAbruptly(l) {
+				c.leaveEmpty(l)
 			}
 		}
 	}
@@ -94,6 +94,26 @@ func (c *cleaner) dropTail(l ledger, inside bool) bool {
 		return true
 	}
 	return false
+}
+
+// leaveEmpty ends code that was cut off before its first whole statement: after a
+// block's header if there is one, and otherwise with nothing left.
+func (c *cleaner) leaveEmpty(l ledger) {
+	tries := 0
+	for i, t := range slices.Backward(l.tokens) {
+		if t.Text != ":" || i+1 < len(l.tokens) && !l.tokens[i+1].First || t.End < len(c.Prompt) {
+			continue
+		}
+		if v := c.examine(l.Text[:t.End] + l.Newline() + l.Indent(t.Start) + "    " + c.rules.Pass + l.Newline()); v.problem == nil {
+			c.advance(Truncate, "empty the block that was cut off after line "+strconv.Itoa(l.Line(t.Start)), v)
+			return
+		} else if tries++; tries > maxTries {
+			return
+		}
+	}
+	if l.Line(l.tokens[0].Start) == l.Line(l.tokens[len(l.tokens)-1].Start) && c.Prompt == "" {
+		c.advance(Truncate, "drop the only line, which was cut off", c.examine(""))
+	}
 }
 
 // enclosing returns the nearest line above token i that is indented less.

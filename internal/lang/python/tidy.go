@@ -11,6 +11,7 @@ func (Language) Tidying() *lang.Tidying { return tidying }
 var tidying = &lang.Tidying{
 	Lexis:    mend.Lexis,
 	Offside:  true,
+	Pass:     "pass",
 	Scan:     mend.Scan,
 	Check:    mend.Check,
 	Layout:   mend.Layout,
