@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/darn/darn/internal/corpus"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy/search/mutate"
 )
 
@@ -45,4 +48,24 @@ func newCorpusPriorsCommand() *cobra.Command {
 	choiceFlag(cmd, &selection.Language, "lang", "which language", append([]string{corpus.All}, all.Names()...)...)
 	choiceFlag(cmd, &selection.Split, "split", "which split", "train", "valid", "test", corpus.All)
 	return cmd
+}
+
+// A priorsFile is a flag that reads a table of priors.
+type priorsFile struct {
+	priors **mutate.Priors
+	digest string
+}
+
+func (p *priorsFile) Type() string { return "file" }
+
+// String identifies the table by its content, so that a benchmark never resumes with another.
+func (p *priorsFile) String() string { return p.digest }
+
+func (p *priorsFile) Set(path string) error {
+	table, err := os.ReadFile(path)
+	if err == nil {
+		p.digest = runstore.Digest(string(table))
+		*p.priors, err = mutate.ParsePriors(source.Decode(table))
+	}
+	return err
 }

@@ -163,7 +163,7 @@ func (s *Score) add(sample Sample, result tidy.Result, outcomeOf func(text strin
 	}
 	count(s.Exceptions, kindBefore, kindAfter, kindBefore != kindAfter)
 	// Trading one syntax error for another clears nothing.
-	count(s.Causes, v.Before, v.After, v.Before != v.After && !(before.unparsed() && after.unparsed()))
+	count(s.Causes, v.Before, v.After, v.Before != v.After && (!before.unparsed() || !after.unparsed()))
 	needed, passing := 0, before.passed()
 	for _, step := range result.Steps {
 		v.Steps = append(v.Steps, step.Name)

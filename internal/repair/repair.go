@@ -21,6 +21,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/revert"
+	"github.com/darn/darn/internal/strategy/search/mutate"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/verify"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	// which Auto climbs them.
 	Model      *model.Client
 	ModelRungs []Rung
+	// Priors replace those that the search comes with.
+	Priors *mutate.Priors
 	// At lists where the fault is, each as FILE[:A[-B]].
 	At []string
 	// Timeout bounds proposing and screening, not the baseline or confirmation.

@@ -59,7 +59,7 @@ func (p *Provider) Complete(ctx context.Context, req model.Request) (model.Reply
 }
 
 func (p *Provider) params(req model.Request) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(p.name), MaxTokens: int64(req.MaxTokens)}
+	params := sdk.MessageNewParams{Model: p.name, MaxTokens: int64(req.MaxTokens)}
 	for i, m := range req.Messages {
 		if m.Role == model.System {
 			params.System = append(params.System, sdk.TextBlockParam{Text: m.Text})

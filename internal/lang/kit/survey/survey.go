@@ -43,10 +43,10 @@ func Matching(project lang.Project, pattern *regexp.Regexp) []string {
 // Why words a detection's evidence: a configuration file, if any, and the test files.
 func Why(config string, testFiles int) string {
 	count := fmt.Sprintf("%d test files", testFiles)
-	switch {
-	case testFiles == 0:
+	switch testFiles {
+	case 0:
 		return config
-	case testFiles == 1:
+	case 1:
 		count = "1 test file"
 	}
 	if config == "" {
