@@ -54,7 +54,7 @@ var idioms = &lang.Idioms{
 		lang.Int:  {"0", "1", "-1", "2", "Infinity", "-Infinity"},
 		lang.Bool: {"true", "false"},
 		lang.Text: {`""`, `" "`},
-		lang.List: {"[]", "[[]]", "[0]", "[$V]"},
+		lang.List: {"[]", "[0]", "[$V]"},
 		lang.Map:  {"{}"},
 	},
 	Wrappers: map[lang.Sort][]string{
