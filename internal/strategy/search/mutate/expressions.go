@@ -92,7 +92,12 @@ var dropTerm = &Operator{
 	propose: func(s *site, n *syntax.Node) {
 		keep := func(share float64, variant string, kept *syntax.Node) {
 			if kept != nil && (!s.Typed || s.fit(s.sortOf(kept), s.sortOf(n)) > 0) {
-				s.replace(share, variant, n, s.termOf(kept))
+				whole := n
+				// Parentheses that grouped an operation have nothing left to group.
+				if n.Parent.Is(syntax.Group) && n.Parent.Parent.Is(syntax.Binary) && kept.Is(syntax.Identifier, syntax.Call, syntax.Index, syntax.Member) {
+					whole = n.Parent
+				}
+				s.replace(share, variant, whole, s.termOf(kept))
 			}
 		}
 		switch left, right := n.Operands(); {
