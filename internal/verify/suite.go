@@ -186,7 +186,8 @@ func (su *suite) budgets(warm bool, fixed time.Duration) []time.Duration {
 			expected = max(expected, median)
 		}
 		if budgets[i] = max(floor, budgetFactor*expected); fixed > 0 {
-			budgets[i] = fixed + expected
+			// A cold test's time is mostly start-up, which varies by more than fixed.
+			budgets[i] = fixed + 2*expected
 		}
 	}
 	return budgets

@@ -24,8 +24,8 @@ type Options struct {
 	Jobs int
 	// Cold turns the fast path off.
 	Cold bool
-	// LoopBudget, if set, is every test's time in screening beyond what it took
-	// at baseline, with no second tries, so that two paths can be compared.
+	// LoopBudget, if set, is every test's time in screening beyond twice what it
+	// took at baseline, with no second tries, so that two paths can be compared.
 	LoopBudget time.Duration
 	// NoCache neither reads nor stores a baseline.
 	NoCache bool

@@ -77,7 +77,7 @@ func parse(args []string) (o options, paths []string, err error) {
 	flags.IntVar(&o.candidates, "candidates", 0, "candidates a subject (default 500; 5000 for workers, 100000 for memory)")
 	flags.IntVar(&o.cold, "cold", 25, "how many of the candidates also run cold")
 	flags.Uint64Var(&o.seed, "seed", 1, "draws the bugs, the candidates and the cold sample")
-	flags.DurationVar(&o.loopBudget, "loop-budget", 20*time.Millisecond, "a test's CPU time beyond its baseline, warm and cold")
+	flags.DurationVar(&o.loopBudget, "loop-budget", 20*time.Millisecond, "a test's CPU time beyond twice its baseline, warm and cold")
 	flags.BoolVar(&o.cpu, "cpu", false, "measure the CPU time of all processes, for a busy machine (Linux)")
 	if err := flags.Parse(args); err != nil {
 		return o, nil, err
