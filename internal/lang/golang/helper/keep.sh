@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Given to go test -exec: keeps a test binary, with the folder, PATH and
 # arguments that it was to run with, in a new folder under $DARN_KEEP.
 set -e
