@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -41,7 +42,10 @@ func (v *View) Apply(patch source.Patch) error {
 			return fmt.Errorf("%s is outside the project", path)
 		}
 		v.applied[path] = change.File
-		if err := v.writeNewer(path, change.Text()); err != nil {
+		if err := v.writeNewer(path, change.Text()); errors.Is(err, syscall.EOVERFLOW) {
+			return advice.Wrap(fmt.Errorf("%s or its folder belongs to another user or group, so the sandbox cannot patch it", path),
+				"Change its owner, or set DARN_SANDBOX=copy.")
+		} else if err != nil {
 			return fmt.Errorf("patching %s in the sandbox: %w", path, err)
 		}
 	}

@@ -173,13 +173,13 @@ func TestAwkwardProjects(t *testing.T) {
 	fakeHome(t, nil)
 	openSandbox(t, ModeNamespaces, Config{})
 	for _, c := range []struct {
-		owner, user int
-		mounted     bool
-	}{{0, 0, true}, {nobody, nobody, true}, {0, nobody, false}, {nobody, 0, false}} {
+		owner, group, user int
+		mounted            bool
+	}{{0, 0, 0, true}, {nobody, nobody, nobody, true}, {0, 0, nobody, false}, {nobody, nobody, 0, false}, {nobody, 0, nobody, false}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			root := testenv.Project(t, map[string]string{"top": "top", "volume/inner": "inner"})
 			for _, name := range []string{"..", ".", "top", "volume", "volume/inner"} {
-				must(t, os.Chown(filepath.Join(root, name), c.owner, c.owner))
+				must(t, os.Chown(filepath.Join(root, name), c.owner, c.group))
 				must(t, os.Chmod(filepath.Join(root, name), 0o755))
 			}
 			if c.mounted {

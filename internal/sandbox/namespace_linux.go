@@ -39,7 +39,7 @@ func (s *Sandbox) namespaceView(ctx context.Context) (*View, error) {
 	}
 	state, _ := userdir.State()
 	link, err := startSupervisor(ctx, namespaceAttributes(s.config.Network), setup{Mounts: &mountPlan{
-		Root: s.config.Root, Throwaway: outermost(realPaths(throwaway)), Hidden: hiddenPaths(s.config),
+		Root: s.config.Root, Throwaway: outermost(realPaths(throwaway)), Hidden: hiddenPaths(s.config), Foreign: foreignEntries(s.config.Root),
 		Shallow: s.config.Shallow, State: state, Cache: s.cache, DiskLimit: s.config.diskLimit, Network: s.config.Network,
 	}})
 	if err != nil {

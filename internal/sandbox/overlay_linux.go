@@ -35,7 +35,7 @@ func (m *mounter) layerProject(root string) error {
 	if m.plan.Shallow {
 		return m.layerShallow(root)
 	}
-	if !hasForeignFiles(m.pins[root]) && m.layer(m.pins[root], root) == nil {
+	if len(m.plan.Foreign) == 0 && m.layer(m.pins[root], root) == nil {
 		return nil
 	}
 	private := m.newName()
@@ -55,7 +55,7 @@ func (m *mounter) layerShallow(root string) error {
 	entries, err := os.ReadDir(lower)
 	rebuilt := m.hasMountsBelow(root)
 	for _, entry := range entries {
-		if from := lower + "/" + entry.Name(); (rebuilt || isForeign(from)) && isSmallFile(entry) {
+		if from := lower + "/" + entry.Name(); (rebuilt || slices.Contains(m.plan.Foreign, entry.Name())) && isSmallFile(entry) {
 			if private := m.newName(); copyFile(from, private) == nil {
 				_ = bind(private, filepath.Join(root, entry.Name())) // The file may have gone since.
 			}
@@ -81,31 +81,22 @@ func (m *mounter) hiddenUnder(pinnedRoot string) []string {
 	return hidden
 }
 
-// hasForeignFiles looks only at a folder's top level.
-func hasForeignFiles(folder string) bool {
+// foreignEntries names what an overlay in a user namespace cannot change at a
+// folder's top level: the files of another user or group. It must run outside
+// the namespace, inside which any such owner shows as "nobody", as the user may too.
+func foreignEntries(folder string) []string {
+	if os.Geteuid() == 0 {
+		return nil
+	}
+	names := []string{"."}
 	entries, _ := os.ReadDir(folder)
-	return isForeign(folder+"/.") || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return isForeign(folder + "/" + entry.Name()) })
-}
-
-// isForeign finds what an overlay in a user namespace cannot change: a file of
-// another user or group. Such an owner shows as "nobody", who may be the user
-// too, so it is the kernel that is asked: it allows O_NOATIME only to the owner.
-func isForeign(path string) bool {
-	var stat unix.Stat_t
-	if os.Geteuid() == 0 || unix.Lstat(path, &stat) != nil {
-		return false
+	for _, entry := range entries {
+		names = append(names, entry.Name())
 	}
-	if int(stat.Uid) != os.Geteuid() || int(stat.Gid) != os.Getegid() {
-		return true
-	}
-	if kind := stat.Mode & unix.S_IFMT; kind != unix.S_IFREG && kind != unix.S_IFDIR {
-		return false
-	}
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NOATIME|unix.O_CLOEXEC, 0)
-	if err == nil {
-		unix.Close(fd)
-	}
-	return errors.Is(err, unix.EPERM)
+	return slices.DeleteFunc(names, func(name string) bool {
+		var stat unix.Stat_t
+		return unix.Lstat(folder+"/"+name, &stat) != nil || int(stat.Uid) == os.Geteuid() && int(stat.Gid) == os.Getegid()
+	})
 }
 
 // layer shows the host's folder lower at target, with writes going to the store.

@@ -30,6 +30,8 @@ type setup struct {
 type mountPlan struct {
 	Root    string
 	Shallow bool
+	// Foreign names the entries of Root that belong to another user or group.
+	Foreign []string
 	// Throwaway folders can be written to, but only for the view's lifetime.
 	Throwaway []string
 	Hidden    []string
