@@ -153,13 +153,15 @@ func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 }
 
 func TestFlakyTestsDecideNothing(t *testing.T) {
-	var early, late atomic.Int32
+	var early atomic.Int32
+	// Runs with and without the patch go side by side, so each has its own count.
+	late := map[string]*atomic.Int32{"bug\n": {}, "fix\n": {}}
 	v, patch := start(t, scripted{tests: []string{"real", "fails first", "fails later"}, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
 		switch id {
 		case "fails first":
 			return passIf(early.Add(1) > 1)
 		case "fails later":
-			return passIf(late.Add(1)%3 != 0)
+			return passIf(late[text].Add(1)%3 != 0)
 		}
 		return passIf(text == "fix\n")
 	}}, Options{})
