@@ -45,11 +45,7 @@ func newBenchCommand() *cobra.Command {
 }
 
 func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
-	filter, err := c.suite.filter(cmd)
-	if err != nil {
-		return err
-	}
-	data, err := suites.Open(args[0], c.suite.data)
+	data, filter, err := c.suite.open(cmd, args[0])
 	if err != nil {
 		return err
 	}

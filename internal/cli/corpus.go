@@ -19,9 +19,6 @@ import (
 
 func init() { register(newCorpusCommand) }
 
-// corpusSubcommands may be added to by other files.
-var corpusSubcommands = []func() *cobra.Command{newCorpusBuildCommand, newCorpusLabelCommand, newCorpusStatsCommand}
-
 func newCorpusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "corpus",
@@ -29,9 +26,7 @@ func newCorpusCommand() *cobra.Command {
 		Args:  atMost(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	for _, sub := range corpusSubcommands {
-		cmd.AddCommand(sub())
-	}
+	cmd.AddCommand(newCorpusBuildCommand(), newCorpusLabelCommand(), newCorpusStatsCommand(), newCorpusPriorsCommand())
 	return cmd
 }
 

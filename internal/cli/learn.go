@@ -63,11 +63,7 @@ func newLearnCommand() *cobra.Command {
 func (c *learnCommand) run(cmd *cobra.Command, args []string) error {
 	progress := newProgress(cmd)
 	defer progress.Close()
-	filter, err := c.suite.filter(cmd)
-	if err != nil {
-		return err
-	}
-	data, err := suites.Open(args[0], c.suite.data)
+	data, filter, err := c.suite.open(cmd, args[0])
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,6 @@ import (
 	"github.com/darn/darn/internal/strategy/search/mutate"
 )
 
-func init() { corpusSubcommands = append(corpusSubcommands, newCorpusPriorsCommand) }
-
 func newCorpusPriorsCommand() *cobra.Command {
 	var selection corpus.Selection
 	cmd := &cobra.Command{

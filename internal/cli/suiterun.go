@@ -47,6 +47,16 @@ func (f *suiteFlags) register(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("data")
 }
 
+// open returns the named suite's data, and the filter that the flags describe.
+func (f *suiteFlags) open(cmd *cobra.Command, name string) (*suite.Data, suite.Filter, error) {
+	filter, err := f.filter(cmd)
+	if err != nil {
+		return nil, filter, err
+	}
+	data, err := suites.Open(name, f.data)
+	return data, filter, err
+}
+
 func (f *suiteFlags) filter(cmd *cobra.Command) (filter suite.Filter, err error) {
 	filter = suite.Filter{Limit: f.limit, Seed: f.sampleSeed}
 	if !cmd.Flags().Changed("sample-seed") {

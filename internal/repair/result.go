@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/darn/darn/internal/advice"
@@ -38,14 +37,6 @@ const (
 )
 
 var ratings = []Confidence{Low, Medium, High}
-
-// ParseConfidence reads a minimum confidence.
-func ParseConfidence(text string) (Confidence, error) {
-	if !slices.Contains(ratings, Confidence(text)) {
-		return "", advice.Wrap(fmt.Errorf("unknown confidence %q", text), "Use low, medium or high.")
-	}
-	return Confidence(text), nil
-}
 
 func (c Confidence) below(minimum Confidence) bool {
 	return max(slices.Index(ratings, c), 0) < slices.Index(ratings, minimum)
