@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/render"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/shelf"
 )
@@ -63,7 +62,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	} else if err != nil {
 		options.Events.Note("%s", advice.Full(err))
 	}
-	if err := printResult(cmd, c.output, result); err != nil {
+	if err := printResult(cmd, c.output, result, s.Root); err != nil {
 		return err
 	}
 	return statusError(result.Status, c.check)
@@ -88,17 +87,6 @@ func (c *fixCommand) keep(root string, result *repair.Result) error {
 	}
 	err = store.Apply(shelf.Store(result.Patches[0]).Files)
 	result.Applied = err == nil
-	return err
-}
-
-// printResult puts the diff or the JSON on standard output, and the explanation on standard error.
-func printResult(cmd *cobra.Command, output formatFlags, result *repair.Result) (err error) {
-	if output.isJSON() {
-		err = printJSON(cmd.OutOrStdout(), result)
-	} else {
-		err = render.NewTerminal(cmd.OutOrStdout()).Diff(result.Patch)
-	}
-	render.NewTerminal(cmd.ErrOrStderr()).Summary(result)
 	return err
 }
 

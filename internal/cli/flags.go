@@ -147,16 +147,3 @@ func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed .
 	cmd.Flags().Var(choice{value, allowed}, name, usage+": "+strings.Join(allowed, ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
 }
-
-// formatFlags choose the form of a repair's result.
-type formatFlags struct {
-	format string
-	json   bool
-}
-
-func (f *formatFlags) register(cmd *cobra.Command) {
-	choiceFlag(cmd, &f.format, "format", "what to print on standard output", "diff", "json")
-	cmd.Flags().BoolVar(&f.json, "json", false, "short for --format json")
-}
-
-func (f *formatFlags) isJSON() bool { return f.json || f.format == "json" }

@@ -64,7 +64,7 @@ func newShowCommand() *cobra.Command {
 				return err
 			}
 			if output.isJSON() || len(record.Patches) == 0 && len(args) == 0 {
-				return printResult(cmd, output, record.Result)
+				return printResult(cmd, output, record.Result, store.Root)
 			}
 			i, err := patchIndex(record, args)
 			if err != nil {
