@@ -13,7 +13,6 @@ import (
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/sandbox"
-	"github.com/darn/darn/internal/strategy/think"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/verify"
 )
@@ -67,7 +66,7 @@ type repairFlags struct {
 func (f *repairFlags) register(cmd *cobra.Command) {
 	f.runFlags.register(cmd)
 	flags := cmd.Flags()
-	choiceFlag(cmd, &f.repair.Strategy, "strategy", "how to propose patches", strategyNames...)
+	choiceFlag(cmd, &f.repair.Strategy, "strategy", "how to propose patches", strategyNames()...)
 	choiceFlag(cmd, (*string)(&f.repair.MinConfidence), "min-confidence", "the lowest rating that counts as fixed", "low", "medium", "high")
 	flags.Var((*duration)(&f.repair.Timeout), "timeout", "how long to propose and screen patches (default 60s, or 10m with a model)")
 	flags.Var((*natural)(&f.repair.MaxCandidates), "max-candidates", "stop after running this many patches")
@@ -75,8 +74,6 @@ func (f *repairFlags) register(cmd *cobra.Command) {
 	flags.Var(&priorsFile{priors: &f.repair.Priors}, "priors", "order the search by this table from darn corpus priors")
 	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
 }
-
-var strategyNames = []string{repair.Auto, repair.Search, think.Name}
 
 func (f *repairFlags) options(events event.Sink) repair.Options {
 	options := f.repair

@@ -12,14 +12,18 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/generation"
 	"github.com/darn/darn/internal/model/prompt"
-	"github.com/darn/darn/internal/strategy/think"
 	"github.com/darn/darn/internal/userdir"
 )
 
 func init() { register(newPromptsCommand) }
 
 // promptSets lists every template that darn has.
-var promptSets = []prompt.Set{think.Prompts, generation.Prompts}
+func promptSets() (sets []prompt.Set) {
+	for _, kind := range rungKinds {
+		sets = append(sets, kind.prompts)
+	}
+	return append(sets, generation.Prompts)
+}
 
 // A promptFlag is the folder of a user's own templates.
 type promptFlag string
@@ -36,7 +40,7 @@ func (f promptFlag) dir() (string, error) {
 		}
 		return "", nil
 	}
-	for _, set := range promptSets {
+	for _, set := range promptSets() {
 		if _, err := os.Stat(filepath.Join(string(f), set.Name)); err == nil {
 			return string(f), nil
 		}
@@ -81,7 +85,7 @@ func newPromptsCommand() *cobra.Command {
 }
 
 func listPrompts(out io.Writer, dir string) error {
-	for _, set := range promptSets {
+	for _, set := range promptSets() {
 		if _, err := set.Load(dir); err != nil {
 			return err
 		}
@@ -99,7 +103,7 @@ func listPrompts(out io.Writer, dir string) error {
 }
 
 func printPrompt(out io.Writer, dir, wanted string) error {
-	for _, set := range promptSets {
+	for _, set := range promptSets() {
 		for _, name := range set.Names() {
 			if set.Name+"/"+name == wanted {
 				text, _, err := set.Text(dir, name)

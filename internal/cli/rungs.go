@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,19 +15,70 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/bench"
 	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/prompt"
 	"github.com/darn/darn/internal/pool"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/runstore"
 	"github.com/darn/darn/internal/sandbox"
-	"github.com/darn/darn/internal/strategy/think"
+	"github.com/darn/darn/internal/strategy"
 )
+
+// A rungKind is a strategy that asks a model, as the command line knows it.
+type rungKind struct {
+	name string
+	// height orders the rungs of the ladder, lowest first.
+	height  int
+	prompts prompt.Set
+	// flags adds the strategy's own flags to a command.
+	flags func(*cobra.Command) rungOpener
+}
+
+// A rungOpener prepares a strategy once for the whole command.
+type rungOpener func(context.Context, rungSupplies) (rungMaker, error)
+
+// A rungMaker returns the strategy for one bug. In a benchmark, problem names
+// the bug's problem, of which no example may be shown.
+type rungMaker func(client *model.Client, problem string) strategy.Strategy
+
+// rungSupplies is what any strategy may need.
+type rungSupplies struct {
+	templates   *prompt.Templates
+	temperature float64
+	// pool is nil if the user has none.
+	pool     *pool.Pool
+	embedder pool.Embedder
+}
+
+// examples returns nil without a pool.
+func (s rungSupplies) examples(ctx context.Context, kind pool.Kind) (*pool.Selector, error) {
+	if s.pool == nil {
+		return nil, nil
+	}
+	return s.pool.Selector(ctx, kind, s.embedder)
+}
+
+var rungKinds []rungKind
+
+func registerRung(kind rungKind) {
+	rungKinds = append(rungKinds, kind)
+	slices.SortFunc(rungKinds, func(a, b rungKind) int { return cmp.Compare(a.height, b.height) })
+}
+
+func strategyNames() []string {
+	names := []string{repair.Auto, repair.Search}
+	for _, kind := range rungKinds {
+		names = append(names, kind.name)
+	}
+	return names
+}
 
 // rungFlags set up the strategies that ask a model.
 type rungFlags struct {
 	modelFlags
 	pool       poolFlag
 	embeddings string
-	think      think.Settings
+	openers    map[string]rungOpener
 }
 
 func (f *rungFlags) register(cmd *cobra.Command, reach reach) {
@@ -35,11 +88,10 @@ func (f *rungFlags) register(cmd *cobra.Command, reach reach) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.embeddings, "embeddings", pool.BuiltIn{}.Name(), "how to compare code with examples: built-in, openai:NAME or ollama:NAME")
 	flags.StringVar(&f.options.EmbeddingsURL, "embeddings-url", "", "the address of the embedding model's server, if it is not --base-url")
-	f.think = think.Defaults
-	flags.Var((*natural)(&f.think.Attempts), "think-attempts", "the most conversations about one bug")
-	flags.Var((*natural)(&f.think.Turns), "think-turns", "the most replies in each conversation")
-	choiceFlag(cmd, (*string)(&f.think.Selection), "think-selection", "how think chooses examples", asStrings(pool.Selections)...)
-	choiceFlag(cmd, (*string)(&f.think.Ablation), "think-ablation", "what think leaves out", asStrings(think.Ablations)...)
+	f.openers = map[string]rungOpener{}
+	for _, kind := range rungKinds {
+		f.openers[kind.name] = kind.flags(cmd)
+	}
 }
 
 // hide keeps the pool and the recordings, which hold fixes, from a benchmark's tests.
@@ -64,8 +116,8 @@ func asStrings[S ~string](values []S) []string {
 // rungs is what the model strategies of one command share. Nil stands for no model.
 type rungs struct {
 	*connection
-	pool  *pool.Pool
-	think think.Strategy
+	pool   *pool.Pool
+	makers map[string]rungMaker
 }
 
 // open returns nil if no model was named, or the strategy asks none.
@@ -82,8 +134,8 @@ func (f *rungFlags) open(ctx context.Context, strategy string, events event.Sink
 	} else if connection == nil {
 		return nil, needsModel("the strategy " + strategy)
 	}
-	r := &rungs{connection: connection, think: think.Strategy{Settings: f.think}}
-	if err := f.prepare(ctx, r); err != nil {
+	r := &rungs{connection: connection, makers: map[string]rungMaker{}}
+	if err := f.prepare(ctx, r, strategy); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
@@ -93,32 +145,39 @@ func needsModel(what string) error {
 	return advice.Wrap(fmt.Errorf("%s needs a model", what), "Name one with --model, such as --model ollama:qwen2.5-coder or --model openai:gpt-5-mini.")
 }
 
-func (f *rungFlags) prepare(ctx context.Context, r *rungs) (err error) {
-	r.think.Temperature = f.temperature
-	if r.think.Templates, err = f.prompts.load(think.Prompts); err != nil {
+func (f *rungFlags) prepare(ctx context.Context, r *rungs, chosen string) (err error) {
+	if r.pool, err = f.pool.openExisting(ctx); err != nil {
 		return err
 	}
-	if r.pool, err = f.pool.openExisting(ctx); r.pool == nil {
-		return err
-	}
-	var embedder pool.Embedder = pool.BuiltIn{}
+	supplies := rungSupplies{temperature: f.temperature, pool: r.pool, embedder: pool.BuiltIn{}}
 	if endpoint := r.client.Embedder(); endpoint != nil {
-		embedder = endpoint
+		supplies.embedder = endpoint
 	}
-	r.think.Examples, err = r.pool.Selector(ctx, pool.Reasoning, embedder)
-	return err
+	for _, kind := range rungKinds {
+		if chosen != repair.Auto && chosen != kind.name {
+			continue
+		}
+		if supplies.templates, err = f.prompts.load(kind.prompts); err != nil {
+			return err
+		}
+		if r.makers[kind.name], err = f.openers[kind.name](ctx, supplies); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// equip gives one repair its model and its strategies. In a benchmark, problem
-// names the bug's problem, of which no example is then shown.
+// equip gives one repair its model and its strategies.
 func (r *rungs) equip(options *repair.Options, problem string) {
 	if r == nil {
 		return
 	}
-	options.Model = r.forBug()
-	thinking := r.think
-	thinking.Model, thinking.Problem = options.Model, problem
-	options.ModelRungs = []repair.Rung{{Name: think.Name, Strategy: thinking}}
+	options.Model, options.ModelRungs = r.forBug(), nil
+	for _, kind := range rungKinds {
+		if maker := r.makers[kind.name]; maker != nil {
+			options.ModelRungs = append(options.ModelRungs, repair.Rung{Name: kind.name, Strategy: maker(options.Model, problem)})
+		}
+	}
 }
 
 // untilSpent ends a benchmark at the first bug that the whole command's cap cut

@@ -84,6 +84,16 @@ func (l *lab) Observe(ctx context.Context, experiment verify.Experiment) (lang.R
 	return l.run.verifier.Observe(ctx, experiment)
 }
 
+func (l *lab) Record(name string, value float64) {
+	r := l.run
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.result.Measures == nil {
+		r.result.Measures = map[string][]float64{}
+	}
+	r.result.Measures[name] = append(r.result.Measures[name], value)
+}
+
 // spent ends the run if no more candidates may be tried.
 func (l *lab) spent() bool {
 	r := l.run

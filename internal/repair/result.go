@@ -82,6 +82,8 @@ type Result struct {
 	Tried    map[string]int      `json:"tried,omitempty"`
 	Verdicts map[verify.Kind]int `json:"verdicts,omitempty"`
 	Timing   Timing              `json:"timing"`
+	// Measures holds what strategies recorded, in order.
+	Measures map[string][]float64 `json:"measures,omitempty"`
 	// ColdReason says why the fast path was not used.
 	ColdReason string            `json:"cold_reason,omitempty"`
 	Sandbox    sandbox.Isolation `json:"sandbox,omitzero"`

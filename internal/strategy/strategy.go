@@ -44,6 +44,10 @@ type Lab interface {
 
 	// Observe runs extra tests, inputs or probes in a throw-away view.
 	Observe(ctx context.Context, experiment verify.Experiment) (lang.Report, error)
+
+	// Record adds a value to the measure of that name, such as "spec.rounds",
+	// which goes into the result and the benchmarks' tables.
+	Record(name string, value float64)
 }
 
 // A Problem is what a strategy knows before it proposes anything.
