@@ -8,6 +8,7 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/trust"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -27,6 +28,8 @@ type Evidence struct {
 	Ignored []string `json:"ignored,omitempty"`
 	// Limits says in plain words what all this does not prove.
 	Limits []string `json:"limits"`
+	// Findings are what the rating rests on.
+	trust.Findings
 }
 
 func (r *run) evidence(c verify.Confirmation) Evidence {

@@ -247,7 +247,7 @@ func (r *run) finish() {
 	switch {
 	case !best.Complete:
 		result.Status = Partial
-	case best.Confidence.below(r.options.MinConfidence):
+	case best.Confidence.Below(r.options.MinConfidence):
 		result.Status = Doubtful
 	default:
 		result.Status, result.Patch = Fixed, best.Diff

@@ -8,6 +8,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/trust"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -28,7 +29,7 @@ const (
 // A Confidence rates a patch that passes the tests.
 type Confidence string
 
-// The ratings. Unrated counts as Low.
+// The ratings. Unrated is for a result without a patch, and counts as Low.
 const (
 	Unrated Confidence = "unrated"
 	Low     Confidence = "low"
@@ -38,7 +39,8 @@ const (
 
 var ratings = []Confidence{Low, Medium, High}
 
-func (c Confidence) below(minimum Confidence) bool {
+// Below reports whether c is a lower rating than minimum.
+func (c Confidence) Below(minimum Confidence) bool {
 	return max(slices.Index(ratings, c), 0) < slices.Index(ratings, minimum)
 }
 
@@ -74,6 +76,8 @@ type Result struct {
 	// Failing lists the tests that were to be repaired, and Flaky those left aside.
 	Failing []string `json:"failing"`
 	Flaky   []string `json:"flaky,omitempty"`
+	// TestDoubts says where a test may be what is wrong.
+	TestDoubts []trust.Doubt `json:"test_doubts,omitempty"`
 	// BuildError is the baseline's.
 	BuildError string `json:"build_error,omitempty"`
 	// Suspects holds the likeliest lines.
