@@ -10,6 +10,7 @@ import (
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/strategy/search"
 	suites "github.com/darn/darn/internal/suite/all"
 )
 
@@ -40,6 +41,8 @@ func newBenchCommand() *cobra.Command {
 	c.models.register(cmd, manyBugs)
 	choiceFlag(cmd, (*string)(&c.location), "location", "what the repair is told about the fault's place",
 		string(bench.NoLocation), string(bench.FileLocation), string(bench.FunctionLocation), string(bench.LineLocation))
+	cmd.Flags().Var((*abilities)(&c.repair.repair.Search.Without), "search-without",
+		"what the search leaves out, for an ablation: any of "+strings.Join(asStrings(search.Abilities), ", "))
 	cmd.Flags().BoolVar(&c.checkOnly, "check-only", false, "only check which bugs are valid here")
 	return cmd
 }

@@ -71,7 +71,7 @@ func (f *repairFlags) register(cmd *cobra.Command) {
 	flags.Var((*duration)(&f.repair.Timeout), "timeout", "how long to propose and screen patches (default 60s, or 10m with a model)")
 	flags.Var((*natural)(&f.repair.MaxCandidates), "max-candidates", "stop after running this many patches")
 	flags.Uint64Var(&f.repair.Seed, "seed", 0, "the seed of every random choice")
-	flags.Var(&priorsFile{priors: &f.repair.Priors}, "priors", "order the search by this table from darn corpus priors")
+	flags.Var(&priorsFile{priors: &f.repair.Search.Priors}, "priors", "order the search by this table from darn corpus priors")
 	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
 }
 

@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/runstore"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/strategy/search/mutate"
 )
 
@@ -66,4 +69,23 @@ func (p *priorsFile) Set(path string) error {
 		*p.priors, err = mutate.ParsePriors(source.Decode(table))
 	}
 	return err
+}
+
+// abilities is a flag that takes parts of the search, separated by commas.
+type abilities []search.Ability
+
+func (a *abilities) Type() string   { return "list" }
+func (a *abilities) String() string { return strings.Join(asStrings(*a), ",") }
+
+func (a *abilities) Set(list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		ability := search.Ability(strings.TrimSpace(name))
+		if !slices.Contains(search.Abilities, ability) {
+			return fmt.Errorf("%q is not one of %s", name, strings.Join(asStrings(search.Abilities), ", "))
+		}
+		*a = append(*a, ability)
+	}
+	slices.Sort(*a)
+	*a = slices.Compact(*a)
+	return nil
 }

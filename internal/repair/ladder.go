@@ -46,10 +46,7 @@ func (r *run) checkStrategy() error {
 
 // rungs returns the strategies to run: those that are free, and those that ask a model.
 func (r *run) rungs() (free, paid []Rung) {
-	searching := Rung{Search, search.New()}
-	if r.options.Priors != nil {
-		searching.Strategy = search.WithPriors(r.options.Priors)
-	}
+	searching := Rung{Search, search.New(r.options.Search)}
 	switch name := cmp.Or(r.options.Strategy, Auto); name {
 	case Auto:
 		free = []Rung{{tidy.Name, tidy.New()}}

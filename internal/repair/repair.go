@@ -21,7 +21,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/revert"
-	"github.com/darn/darn/internal/strategy/search/mutate"
+	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/verify"
 )
@@ -41,8 +41,7 @@ type Options struct {
 	// which Auto climbs them.
 	Model      *model.Client
 	ModelRungs []Rung
-	// Priors replace those that the search comes with.
-	Priors *mutate.Priors
+	Search     search.Settings
 	// At lists where the fault is, each as FILE[:A[-B]].
 	At []string
 	// Timeout bounds proposing and screening, not the baseline or confirmation.

@@ -54,7 +54,7 @@ func (a *attempt) promised(gain float64) float64 {
 
 // revived reports whether an edit of the attempt was one that mends code which cannot run.
 func (a *attempt) revived() bool {
-	return a != nil && (a.edit.Operator.Mends() || a.parent.revived())
+	return a.own() && (a.edit.Operator.Mends() || a.parent.revived())
 }
 
 // gain is 0 for an attempt that is no use, 1 for one that shows nothing, and

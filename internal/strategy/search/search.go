@@ -8,23 +8,26 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/strategy/search/mutate"
 	"github.com/darn/darn/internal/verify"
 )
 
-// New returns the search, with the priors that darn comes with.
-func New() strategy.Strategy { return WithPriors(mutate.DefaultPriors()) }
+// New returns the search.
+func New(settings Settings) strategy.Strategy { return search{Settings: settings, most: math.MaxInt} }
 
-// WithPriors returns the search, with priors learnt from another corpus.
-func WithPriors(priors *mutate.Priors) strategy.Strategy { return search{priors} }
-
-type search struct{ priors *mutate.Priors }
+type search struct {
+	Settings
+	// start is the near miss to build on, or nil for the original.
+	start *verify.Verdict
+	// most bounds the attempts.
+	most int
+}
 
 const (
 	// Rounds grow from small, so that early signs of progress are used early, to
@@ -59,17 +62,22 @@ type run struct {
 func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 	problem := lab.Problem()
 	r := &run{
-		space: newSpace(problem, s.priors), lab: lab, gauge: newGauge(problem.Baseline, problem.Subject.Program),
+		space: newSpace(problem, s.Settings), lab: lab, gauge: newGauge(problem.Baseline, problem.Subject.Program),
 		combined: &queue{seed: problem.Seed, floor: leastCombined}, counts: map[string]int{},
 	}
-	r.singles = r.space.singles()
+	if s.start == nil {
+		r.singles = r.space.singles()
+	} else {
+		r.singles = r.around(*s.start)
+	}
 	defer r.report()
 	size := firstRound
 	if warmer, ok := problem.Subject.Runner.(lang.Warmer); ok {
 		size = max(size, warmer.BatchSize())
 	}
-	for ctx.Err() == nil {
-		attempts, fixed, err := r.try(ctx, r.choose(size), r.depth())
+	for left := s.most; ctx.Err() == nil; {
+		attempts, fixed, err := r.try(ctx, r.choose(min(size, left)), r.depth())
+		left -= len(attempts)
 		if fixed || err != nil || ctx.Err() != nil {
 			return err
 		}
@@ -144,10 +152,13 @@ func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.D
 
 // learn picks the attempts of a round that are worth building on.
 func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err error) {
+	if !r.settings.has(Combining) {
+		return false, nil
+	}
 	var parents, nearMisses []*attempt
 	for _, a := range attempts {
 		// Beyond pairs, only progress justifies another edit.
-		if gain := max(r.gauge.gain(a), passed(a)); gain > 0 && (a.parent == nil || gain > 2) && a.depth() < mostEdits {
+		if gain := max(r.gauge.gain(a), passed(a)); gain > 0 && (a.depth() == 1 || gain > 2) && a.depth() < mostEdits {
 			a.promise = a.promised(gain)
 			parents = append(parents, a)
 		}
@@ -210,14 +221,14 @@ func (r *run) keepPartial(ctx context.Context) error {
 
 func (r *run) confirm(ctx context.Context, a *attempt) (verify.Verdict, error) {
 	var operators []string
-	for step := a; step != nil; step = step.parent {
+	for step := a; step.own(); step = step.parent {
 		operators = slices.Insert(operators, 0, step.edit.Operator.Name)
 	}
 	return r.lab.Confirm(ctx, strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Details: map[string]any{"operators": operators}})
 }
 
 func (r *run) count(a *attempt) {
-	if a.parent != nil {
+	if a.depth() > 1 {
 		r.counts["combined"]++
 	} else {
 		r.counts[a.edit.Operator.Name]++

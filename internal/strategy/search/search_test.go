@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -105,6 +106,30 @@ func TestAGivenLocationConfinesTheSearch(t *testing.T) {
 		}
 	}
 }
+
+func TestAroundFinishesANearMissThatTheSearchCouldNotWrite(t *testing.T) {
+	const buggy, nearMiss = "n = int(input())\nprint(n)\n", "n = int(input())\ntotal = 0\nfor i in range(n):\n    total += i * i * i\nprint(total)\n"
+	s := open(t, buggy, "3", "36", "4", "100", "10", "3025")
+	for most, want := range map[int]repair.Status{1: repair.Unfixed, 500: repair.Fixed} {
+		rung := repair.Rung{Name: "near", Strategy: strategyFunc(func(ctx context.Context, lab strategy.Lab) error {
+			verdict, err := lab.Test(ctx, s.Program.File.Rewrite(nearMiss))
+			if err != nil {
+				return err
+			}
+			return search.Around(search.Settings{}, verdict, most).Repair(ctx, lab)
+		})}
+		options := repair.Options{Strategy: rung.Name, ModelRungs: []repair.Rung{rung}, Standalone: true}
+		options.NoCache = true
+		result, err := repair.Run(t.Context(), s, options)
+		if err != nil || result.Status != want || want == repair.Fixed && !strings.Contains(result.Patch, "range(n + 1)") {
+			t.Errorf("with %d candidates: %s, %v\n%s", most, result.Status, err, result.Patch)
+		}
+	}
+}
+
+type strategyFunc func(context.Context, strategy.Lab) error
+
+func (f strategyFunc) Repair(ctx context.Context, lab strategy.Lab) error { return f(ctx, lab) }
 
 func TestRepair(t *testing.T) {
 	for _, c := range []struct {

@@ -16,6 +16,7 @@ import (
 
 // An attempt is one edit, made to the original or on top of an earlier attempt.
 type attempt struct {
+	// edit is nil for a near miss that the search was given.
 	edit *mutate.Candidate
 	// parent is nil for a single edit.
 	parent *attempt
@@ -32,15 +33,18 @@ type attempt struct {
 	promise float64
 }
 
+// own reports whether a, which may be nil, is an edit that the search made.
+func (a *attempt) own() bool { return a != nil && a.edit != nil }
+
 func (a *attempt) depth() int {
-	if a == nil {
+	if !a.own() {
 		return 0
 	}
 	return 1 + a.parent.depth()
 }
 
 func (a *attempt) explain() string {
-	if a.parent == nil {
+	if !a.parent.own() {
 		return a.edit.Explain()
 	}
 	return a.parent.explain() + "; then " + a.edit.Explain()
@@ -49,7 +53,9 @@ func (a *attempt) explain() string {
 // A space is all the edits that the operators can make to a problem's files.
 type space struct {
 	*strategy.Problem
-	priors *mutate.Priors
+	settings Settings
+	// files are those to edit, likeliest first.
+	files []string
 	// suspicion is by path and line, in (0, 1].
 	suspicion map[string]map[int]float64
 	tried     textSet
@@ -69,29 +75,33 @@ const (
 	mostOpenedBytes = 600 << 10
 )
 
-func newSpace(problem *strategy.Problem, priors *mutate.Priors) *space {
-	s := &space{Problem: problem, priors: priors, suspicion: map[string]map[int]float64{}}
+func newSpace(problem *strategy.Problem, settings Settings) *space {
+	s := &space{Problem: problem, settings: settings, files: problem.Ranking.Files, suspicion: map[string]map[int]float64{}}
 	top := 0.0
 	for _, line := range problem.Ranking.Lines {
 		top = max(top, line.Score)
 	}
 	for rank, line := range problem.Ranking.Lines {
-		if s.suspicion[line.Path] == nil {
-			s.suspicion[line.Path] = map[int]float64{}
-		}
 		relative := 1.0
 		if top > 0 {
 			relative = line.Score / top
 		}
-		s.suspicion[line.Path][line.Line] = max(leastSuspicion, relative*relative) / (1 + float64(rank)/halvingRank)
+		s.suspect(line.Path, line.Line, max(leastSuspicion, relative*relative)/(1+float64(rank)/halvingRank))
 	}
 	return s
+}
+
+func (s *space) suspect(path string, line int, suspicion float64) {
+	if s.suspicion[path] == nil {
+		s.suspicion[path] = map[int]float64{}
+	}
+	s.suspicion[path][line] = suspicion
 }
 
 // Candidates yields the single edits that the search tries, likeliest first.
 func Candidates(problem *strategy.Problem) iter.Seq[source.Patch] {
 	return func(yield func(source.Patch) bool) {
-		s := newSpace(problem, mutate.DefaultPriors())
+		s := newSpace(problem, Settings{})
 		singles := s.singles()
 		for a := s.next(singles); a != nil && yield(a.patch); {
 			a = s.next(singles)
@@ -109,6 +119,8 @@ func (s *space) singles() *queue {
 func (s *space) next(q *queue) *attempt {
 	for a := q.pop(); a != nil; a = q.pop() {
 		switch {
+		case a.edit.Repeated() && !s.settings.has(Combining):
+			continue
 		case a.patch != nil:
 		case a.parent == nil:
 			a.patch = a.edit.Patch()
@@ -152,8 +164,8 @@ func (s *space) offer(q *queue, parent *attempt) {
 			seen.BuildError = parent.verdict.Reason
 		}
 	}
-	evidence := mutate.Gather(seen)
-	for rank, path := range s.Ranking.Files {
+	evidence := s.evidence(seen)
+	for rank, path := range s.files {
 		top := leastSuspicion / float64(1+rank)
 		for _, suspicion := range s.suspicion[path] {
 			top = max(top, suspicion)
@@ -162,6 +174,13 @@ func (s *space) offer(q *queue, parent *attempt) {
 			q.promise(scale*top, func() { s.offerFile(q, parent, path, evidence, min(top, leastSuspicion)) })
 		}
 	}
+}
+
+func (s *space) evidence(seen mutate.Observations) *mutate.Evidence {
+	if !s.settings.has(Failure) {
+		return mutate.Gather(seen).Deaf()
+	}
+	return mutate.Gather(seen)
 }
 
 func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *mutate.Evidence, unranked float64) {
@@ -195,8 +214,8 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		}
 		cleared = s.cleared(parent, path)
 	}
-	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.priors)
-	operators := slices.SortedStableFunc(slices.Values(mutate.Operators), func(a, b *mutate.Operator) int {
+	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.settings.priors())
+	operators := slices.SortedStableFunc(slices.Values(s.settings.operators()), func(a, b *mutate.Operator) int {
 		return cmp.Compare(file.Promise(b), file.Promise(a))
 	})
 	for line := 1; line <= tree.File.LineCount(); line++ {
@@ -264,7 +283,7 @@ func (p *place) offer(operators []*mutate.Operator) {
 func (p *place) add(op *mutate.Operator, queued int) {
 	const longQueue, few = 20_000, 8
 	edits, suspicion := p.propose(op), p.suspicion
-	if p.parent != nil && p.parent.edit.Operator == op {
+	if p.parent.own() && p.parent.edit.Operator == op {
 		suspicion *= 2 // people repeat their slips
 	}
 	slices.SortStableFunc(edits, func(a, b *mutate.Candidate) int { return cmp.Compare(b.Weight, a.Weight) })

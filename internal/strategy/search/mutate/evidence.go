@@ -99,6 +99,11 @@ func Gather(seen Observations) *Evidence {
 	return e
 }
 
+// Deaf returns what would be known without reading any message or output.
+func (e *Evidence) Deaf() *Evidence {
+	return &Evidence{unbuilt: e.unbuilt, unparsed: e.unparsed, script: e.script}
+}
+
 func (e *Evidence) suggests(op *Operator) bool { return e.clues[op] }
 
 func head(text string) string { return text[:min(len(text), longestText)] }

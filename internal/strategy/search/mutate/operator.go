@@ -61,6 +61,9 @@ func (c *Candidate) Patch() source.Patch {
 	return source.Patch{{File: c.file.tree.File, Edits: c.Edits}}
 }
 
+// Repeated reports whether the candidate makes one edit in several places.
+func (c *Candidate) Repeated() bool { return c.traits.repeated }
+
 // clueBoost multiplies the weights of an operator whose clue is in the failures.
 const clueBoost = 3
 

@@ -32,26 +32,30 @@ func (f *File) contentOf(n *syntax.Node) (span source.Span, ok bool) {
 	return source.Span{Start: n.Start + open + 1, End: n.End - 1}, true
 }
 
-// requote offers content between the quotes of a literal.
-func (s *site) requote(share float64, variant string, n *syntax.Node, span source.Span, content string) {
-	mark := s.tree.File.Text[span.End : span.End+1]
-	old := s.tree.File.Slice(span)
-	single := len(content) == 1 || len(content) == 2 && content[0] == '\\'
-	if content != old && (n.Role != syntax.Character || single) && strings.Count(content, mark) <= strings.Count(old, mark) {
-		s.offer(share, variant, s.narrow(source.Edit{Start: span.Start, End: span.End, New: content}))
+// A requoter offers content between the quotes of one literal.
+type requoter func(share float64, variant, content string)
+
+// withContent adapts propose to the short literals among nodes, and gives it what is between their quotes.
+func withContent(propose func(s *site, n *syntax.Node, old string, try requoter)) func(*site, *syntax.Node) {
+	return func(s *site, n *syntax.Node) {
+		span, ok := s.contentOf(n)
+		if !ok {
+			return
+		}
+		old, mark := s.tree.File.Slice(span), s.tree.File.Text[span.End:span.End+1]
+		propose(s, n, old, func(share float64, variant, content string) {
+			single := len(content) == 1 || len(content) == 2 && content[0] == '\\'
+			if content != old && (n.Role != syntax.Character || single) && strings.Count(content, mark) <= strings.Count(old, mark) {
+				s.offer(share, variant, s.narrow(source.Edit{Start: span.Start, End: span.End, New: content}))
+			}
+		})
 	}
 }
 
 var text = &Operator{
 	Name: "text", Doc: "Change a string or character: its case, separators, format or one character, or to another in the file.",
 	prior: 0.002, alike: twinTokens,
-	propose: func(s *site, n *syntax.Node) {
-		span, ok := s.contentOf(n)
-		if !ok {
-			return
-		}
-		old := s.tree.File.Slice(span)
-		try := func(share float64, variant, content string) { s.requote(share, variant, n, span, content) }
+	propose: withContent(func(s *site, n *syntax.Node, old string, try requoter) {
 		body, ending := strings.TrimSuffix(old, `\n`), ""
 		if body != old {
 			ending = `\n`
@@ -94,10 +98,10 @@ var text = &Operator{
 		case !s.Typed && numeral.FindString(old) == old && old != "":
 			s.retext(0.5, "to number", n, old)
 		}
-	},
+	}),
 }
 
-func (s *site) changeFormats(old string, try func(float64, string, string)) {
+func (s *site) changeFormats(old string, try requoter) {
 	if realFormat.MatchString(old) {
 		for _, decimals := range []int{s.evidence.decimals, 10} {
 			try(1, "precision", realFormat.ReplaceAllStringFunc(old, func(format string) string {
@@ -116,7 +120,7 @@ func (s *site) changeFormats(old string, try func(float64, string, string)) {
 	}
 }
 
-func (s *site) dropCharacters(old string, try func(float64, string, string)) {
+func (s *site) dropCharacters(old string, try requoter) {
 	const longest = 24
 	if len(old) > longest || len(old) < 2 || !utf8.ValidString(old) || strings.ContainsAny(old, `%\{$`) {
 		return
@@ -136,13 +140,7 @@ func (s *site) dropCharacters(old string, try func(float64, string, string)) {
 var expectedText = &Operator{
 	Name: "expected-text", Doc: "Change strings towards the text that the failing tests expect.",
 	prior: 0.05, alike: twinTokens,
-	propose: func(s *site, n *syntax.Node) {
-		span, ok := s.contentOf(n)
-		if !ok {
-			return
-		}
-		old := s.tree.File.Slice(span)
-		try := func(share float64, variant, content string) { s.requote(share, variant, n, span, content) }
+	propose: withContent(func(s *site, n *syntax.Node, old string, try requoter) {
 		for _, c := range s.evidence.corrections {
 			got, want, before := escaper.Replace(c.got), escaper.Replace(c.want), escaper.Replace(c.before)
 			switch {
@@ -175,7 +173,7 @@ var expectedText = &Operator{
 				}
 			}
 		}
-	},
+	}),
 }
 
 // inSource returns an expected phrase as it is written between quotes.

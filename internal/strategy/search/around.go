@@ -1,0 +1,34 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/verify"
+)
+
+// Around returns a short search that starts from another strategy's near miss,
+// whose verdict is of every test. It tries at most the given number of further
+// edits, and prefers the lines that the near miss changed.
+func Around(settings Settings, nearMiss verify.Verdict, maxCandidates int) strategy.Strategy {
+	return search{Settings: settings, start: &nearMiss, most: maxCandidates}
+}
+
+// around returns the queue of the single edits on top of a near miss.
+func (s *space) around(nearMiss verify.Verdict) *queue {
+	for _, change := range nearMiss.Patch {
+		path := change.File.Path
+		if !slices.Contains(s.files, path) {
+			s.files = append(slices.Clip(s.files), path)
+		}
+		for _, e := range change.Edits {
+			if !s.Ranking.Given {
+				s.suspect(path, change.File.Line(e.Start), 1)
+			}
+		}
+	}
+	s.tried.add(nearMiss.Patch)
+	q := &queue{seed: s.Seed}
+	s.offer(q, &attempt{patch: nearMiss.Patch, verdict: nearMiss, thorough: true, promise: 1})
+	return q
+}
