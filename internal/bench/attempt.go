@@ -25,6 +25,8 @@ type Case struct {
 	mustPass int
 	// testTimeout is as in ReferenceRun.
 	testTimeout time.Duration
+	// focus lists the failures to repair, if others are set aside.
+	focus []string
 }
 
 // A Method fills in the status, the patches and the costs of a result. An error
@@ -80,6 +82,9 @@ func (r *Rig) attempt(ctx context.Context, bug suite.Bug, method Method, result 
 	}
 	if len(c.Task.Spec.Cases) > 0 {
 		c.mustPass = len(c.Task.Spec.Cases)
+	}
+	if result.Targets, result.SetAside = check.Targets, check.SetAside; check.SetAside != nil {
+		c.focus = check.Targets
 	}
 	result.Failure = cmp.Or(bug.Exception, check.Failure)
 	result.Scope, result.Changes = c.fault.scope(), cmp.Or(bug.Changes, c.fault.changes)

@@ -33,6 +33,8 @@ type ReferenceRun struct {
 	Passed int `json:"passed"`
 	// TestTimeout, if set, is what other code gets because a test is slow.
 	TestTimeout time.Duration `json:"test_timeout,omitempty"`
+	// SetAside lists the tests that it fails, which only an unkempt task may have.
+	SetAside []string `json:"set_aside,omitempty"`
 }
 
 // A BugRun is a failing run of a bug.
@@ -41,6 +43,8 @@ type BugRun struct {
 	FailingTest string `json:"failing_test"`
 	// Failure is as in runstore.Result.
 	Failure string `json:"failure"`
+	// Targets lists all that fail and are not set aside, where the task needs them.
+	Targets []string `json:"targets,omitempty"`
 }
 
 const (
@@ -77,17 +81,26 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 		return check, nil
 	}
 	task.Verbatim = check.Verbatim
-	report, err := r.Test(ctx, task, lang.Request{FailFast: true, TestTimeout: check.TestTimeout})
+	report, err := r.Test(ctx, task, lang.Request{FailFast: !needsEveryResult(task), TestTimeout: check.TestTimeout})
 	if err != nil {
 		return check, err
 	}
-	if passes(report) {
+	if report = without(report, check.SetAside); passes(report) {
 		check.Invalid = "the bug passes every test"
+		if check.SetAside != nil {
+			check.Invalid += " that the reference passes"
+		}
 		return check, nil
 	}
 	failure, _ := firstFailure(report)
 	check.BugRun = BugRun{FailingTest: failure.ID, Failure: classify(report)}
 	check.TimedOut = timedOut(report)
+	if check.Invalid = missesTriggers(report, task.Triggers); check.Invalid != "" {
+		return check, nil
+	}
+	if needsEveryResult(task) {
+		check.Targets = failingTests(report)
+	}
 	// Without a reference, nothing shows that the toolchain can build anything.
 	if !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
 		r.memo.Remember("bug "+key, check.BugRun)
@@ -97,7 +110,7 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 
 func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error) {
 	reference := task.With(task.Fix)
-	req := lang.Request{FailFast: true}
+	req := lang.Request{FailFast: !task.Unkempt}
 	// Only cases come with a judge's limit. Other tests take what they take.
 	if len(task.Spec.Cases) == 0 && r.config.TestTimeout == 0 {
 		req.TestTimeout = slowTestTimeout
@@ -109,8 +122,8 @@ func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error
 		if err != nil {
 			return check, err
 		}
-		if passes(report) {
-			run := ReferenceRun{Verbatim: verbatim, Passed: countPassed(report)}
+		if failing := failingTests(report); passes(report) || task.Unkempt && passes(without(report, failing)) {
+			run := ReferenceRun{Verbatim: verbatim, Passed: countPassed(report), SetAside: failing}
 			for _, result := range report.Results {
 				if ample := 3 * result.Duration; req.TestTimeout > 0 && ample > judgeTimeout {
 					run.TestTimeout = max(run.TestTimeout, ample)
@@ -157,6 +170,9 @@ func Fingerprint(task suite.Task) string {
 	}
 	write(task.Spec.Path, task.Spec.Harness, task.Spec.TestCommand, task.Spec.Runner, task.Spec.Tolerance)
 	write(task.Spec.Sandbox.Env...)
+	if task.Triggers != nil {
+		write(task.Triggers...)
+	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:16])
 }
 

@@ -75,8 +75,15 @@ func (c *Case) places(location Location) []place {
 var errNoPlace = errors.New("--location needs a reference that changes code which darn may edit")
 
 // Repair exports the bug and repairs it. The outcome is nil if it never began.
-func (c *Case) Repair(ctx context.Context, location Location, options repair.Options) (outcome *repair.Result, err error) {
-	options.Standalone, options.NoCache, options.At = true, true, nil
+func (c *Case) Repair(ctx context.Context, location Location, options repair.Options) (*repair.Result, error) {
+	return c.conduct(ctx, location, options, repair.Run)
+}
+
+func (c *Case) conduct(
+	ctx context.Context, location Location, options repair.Options,
+	run func(context.Context, *subject.Subject, repair.Options) (*repair.Result, error),
+) (outcome *repair.Result, err error) {
+	options.Standalone, options.NoCache, options.At, options.Focus = true, true, nil, c.focus
 	err = c.rig.withSubject(ctx, c.Task, func(s *subject.Subject) error {
 		for _, p := range c.places(location) {
 			// A fix may also add files, or change ones that darn never edits.
@@ -92,7 +99,7 @@ func (c *Case) Repair(ctx context.Context, location Location, options repair.Opt
 		if location != NoLocation && options.At == nil {
 			return errNoPlace
 		}
-		outcome, err = repair.Run(ctx, s, options)
+		outcome, err = run(ctx, s, options)
 		return err
 	})
 	return outcome, err
@@ -102,6 +109,9 @@ func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
 	result.Status, result.StoppedBy, result.ColdReason = string(outcome.Status), outcome.StoppedBy, outcome.ColdReason
 	result.Candidates, result.Seconds = outcome.Candidates, outcome.Seconds
 	result.Timing = map[string]float64{"baseline": outcome.Timing.Baseline, "search": outcome.Timing.Search, "confirm": outcome.Timing.Confirm}
+	if needsEveryResult(c.Task) {
+		result.Command, result.Failing = outcome.Evidence.Command, slices.Sorted(slices.Values(outcome.Failing))
+	}
 	if usage := outcome.Usage; usage != nil {
 		result.Tokens, result.CostUSD = usage.Total(), usage.Cost
 	}

@@ -18,10 +18,10 @@ func init() { register(newBenchCommand) }
 
 type benchCommand struct {
 	suiteRun
-	repair    repairFlags
-	models    rungFlags
-	location  bench.Location
-	checkOnly bool
+	repair                repairFlags
+	models                rungFlags
+	location              bench.Location
+	checkOnly, locateOnly bool
 }
 
 func newBenchCommand() *cobra.Command {
@@ -44,6 +44,9 @@ func newBenchCommand() *cobra.Command {
 	cmd.Flags().Var((*abilities)(&c.repair.repair.Search.Without), "search-without",
 		"what the search leaves out, for an ablation: any of "+strings.Join(asStrings(search.Abilities), ", "))
 	cmd.Flags().BoolVar(&c.checkOnly, "check-only", false, "only check which bugs are valid here")
+	cmd.Flags().BoolVar(&c.locateOnly, "locate-only", false, "only rank each bug's suspects, and score the ranking")
+	cmd.MarkFlagsMutuallyExclusive("check-only", "locate-only")
+	cmd.MarkFlagsMutuallyExclusive("location", "locate-only")
 	return cmd
 }
 
@@ -57,7 +60,15 @@ func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
 	defer progress.Close()
 
 	job := suiteJob{kind: runstore.Check, data: data, filter: filter, tests: c.repair.runFlags, method: bench.CheckOnly}
-	if !c.checkOnly {
+	if c.locateOnly {
+		options := c.repair.options(nil)
+		_, options.Jobs = c.workers(runstore.Locate, options.Jobs)
+		job.kind, job.method = runstore.Locate, bench.Locate(func(bug *bench.Case) repair.Options {
+			own := options
+			own.Events = asDetails(progress.Event, bug.ID)
+			return own
+		})
+	} else if !c.checkOnly {
 		options := c.repair.options(nil)
 		_, options.Jobs = c.workers(runstore.Bench, options.Jobs)
 		models, err := c.models.open(cmd.Context(), options.Strategy, progress.Event)

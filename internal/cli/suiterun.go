@@ -28,10 +28,10 @@ import (
 
 // suiteFlags choose the bugs of a suite.
 type suiteFlags struct {
-	data, split, part, shard string
-	languages, bugs          []string
-	limit                    int
-	sampleSeed               uint64
+	data, split, part, scope, shard string
+	languages, labels, bugs         []string
+	limit                           int
+	sampleSeed                      uint64
 }
 
 func (f *suiteFlags) register(cmd *cobra.Command) {
@@ -40,6 +40,8 @@ func (f *suiteFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.languages, "lang", nil, "only bugs in these languages: "+strings.Join(languages.Names(), ", "))
 	choiceFlag(cmd, &f.split, "split", "only bugs of this split", "all", "train", "valid", "test")
 	choiceFlag(cmd, &f.part, "part", "only the problems to study, or those to score", "all", suite.Dev, suite.Rest)
+	flags.StringSliceVar(&f.labels, "label", nil, "only bugs with one of these labels, such as v1.2 or Cli in defects4j")
+	choiceFlag(cmd, &f.scope, "scope", "only bugs whose reference fix stays within one", "all", "line", "hunk", "function")
 	flags.StringArrayVar(&f.bugs, "bug", nil, "only the bug with this id (repeatable)")
 	flags.Var((*natural)(&f.limit), "limit", "only a seeded sample of this many bugs")
 	flags.Uint64Var(&f.sampleSeed, "sample-seed", 0, "the seed of --limit and --hold-out (default: --seed)")
@@ -54,11 +56,17 @@ func (f *suiteFlags) open(cmd *cobra.Command, name string) (*suite.Data, suite.F
 		return nil, filter, err
 	}
 	data, err := suites.Open(name, f.data)
-	return data, filter, err
+	if err != nil || f.scope == "all" {
+		return data, filter, err
+	}
+	if filter, err = bench.WithinScope(cmd.Context(), data, filter, "single "+f.scope); err != nil {
+		return nil, filter, errors.Join(err, data.Close())
+	}
+	return data, filter, nil
 }
 
 func (f *suiteFlags) filter(cmd *cobra.Command) (filter suite.Filter, err error) {
-	filter = suite.Filter{Limit: f.limit, Seed: f.sampleSeed}
+	filter = suite.Filter{Labels: f.labels, Limit: f.limit, Seed: f.sampleSeed}
 	if !cmd.Flags().Changed("sample-seed") {
 		filter.Seed, _ = cmd.Flags().GetUint64("seed")
 	}
@@ -91,7 +99,7 @@ func (f *suiteFlags) choose(cmd *cobra.Command, data *suite.Data, filter suite.F
 	if err != nil || filter.Shard.Count > 0 {
 		return bugs, err
 	}
-	const next = "Check --lang, --split, --part and --bug."
+	const next = "Check --lang, --split, --part, --label, --scope and --bug."
 	for _, id := range f.bugs {
 		if filter.Limit == 0 && !bugs.Has(id) {
 			return nil, advice.Wrap(fmt.Errorf("no bug with the id %q matches", id), next)
@@ -249,7 +257,7 @@ func (r *suiteRun) print(cmd *cobra.Command, summary *report.Summary, asJSON any
 // notSettings are the flags that cannot change a result. A cap on the whole
 // command's spending is among them, so that a run can go on under a higher one.
 var notSettings = []string{
-	"help", "verbose", "data", "out", "fresh", "shard", "jobs", "parallel", "check-only", "max-cost", "token-budget",
+	"help", "verbose", "data", "out", "fresh", "shard", "jobs", "parallel", "check-only", "locate-only", "max-cost", "token-budget",
 	"model-jobs", "record",
 	"format", "json", "by", "html", "export-results", "export-candidates", "export-diffs",
 }
@@ -282,6 +290,8 @@ func progressLine(result runstore.Result, p bench.Progress) string {
 		line += " (" + result.Reason + ")"
 	} else if result.Status != runstore.Valid {
 		line += fmt.Sprintf(" in %.1fs, candidates: %d", result.Seconds, result.Candidates)
+	} else if result.LineRank > 0 {
+		line += fmt.Sprintf(", function rank %d, line rank %d", result.FunctionRank, result.LineRank)
 	}
 	if p.Done < p.Total {
 		line += fmt.Sprintf("; about %s left", p.Left.Round(time.Second))

@@ -4,6 +4,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,13 +14,21 @@ import (
 
 // Output runs git in dir and returns what it printed.
 func Output(ctx context.Context, dir string, args ...string) (string, error) {
+	return output(ctx, dir, "", args...)
+}
+
+func output(ctx context.Context, dir, input string, args ...string) (string, error) {
 	// A repository's configuration must not get to run a program outside the sandbox.
 	settings := []string{"-c", "core.fsmonitor=false", "-c", "core.quotePath=false"}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
 	// Without this, git refreshes the index as a side effect of reading.
 	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
 	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
+		err = fmt.Errorf("git: %s (%w)", strings.TrimPrefix(message, "fatal: "), err)
+	}
 	return string(out), err
 }
 

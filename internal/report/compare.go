@@ -55,7 +55,7 @@ func New(runs ...Run) (*Report, error) {
 			return nil, err
 		}
 		report.Runs = append(report.Runs, summary)
-		if run.Header.Kind != runstore.Check {
+		if summary.scored() {
 			bySuite[run.Header.Suite] = append(bySuite[run.Header.Suite], summary)
 		}
 	}

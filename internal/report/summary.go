@@ -40,6 +40,7 @@ type Summary struct {
 	Invalid int             `json:"invalid"`
 	Errors  int             `json:"errors"`
 	Counts
+	Located
 	// PlausibleAt counts, by k, the bugs with a plausible patch among their first
 	// k. TopAt counts those where such a patch passes the held-out tests too.
 	PlausibleAt map[int]int `json:"plausible_at"`
@@ -124,6 +125,7 @@ func (t *tally) add(r *runstore.Result) {
 	}
 	t.Counts.add(r.Patches)
 	t.ranks.add(r.Patches)
+	t.Located.add(r)
 	t.fixed[r.ID] = r.Best() != nil
 	t.Seconds += r.Seconds
 	t.Candidates += r.Candidates

@@ -69,6 +69,7 @@ func figures(runs []*Summary) []figure {
 		return nil
 	})...)
 	list = append(list, rankFigures("top@", runs, func(s *Summary) map[int]int { return s.TopAt })...)
+	list = append(list, locatedFigures()...)
 	return append(list,
 		figure{"candidates", func(s *Summary) string { return when(s.scored(), "%d", s.Candidates) }},
 		figure{"seconds in all", func(s *Summary) string { return when(s.scored(), "%.1f", s.Seconds) }},
@@ -98,7 +99,7 @@ func rankFigures(prefix string, runs []*Summary, counts func(*Summary) map[int]i
 	return list
 }
 
-func (s *Summary) scored() bool { return s.Run.Kind != runstore.Check }
+func (s *Summary) scored() bool { return s.Run.Kind != runstore.Check && s.Run.Kind != runstore.Locate }
 
 func (s *Summary) tables(by []string, maxExcluded int) []Table {
 	var tables []Table

@@ -10,9 +10,10 @@ import (
 
 // The kinds of run.
 const (
-	Bench = "bench" // darn repairs the bugs
-	Eval  = "eval"  // another tool's candidates are scored
-	Check = "check" // the bugs are only checked
+	Bench  = "bench"  // darn repairs the bugs
+	Eval   = "eval"   // another tool's candidates are scored
+	Check  = "check"  // the bugs are only checked
+	Locate = "locate" // their suspects are only ranked
 )
 
 // A Header says how a run was made.

@@ -11,7 +11,7 @@ import (
 const (
 	// Invalid says that the bug passes here, or that its reference does not.
 	Invalid = "invalid"
-	// Valid is all that a run which only checks says of the others.
+	// Valid is all that a run which only checks or locates says of the others.
 	Valid = "valid"
 	// Fixed and Unfixed say whether a patch passes every test.
 	Fixed   = "fixed"
@@ -33,6 +33,13 @@ type Result struct {
 	// Failure is how the bug fails: an exception's type, "wrong result",
 	// "crash", "timeout" or "compilation error".
 	Failure string `json:"failure,omitempty"`
+	// Targets lists the tests that the bug fails and its reference passes, and
+	// SetAside those that the reference fails too. Failing lists those that the
+	// repair took on, under Command. Only bugs in whole repositories have these.
+	Targets  []string `json:"targets,omitempty"`
+	SetAside []string `json:"set_aside,omitempty"`
+	Failing  []string `json:"failing,omitempty"`
+	Command  string   `json:"command,omitempty"`
 	// Scope is how far the reference fix reaches; see the Scope constants.
 	Scope string `json:"scope,omitempty"`
 	// Patches is best first within each variant.

@@ -20,6 +20,8 @@ type Filter struct {
 	Split     string   `json:"split,omitempty"`
 	// Part is Dev, Rest, or empty for both.
 	Part string `json:"part,omitempty"`
+	// Labels keeps the bugs that have one of them.
+	Labels []string `json:"labels,omitempty"`
 	// IDs, unless nil, names the only bugs to choose.
 	IDs map[string]bool `json:"ids,omitempty"`
 	// Limit keeps a sample of this size, drawn by Seed. A larger sample holds
@@ -40,6 +42,7 @@ func (f Filter) Admits(language, split string) bool {
 func (f Filter) matches(bug Info) bool {
 	return f.Admits(bug.Language, bug.Split) &&
 		(f.Part == "" || f.Part == PartOf(bug.Problem)) &&
+		(f.Labels == nil || slices.ContainsFunc(bug.Labels, func(label string) bool { return slices.Contains(f.Labels, label) })) &&
 		(f.IDs == nil || f.IDs[bug.ID])
 }
 

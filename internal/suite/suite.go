@@ -21,7 +21,7 @@ type Suite struct {
 	Name string
 	// Layout says what the data folder must hold.
 	Layout string
-	// Published says where to get the data.
+	// Published says where to get the data, unless users make their own.
 	Published string
 	// NewReader gets an absolute path that exists. It returns ErrLayout if the
 	// data set is not there.
@@ -96,6 +96,9 @@ type Data struct {
 // Open opens the copy of the suite at path.
 func (s Suite) Open(path string) (*Data, error) {
 	whereToGet := func(err error) error {
+		if s.Published == "" {
+			return advice.Wrap(err, "Point --data at %s.", s.Layout)
+		}
 		return advice.Wrap(err, "Point --data at %s. It is published at %s.", s.Layout, s.Published)
 	}
 	if path == "" {
@@ -110,15 +113,26 @@ func (s Suite) Open(path string) (*Data, error) {
 	reader, err := s.NewReader(resolved)
 	if errors.Is(err, ErrLayout) {
 		return nil, whereToGet(fmt.Errorf("%s does not hold %s", path, s.Name))
+	} else if advice.Next(err) != "" {
+		return nil, err
 	} else if err != nil {
 		return nil, whereToGet(err)
 	}
 	return &Data{Reader: reader, Suite: s, Path: resolved}, nil
 }
 
+// A Secretive is a Reader whose tasks need part of its folder, so that it says
+// itself what to hide.
+type Secretive interface {
+	Secrets() []string
+}
+
 // Secrets lists the paths through which code could reach the reference fixes:
 // the data, what its entries link to, and the history of any repository around it.
 func (d *Data) Secrets() []string {
+	if own, ok := d.Reader.(Secretive); ok {
+		return own.Secrets()
+	}
 	secrets := []string{d.Path}
 	entries, _ := os.ReadDir(d.Path) // A data set that is one file has no entries.
 	for _, entry := range entries {

@@ -37,6 +37,13 @@ type Task struct {
 	Verbatim bool
 	// HeldOut are tests that a repair never sees.
 	HeldOut Tests
+	// Triggers, unless nil, are the ids of exactly the tests that the bug must fail.
+	Triggers []string
+	// Unkempt says that nobody has weeded out the tests which fail here with or
+	// without the fix. They are set aside, rather than making the bug invalid.
+	Unkempt bool
+	// Links maps relative paths to installed dependencies, which are too many to copy.
+	Links map[string]string
 }
 
 // Tests stand in for a task's own: other cases, or other content for its test files.
@@ -118,6 +125,11 @@ func (t Task) Export(dir string) (subject.Spec, error) {
 			continue
 		}
 		if err := exportFile(root, filepath.FromSlash(path), text); err != nil {
+			return subject.Spec{}, fmt.Errorf("exporting %s: %w", path, err)
+		}
+	}
+	for path, target := range t.Links {
+		if err := root.Symlink(target, filepath.FromSlash(path)); err != nil {
 			return subject.Spec{}, fmt.Errorf("exporting %s: %w", path, err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/suite"
 	"github.com/darn/darn/internal/suite/codeflaws"
+	"github.com/darn/darn/internal/suite/commits"
+	"github.com/darn/darn/internal/suite/defects4j"
 	"github.com/darn/darn/internal/suite/humanevalfix"
 	"github.com/darn/darn/internal/suite/humanevaljava"
 	"github.com/darn/darn/internal/suite/quixbugs"
@@ -18,6 +20,8 @@ import (
 // Suites is in the order of their names.
 var Suites = []suite.Suite{
 	codeflaws.Suite,
+	commits.Suite,
+	defects4j.Suite,
 	humanevaljava.Suite,
 	humanevalfix.Suite,
 	quixbugs.Suite,
