@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/shelf"
 )
@@ -16,6 +17,7 @@ type fixCommand struct {
 	models       rungFlags
 	output       formatFlags
 	apply, check bool
+	remember     bool
 }
 
 func newFixCommand() *cobra.Command {
@@ -34,9 +36,14 @@ func newFixCommand() *cobra.Command {
 	c.repair.register(cmd)
 	c.models.register(cmd, oneBug)
 	c.output.register(cmd)
+	c.registerOutcome(cmd)
+	cmd.Flags().BoolVar(&c.remember, "remember", false, "add a fix that is rated above low to your pool, as an example for models")
+	return cmd
+}
+
+func (c *fixCommand) registerOutcome(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&c.apply, "apply", false, "write the patch to your files if it fixes every failure")
 	cmd.Flags().BoolVar(&c.check, "check", false, "exit with 1 even if a patch is found, for CI")
-	return cmd
 }
 
 func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
@@ -56,13 +63,22 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	// The error is in the result too.
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()
+	if c.remember {
+		if err := c.models.pool.remember(cmd.Context(), s, result, options.Events); err != nil {
+			options.Events.Note("the fix did not join the pool: %s", advice.Full(err))
+		}
+	}
+	return c.conclude(cmd, s.Root, result, options.Events)
+}
 
-	if err := c.keep(s.Root, result); err != nil && c.apply && result.Status == repair.Fixed {
+// conclude stores, applies and prints a result, and returns its exit status.
+func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Result, events event.Sink) error {
+	if err := c.keep(root, result); err != nil && c.apply && result.Status == repair.Fixed {
 		result.Fail(err)
 	} else if err != nil {
-		options.Events.Note("%s", advice.Full(err))
+		events.Note("%s", advice.Full(err))
 	}
-	if err := printResult(cmd, c.output, result, s.Root); err != nil {
+	if err := printResult(cmd, c.output, result, root); err != nil {
 		return err
 	}
 	return statusError(result.Status, c.check)
@@ -71,7 +87,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 // keep stores the result and, if asked, applies its patch.
 func (c *fixCommand) keep(root string, result *repair.Result) error {
 	// A run that came to nothing must not displace a result that did.
-	if len(result.Patches) == 0 && result.Status != repair.Unfixed {
+	if len(result.Patches) == 0 && (result.Status != repair.Unfixed || result.Rejection != "") || result.AlreadyApplied {
 		return nil
 	}
 	store, err := shelf.Open(root)

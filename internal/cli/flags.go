@@ -64,14 +64,20 @@ type repairFlags struct {
 }
 
 func (f *repairFlags) register(cmd *cobra.Command) {
-	f.runFlags.register(cmd)
+	f.registerJudging(cmd)
 	flags := cmd.Flags()
 	choiceFlag(cmd, &f.repair.Strategy, "strategy", "how to propose patches", strategyNames()...)
-	choiceFlag(cmd, (*string)(&f.repair.MinConfidence), "min-confidence", "the lowest rating that counts as fixed", "low", "medium", "high")
 	flags.Var((*duration)(&f.repair.Timeout), "timeout", "how long to propose and screen patches (default 60s, or 10m with a model)")
 	flags.Var((*natural)(&f.repair.MaxCandidates), "max-candidates", "stop after running this many patches")
-	flags.Uint64Var(&f.repair.Seed, "seed", 0, "the seed of every random choice")
 	flags.Var(&priorsFile{priors: &f.repair.Search.Priors}, "priors", "order the search by this table from darn corpus priors")
+}
+
+// registerJudging adds the flags that also matter where the patch is given.
+func (f *repairFlags) registerJudging(cmd *cobra.Command) {
+	f.runFlags.register(cmd)
+	flags := cmd.Flags()
+	choiceFlag(cmd, (*string)(&f.repair.MinConfidence), "min-confidence", "the lowest rating that counts as fixed", "low", "medium", "high")
+	flags.Uint64Var(&f.repair.Seed, "seed", 0, "the seed of every random choice")
 	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
 }
 

@@ -89,6 +89,8 @@ func wantsJSON(cmd *cobra.Command) bool {
 const (
 	// readsProject marks a command whose last argument is a project, whose darn.toml applies.
 	readsProject = "reads-project"
+	// readsPatch marks one whose first argument is not that project.
+	readsPatch = "reads-patch"
 	// printsResult marks a command whose JSON is a repair's result, even after an error.
 	printsResult = "prints-result"
 )
@@ -124,6 +126,9 @@ func configure(cmd *cobra.Command, args []string) error {
 	}
 	var project *config.File
 	if cmd.Annotations[readsProject] != "" {
+		if cmd.Annotations[readsPatch] != "" {
+			args = args[1:]
+		}
 		dir := pathArgument(args)
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			dir = filepath.Dir(dir)

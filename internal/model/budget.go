@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -43,6 +44,8 @@ type account struct {
 	*ledger
 	parent *account
 	limit  Limit
+	// ration is a lower limit that holds for a while.
+	ration Limit
 
 	spent Spend
 	steps map[string]Spend
@@ -58,6 +61,24 @@ func newAccount(parent *account, limit Limit) *account {
 		a.ledger = &ledger{settled: make(chan struct{})}
 	}
 	return a
+}
+
+// Ration lets c spend only one nth of what its own limit has left, until lift is called.
+func (c *Client) Ration(n int) (lift func()) {
+	a := c.account
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.limit.Cost > 0 {
+		a.ration.Cost = a.spent.Cost + (a.limit.Cost-a.spent.Cost)/float64(n)
+	}
+	if a.limit.Tokens > 0 {
+		a.ration.Tokens = max(1, a.spent.Total()+(a.limit.Tokens-a.spent.Total())/n)
+	}
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.ration = Limit{}
+	}
 }
 
 // A hold sets aside the worst case of one call until it is settled.
@@ -111,21 +132,22 @@ func worstCase(price *Price, prompt, reply int) Spend {
 func (a *account) room(price *Price, prompt int, countHeld bool) (int, *BudgetError) {
 	room, tightest := math.MaxInt32, (*BudgetError)(nil)
 	for at := a; at != nil; at = at.parent {
-		narrow := func(tokens float64, limit string) {
+		limit := cmp.Or(at.ration, at.limit)
+		narrow := func(tokens float64, name string) {
 			if tokens < float64(room) {
-				room, tightest = int(math.Floor(max(tokens, -1))), &BudgetError{Limit: limit, PerBug: at.parent != nil}
+				room, tightest = int(math.Floor(max(tokens, -1))), &BudgetError{Limit: name, PerBug: at.parent != nil || limit != at.limit}
 			}
 		}
 		used := at.spent.Plus(worstCase(price, prompt, 0))
 		if countHeld {
 			used = used.Plus(at.held)
 		}
-		if at.limit.Tokens > 0 {
-			narrow(float64(at.limit.Tokens-used.Total()), limitTokens)
+		if limit.Tokens > 0 {
+			narrow(float64(limit.Tokens-used.Total()), limitTokens)
 		}
-		if at.limit.Cost > 0 && price != nil {
+		if limit.Cost > 0 && price != nil {
 			// Where output is free this is infinite, with the sign of what is left.
-			narrow((at.limit.Cost-used.Cost)/price.cost(Tokens{Output: 1}), limitCost)
+			narrow((limit.Cost-used.Cost)/price.cost(Tokens{Output: 1}), limitCost)
 		}
 	}
 	return room, tightest

@@ -38,6 +38,9 @@ func SecretsIn(environ []string) []string {
 	return secrets
 }
 
+// Redact hides the given secrets in text, and all that looks like a key.
+func Redact(text string, secrets []string) string { return newRedactor(secrets).redact(text) }
+
 type redactor struct{ known []string }
 
 func newRedactor(known []string) *redactor {

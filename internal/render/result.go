@@ -32,9 +32,14 @@ func (t Terminal) Summary(r *repair.Result) {
 	case repair.Passing:
 		t.line(green, "passing: nothing to fix (%s)", count(r.Evidence.OthersPassed, "test"))
 	case repair.Unfixed:
-		t.unfixed(r)
+		if r.Rejection != "" {
+			t.rejected(r)
+		} else {
+			t.unfixed(r)
+		}
 	default:
 		t.Patch(r.Status, r.Patches[0])
+		t.unneeded(r.Unneeded)
 		t.line(faint, "  %s", effort(r))
 		t.nextStep(r)
 	}
@@ -88,6 +93,7 @@ func (t Terminal) nextStep(r *repair.Result) {
 		t.line(plain, "There are other patches: darn show N prints one, and darn apply N writes it.")
 	}
 	switch {
+	case r.AlreadyApplied:
 	case r.Applied:
 		t.line(plain, "Applied. darn undo takes it back.")
 	case r.Status == repair.Fixed:
@@ -164,12 +170,16 @@ func (t Terminal) Failures(r *repair.Result) {
 	if r.Baseline == nil {
 		return
 	}
-	if first := r.Baseline.Failing[0]; first.Expected != "" && first.Outcome == lang.Fail {
+	t.failure(r.Baseline.Failing[0])
+}
+
+func (t Terminal) failure(test lang.Result) {
+	if test.Expected != "" && test.Outcome == lang.Fail {
 		oneLine := strings.NewReplacer("\r", `\r`, "\n", `\n`)
-		t.line(faint, "    expected %.200s", oneLine.Replace(strings.TrimSpace(first.Expected)))
-		t.line(faint, "    got      %.200s", oneLine.Replace(strings.TrimSpace(first.Actual)))
+		t.line(faint, "    expected %.200s", oneLine.Replace(strings.TrimSpace(test.Expected)))
+		t.line(faint, "    got      %.200s", oneLine.Replace(strings.TrimSpace(test.Actual)))
 	} else {
-		t.excerpt(first.Message)
+		t.excerpt(test.Message)
 	}
 }
 

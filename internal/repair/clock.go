@@ -39,6 +39,13 @@ func (c *clock) pause() (resume func()) {
 	}
 }
 
+// left returns the time until the limit.
+func (c *clock) left() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.limit + min(c.paused, c.limit) - time.Since(c.started)
+}
+
 // stop returns how long the clock ran, and how long it stood still.
 func (c *clock) stop() (running, paused time.Duration) {
 	c.mu.Lock()

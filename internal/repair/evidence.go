@@ -89,6 +89,10 @@ func describe(patch source.Patch) string {
 	}
 	old := patch[0].File.Slice(edit.Span())
 	switch blankOld, blankNew := strings.TrimSpace(old) == "", strings.TrimSpace(edit.New) == ""; {
+	case patch[0].Removes:
+		return "delete the file"
+	case patch[0].File.Absent:
+		return "add the file"
 	case blankOld && blankNew:
 		return "change the white space"
 	case blankOld:

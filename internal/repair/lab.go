@@ -62,8 +62,8 @@ func (l *lab) overtime(ctx context.Context) error {
 		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
 			return err
 		}
-		if l.run.fixed() {
-			l.run.stop(stoppedBy(StoppedByFix))
+		if err := l.run.settle(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -117,6 +117,7 @@ func (l *lab) count(verdict verify.Verdict) {
 	}
 	r.result.Tried[l.rung]++
 	r.result.Verdicts[verdict.Kind]++
+	r.keepHint(l.rung, verdict)
 	if verdict.Kind == verify.Improves && len(verdict.Fixed) > len(r.lead.Fixed) {
 		r.lead, r.leadRung = verdict, l.rung
 	}

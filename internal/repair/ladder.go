@@ -69,7 +69,7 @@ func (r *run) timeout() time.Duration {
 }
 
 // climb runs the free rungs in turn, and after a delay the paid ones beside
-// them, until one has confirmed a fix or a budget runs out.
+// them, until a fix is settled on or a budget runs out.
 func (r *run) climb(ctx context.Context) error {
 	ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
@@ -88,12 +88,9 @@ func (r *run) climb(ctx context.Context) error {
 		case <-time.After(min(maxModelDelay, timeout/4)):
 		case <-freeDone:
 		}
-		paidErr = r.runRungs(ctx, paid)
+		paidErr = r.runPaid(ctx, paid)
 	})
-	freeErr = r.runRungs(ctx, free)
-	if freeErr == nil && len(free) > 0 {
-		freeErr = (&lab{run: r, rung: Search}).overtime(ctx)
-	}
+	freeErr = r.runFree(ctx, free)
 	close(freeDone)
 	beside.Wait()
 
@@ -108,12 +105,18 @@ func (r *run) climb(ctx context.Context) error {
 	if err == nil && !r.fixed() {
 		err = r.confirmLead()
 	}
-	searching, confirming := r.clock.stop()
-	r.result.Timing.Search, r.result.Timing.Confirm = seconds(searching), seconds(confirming)
+	err = cmp.Or(err, r.rate())
+	r.stopClock()
 	return err
 }
 
-func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
+func (r *run) stopClock() {
+	searching, confirming := r.clock.stop()
+	r.result.Timing.Search, r.result.Timing.Confirm = seconds(searching), seconds(confirming)
+}
+
+// runFree ends at the first fix, however it is rated.
+func (r *run) runFree(ctx context.Context, rungs []Rung) error {
 	for _, rung := range rungs {
 		if ctx.Err() != nil {
 			break
@@ -122,13 +125,69 @@ func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
 		if rung.Name != tidy.Name {
 			r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
 		}
-		err := rung.Repair(ctx, &lab{run: r, rung: rung.Name})
-		if r.fixed() {
-			r.stop(stoppedBy(StoppedByFix))
-		}
-		if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled) && !errors.Is(err, context.Cause(ctx))) {
+		if err := r.runRung(ctx, rung, &lab{run: r, rung: rung.Name}); err != nil || r.fixed() {
 			return err
 		}
+	}
+	if len(rungs) == 0 {
+		return nil
+	}
+	return (&lab{run: r, rung: Search}).overtime(ctx)
+}
+
+// runPaid gives each rung an equal share of the time and money that are left, so
+// that the first cannot use up what the others need.
+func (r *run) runPaid(ctx context.Context, rungs []Rung) error {
+	for i, rung := range rungs {
+		if ctx.Err() != nil {
+			break
+		}
+		r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
+		sharers := len(rungs) - i
+		err := r.runShare(ctx, rung, sharers)
+		if _, spent := errors.AsType[*model.BudgetError](err); err != nil && (!spent || sharers == 1) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) runShare(ctx context.Context, rung Rung, sharers int) error {
+	if sharers > 1 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.clock.left()/time.Duration(sharers))
+		defer cancel()
+		if r.options.Model != nil {
+			defer r.options.Model.Ration(sharers)()
+		}
+	}
+	own := &lab{run: r, rung: rung.Name}
+	if r.climbsAll() {
+		return r.runRung(ctx, rung, modelLab{own, r.briefed()})
+	}
+	return r.runRung(ctx, rung, own)
+}
+
+// runRung returns no error for the end of ctx, or of the candidates.
+func (r *run) runRung(ctx context.Context, rung Rung, lab strategy.Lab) error {
+	err := rung.Repair(ctx, lab)
+	if errors.Is(err, context.Canceled) || ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+		err = nil
+	}
+	return cmp.Or(err, r.settle())
+}
+
+// settle rates what has been confirmed, and ends the run at a fix, unless that
+// is rated low or below the user's minimum and a model could do better.
+func (r *run) settle() error {
+	if err := r.rate(); err != nil || !r.fixed() {
+		return err
+	}
+	r.mu.Lock()
+	rating := r.result.Patches[0].Confidence
+	r.mu.Unlock()
+	if _, paid := r.rungs(); len(paid) == 0 || !r.climbsAll() || !rating.Below(Medium) && !rating.Below(r.options.MinConfidence) {
+		r.stop(stoppedBy(StoppedByFix))
 	}
 	return nil
 }
@@ -136,6 +195,8 @@ func (r *run) runRungs(ctx context.Context, rungs []Rung) error {
 func (r *run) summary() string {
 	b := r.baseline
 	switch {
+	case r.fixed():
+		return "the patch so far is not trusted"
 	case len(b.Failing) == 0:
 		return "the code does not build"
 	case b.Opaque:

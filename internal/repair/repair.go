@@ -74,26 +74,40 @@ type run struct {
 	// lead is the screened candidate that fixed most and broke nothing.
 	lead     verify.Verdict
 	leadRung string
+	shared   cooperation
 }
 
 // Run repairs s. It never writes to the subject's files. The result is never
 // nil; the error is that of the status Error or Interrupted.
 func Run(ctx context.Context, s *subject.Subject, options Options) (*Result, error) {
-	return conduct(ctx, s, options, true)
+	return conduct(ctx, s, options, func(r *run) error {
+		if err := r.checkStrategy(); err != nil {
+			return err
+		}
+		if err := r.prepare(ctx, true); err != nil || !r.baseline.Red() {
+			return err
+		}
+		err := r.climb(ctx)
+		r.result.ColdReason = r.verifier.ColdReason()
+		return err
+	})
 }
 
 // Locate runs the baseline and ranks the suspects, and proposes nothing.
 func Locate(ctx context.Context, s *subject.Subject, options Options) (*Result, error) {
-	return conduct(ctx, s, options, false)
+	return conduct(ctx, s, options, func(r *run) error { return r.prepare(ctx, false) })
 }
 
-func conduct(ctx context.Context, s *subject.Subject, options Options, propose bool) (*Result, error) {
+func conduct(ctx context.Context, s *subject.Subject, options Options, perform func(*run) error) (*Result, error) {
 	started := time.Now()
 	r := &run{options: options, subject: s, outer: ctx, result: newResult()}
 	r.options.Events = r.keepNotes(options.Events)
 	r.result.Strategy = cmp.Or(options.Strategy, Auto)
 	r.result.Evidence.Command = s.Runner.Command()
-	err := r.perform(ctx, propose)
+	err := perform(r)
+	if r.verifier != nil {
+		_ = r.verifier.Close()
+	}
 	r.finish()
 	switch {
 	case ctx.Err() != nil:
@@ -122,11 +136,9 @@ func (r *run) keepNotes(sink event.Sink) event.Sink {
 	}
 }
 
-func (r *run) perform(ctx context.Context, propose bool) (err error) {
+// prepare takes the baseline and ranks the suspects; with propose, it readies the screen too.
+func (r *run) prepare(ctx context.Context, propose bool) (err error) {
 	started := time.Now()
-	if err := r.checkStrategy(); err != nil {
-		return err
-	}
 	places, err := r.places()
 	if err != nil {
 		return err
@@ -134,7 +146,6 @@ func (r *run) perform(ctx context.Context, propose bool) (err error) {
 	if r.verifier, err = verify.New(r.subject, r.options.Options); err != nil {
 		return err
 	}
-	defer r.verifier.Close()
 	r.announce()
 	if propose {
 		r.verifier.Prewarm()
@@ -152,11 +163,6 @@ func (r *run) perform(ctx context.Context, propose bool) (err error) {
 		err = r.rank(ctx, places)
 	}
 	r.result.Timing.Baseline = seconds(time.Since(started))
-	if err != nil || !propose || !r.baseline.Red() {
-		return err
-	}
-	err = r.climb(ctx)
-	r.result.ColdReason = r.verifier.ColdReason()
 	return err
 }
 
@@ -212,7 +218,7 @@ func (r *run) rank(ctx context.Context, places []locate.Place) error {
 		return advice.Wrap(fmt.Errorf("the tests fail, but %s holds no source file that darn may edit", r.subject.Root),
 			"Tests, generated, vendored and ignored files are never edited. Run darn in the folder that holds the code too.")
 	}
-	if !r.options.Standalone {
+	if !r.options.Standalone && !r.result.AlreadyApplied {
 		r.recent = locate.Recent(ctx, r.subject)
 	}
 	if len(places) > 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/sandbox"
@@ -94,7 +95,14 @@ type Result struct {
 	Usage      *model.Usage      `json:"usage,omitempty"`
 	// Notes repeats what the run told the user along the way.
 	Notes []string `json:"notes,omitempty"`
-	// Error and Next are the cause and the next step of the status Error.
+	// Rejection says why a given patch is Unfixed, and FailuresAfter holds the
+	// first tests that fail with it. Unneeded lists its hunks that the tests do
+	// not need. AlreadyApplied says that the user's files held it.
+	Rejection      string        `json:"rejection,omitempty"`
+	FailuresAfter  []lang.Result `json:"failures_after,omitempty"`
+	Unneeded       []Hunk        `json:"unneeded,omitempty"`
+	AlreadyApplied bool          `json:"already_applied,omitempty"`
+	// Error is the cause of the status Error. Next is the step after it, or after a Rejection.
 	Error string `json:"error,omitempty"`
 	Next  string `json:"next,omitempty"`
 	// Applied says that Patch was written to the user's files.

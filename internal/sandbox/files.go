@@ -31,7 +31,7 @@ func (v *View) Apply(patch source.Patch) error {
 		if changed[path] {
 			continue
 		}
-		if err := v.restore(original); err != nil {
+		if err := v.set(path, original.Text, original.Absent); err != nil {
 			return fmt.Errorf("restoring %s in the sandbox: %w", path, err)
 		}
 		delete(v.applied, path)
@@ -42,7 +42,7 @@ func (v *View) Apply(patch source.Patch) error {
 			return fmt.Errorf("%s is outside the project", path)
 		}
 		v.applied[path] = change.File
-		if err := v.writeNewer(path, change.Text()); errors.Is(err, syscall.EOVERFLOW) {
+		if err := v.set(path, change.Text(), change.Removes); errors.Is(err, syscall.EOVERFLOW) {
 			return advice.Wrap(fmt.Errorf("%s or its folder belongs to another user or group, so the sandbox cannot patch it", path),
 				"Change its owner, or set DARN_SANDBOX=copy.")
 		} else if err != nil {
@@ -52,11 +52,11 @@ func (v *View) Apply(patch source.Patch) error {
 	return nil
 }
 
-func (v *View) restore(original *source.File) error {
-	if original.Absent {
-		return v.project.files.RemoveAll(original.Path)
+func (v *View) set(path, text string, absent bool) error {
+	if absent {
+		return v.project.files.RemoveAll(path)
 	}
-	return v.writeNewer(original.Path, original.Text)
+	return v.writeNewer(path, text)
 }
 
 func (v *View) writeNewer(path, text string) error {

@@ -43,9 +43,17 @@ type Config struct {
 	// Shallow says that only the small files directly in Root matter, as for a
 	// single program that lies in the home folder. A copy leaves out the rest.
 	Shallow bool
+	// Replace lists files that every view has in place of the project's own.
+	Replace []Replacement
 
 	// diskLimit replaces the default in tests.
 	diskLimit int64
+}
+
+// A Replacement is the content of a file, or its absence.
+type Replacement struct {
+	Path, Text string
+	Absent     bool
 }
 
 // Isolation says how views are isolated on this machine.

@@ -53,6 +53,11 @@ func (s *Sandbox) newView(link *supervisorLink, prefix string, folders layout, e
 			return nil, errors.Join(err, v.Close())
 		}
 	}
+	for _, file := range s.config.Replace {
+		if err := v.set(file.Path, file.Text, file.Absent); err != nil {
+			return nil, errors.Join(err, v.Close())
+		}
+	}
 	return v, nil
 }
 

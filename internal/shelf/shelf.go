@@ -48,7 +48,8 @@ type Stored struct {
 type File struct {
 	Path   string `json:"path"`
 	Before []byte `json:"before"`
-	After  []byte `json:"after"`
+	// After is nil for a file to delete.
+	After []byte `json:"after"`
 	// New says that the file did not exist before.
 	New bool `json:"new,omitempty"`
 }
@@ -57,7 +58,11 @@ type File struct {
 func Store(patch repair.Patch) Stored {
 	var stored Stored
 	for _, change := range patch.Edits {
-		stored.Files = append(stored.Files, File{change.File.Path, []byte(change.File.Text), []byte(change.Text()), change.File.Absent})
+		file := File{Path: change.File.Path, Before: []byte(change.File.Text), New: change.File.Absent}
+		if !change.Removes {
+			file.After = []byte(change.Text())
+		}
+		stored.Files = append(stored.Files, file)
 	}
 	for _, test := range patch.Tests {
 		stored.Tests = append(stored.Tests, File{Path: test.Path, After: []byte(test.Text), New: true})
@@ -70,7 +75,7 @@ func Diff(files []File, prefix string) string {
 	var patch source.Patch
 	for _, f := range files {
 		before := &source.File{Path: f.Path, Text: string(f.Before), Absent: f.New}
-		patch = append(patch, before.Rewrite(string(f.After))...)
+		patch = append(patch, before.Become(&source.File{Text: string(f.After), Absent: f.After == nil})...)
 	}
 	return patch.Diff(prefix)
 }

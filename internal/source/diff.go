@@ -23,7 +23,7 @@ func (p Patch) Diff(prefix string) string {
 	for _, c := range p {
 		name := path.Join(prefix, c.File.Path)
 		edits := udiff.Lines(c.File.Text, c.Text())
-		if len(edits) == 0 {
+		if len(edits) == 0 && !c.File.Absent && !c.Removes {
 			continue
 		}
 		from, to := headerName("a/"+name), headerName("b/"+name)
@@ -31,6 +31,9 @@ func (p Patch) Diff(prefix string) string {
 		if c.File.Absent {
 			from = "/dev/null"
 			out.WriteString("new file mode 100644\n")
+		} else if c.Removes {
+			to = "/dev/null"
+			out.WriteString("deleted file mode 100644\n")
 		}
 		// The edits were computed from this very text, so they cannot be invalid.
 		diff, _ := udiff.ToUnified(from, to, c.File.Text, edits, udiff.DefaultContextLines)

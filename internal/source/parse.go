@@ -18,7 +18,7 @@ func ParseDiff(diff string, open func(path string) (*File, error)) (Patch, error
 	for _, changed := range parsed {
 		file := &File{Path: changed.NewName, Absent: true}
 		if !changed.IsNew {
-			if file, err = open(changed.NewName); err != nil {
+			if file, err = open(changed.OldName); err != nil {
 				return nil, err
 			}
 		}
@@ -26,7 +26,7 @@ func ParseDiff(diff string, open func(path string) (*File, error)) (Patch, error
 		if err := gitdiff.Apply(&text, strings.NewReader(file.Text), changed); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
-		patch = append(patch, file.Rewrite(text.String())...)
+		patch = append(patch, file.Become(&File{Text: text.String(), Absent: changed.IsDelete})...)
 	}
 	return patch, nil
 }

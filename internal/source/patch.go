@@ -21,6 +21,8 @@ func (e Edit) Span() Span { return Span{e.Start, e.End} }
 type Change struct {
 	File  *File
 	Edits []Edit
+	// Removes says that the file, which the edits empty, is deleted.
+	Removes bool
 }
 
 // Text returns the file's content after the edits.
@@ -65,6 +67,14 @@ func (f *File) Rewrite(text string) Patch {
 		edits = append(edits, narrow(f.Text, e))
 	}
 	return f.Edit(edits...)
+}
+
+// Become returns the patch that turns f into after. Either may be Absent.
+func (f *File) Become(after *File) Patch {
+	if f.Absent == after.Absent {
+		return f.Rewrite(after.Text)
+	}
+	return Patch{{File: f, Edits: []Edit{{End: len(f.Text), New: after.Text}}, Removes: after.Absent}}
 }
 
 // narrow drops what both sides of e share at either end, and never cuts a word.
@@ -125,7 +135,7 @@ func (p Patch) Split() []Patch {
 	var parts []Patch
 	for _, c := range p {
 		for _, e := range c.Edits {
-			parts = append(parts, c.File.Edit(e))
+			parts = append(parts, Patch{{File: c.File, Edits: []Edit{e}, Removes: c.Removes}})
 		}
 	}
 	return parts

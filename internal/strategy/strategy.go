@@ -57,6 +57,24 @@ type Problem struct {
 	Ranking  *locate.Ranking
 	Seed     uint64
 	Events   event.Sink
+	// Known is empty unless other strategies went before.
+	Known Known
+}
+
+// Known is what the strategies below one on the ladder have found out.
+type Known struct {
+	NearMisses []NearMiss
+	// Values shows variables at the likeliest lines of a failing run.
+	Values string
+	// Doubted passes the tests, but is rated low because of Doubts.
+	Doubted source.Patch
+	Doubts  string
+}
+
+// A NearMiss is an edit, in words, that made some failing tests pass.
+type NearMiss struct {
+	Edit         string
+	Fixed, Broke []string
 }
 
 // A Proposal is a patch that a strategy believes in.

@@ -72,17 +72,16 @@ func keepOwn(root string, names []string) []string {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		for folder := range strings.SplitSeq(path.Dir(name), "/") {
-			if slices.Contains(vendoredFolders, folder) {
-				return true
-			}
-		}
-		if slices.ContainsFunc(environments, func(env string) bool { return strings.HasPrefix(name, env) }) {
+		if vendored(name) || slices.ContainsFunc(environments, func(env string) bool { return strings.HasPrefix(name, env) }) {
 			return true
 		}
 		info, err := os.Lstat(filepath.Join(root, name))
 		return err != nil || !info.Mode().IsRegular()
 	})
+}
+
+func vendored(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(vendoredFolders, folder) })
 }
 
 type walker struct {

@@ -26,32 +26,48 @@ var (
 
 // classify sorts the project's code into Sources and Tests.
 func (s *Subject) classify(spec Spec) {
-	var patterns []gitignore.Pattern
-	for _, pattern := range spec.Protect {
-		patterns = append(patterns, gitignore.ParsePattern(pattern, nil))
-	}
-	protected := gitignore.NewMatcher(patterns)
 	var unusable []error
 	for _, name := range s.Files {
-		language := s.Language(name)
-		if language == nil || generatedPath.MatchString(name) || protected.Match(strings.Split(name, "/"), false) {
+		if s.Language(name) == nil || generatedPath.MatchString(name) || s.protected(name) {
 			continue
 		}
-		file, err := s.File(name)
-		classifier, classifies := language.(lang.TestClassifier)
-		switch {
-		case err != nil:
+		if file, err := s.File(name); err != nil {
 			unusable = append(unusable, err)
-		case testFolder.MatchString(name) || testName.MatchString(path.Base(name)) || classifies && classifier.IsTest(file):
-			s.Tests = append(s.Tests, name)
-		case !generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)]):
-			s.Sources = append(s.Sources, name)
+		} else {
+			s.sort(file)
 		}
 	}
 	if len(unusable) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
 	}
 	s.MarkTests(s.checkersIn(spec.TestCommand))
+}
+
+func (s *Subject) sort(file *source.File) {
+	if s.isTest(file) {
+		s.Tests = with(s.Tests, file.Path)
+	} else if !isGenerated(file) && !s.protected(file.Path) {
+		s.Sources = with(s.Sources, file.Path)
+	}
+}
+
+func (s *Subject) isTest(file *source.File) bool {
+	classifier, classifies := s.Language(file.Path).(lang.TestClassifier)
+	return testFolder.MatchString(file.Path) || testName.MatchString(path.Base(file.Path)) || classifies && classifier.IsTest(file)
+}
+
+func isGenerated(file *source.File) bool {
+	return generatedPath.MatchString(file.Path) || generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)])
+}
+
+// matching returns whether a file matches patterns that are written as in .gitignore.
+func matching(texts []string) func(name string) bool {
+	var patterns []gitignore.Pattern
+	for _, text := range texts {
+		patterns = append(patterns, gitignore.ParsePattern(text, nil))
+	}
+	matcher := gitignore.NewMatcher(patterns)
+	return func(name string) bool { return matcher.Match(strings.Split(name, "/"), false) }
 }
 
 // checkersIn returns the sources that a test command names and that look like
@@ -85,8 +101,9 @@ func (s *Subject) MarkTests(names []string) {
 	for _, name := range names {
 		if i, found := slices.BinarySearch(s.Sources, name); found && len(s.inlineTests(name)) == 0 {
 			s.Sources = slices.Delete(s.Sources, i, i+1)
-			at, _ := slices.BinarySearch(s.Tests, name)
-			s.Tests = slices.Insert(s.Tests, at, name)
+			s.Tests = with(s.Tests, name)
+		} else if s.admitted[name] {
+			s.Tests = with(s.Tests, name)
 		}
 	}
 }
@@ -107,14 +124,14 @@ func (s *Subject) inlineTests(name string) []source.Span {
 }
 
 // Permits returns why a patch may not be made: it edits a test, in a file of
-// its own or inline, or a file that is not among Sources.
+// its own or inline, or a file that is neither among Sources nor admitted.
 func (s *Subject) Permits(patch source.Patch) error {
 	for _, change := range patch {
 		name := change.File.Path
 		if has(s.Tests, name) {
 			return fmt.Errorf("it edits %s, which belongs to the tests", name)
 		}
-		if !has(s.Sources, name) {
+		if !has(s.Sources, name) && !s.admitted[name] {
 			return fmt.Errorf("it edits %s, which is not source code that darn may change", name)
 		}
 		for _, test := range s.inlineTests(name) {

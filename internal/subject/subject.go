@@ -56,6 +56,10 @@ type Subject struct {
 	// Notes tell the user what was chosen or left out.
 	Notes []string
 
+	protected func(name string) bool
+	// admitted holds the files besides Sources that someone else's patch may edit.
+	admitted map[string]bool
+
 	files, trees, inline sync.Map // path to a function that loads it once
 }
 
@@ -65,7 +69,7 @@ func Open(ctx context.Context, spec Spec) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Sandbox: spec.Sandbox}
+	s := &Subject{Sandbox: spec.Sandbox, protected: matching(spec.Protect)}
 	single := spec.CasesDir != "" || spec.Cases != nil || spec.Harness != ""
 	switch {
 	case single && info.IsDir():
@@ -151,6 +155,13 @@ func (s *Subject) Parse(file *source.File) (*syntax.Tree, error) {
 
 // Language returns the language of the file at path, or nil.
 func (s *Subject) Language(path string) lang.Language { return all.ForFile(path) }
+
+func with(sorted []string, name string) []string {
+	if at, found := slices.BinarySearch(sorted, name); !found {
+		return slices.Insert(sorted, at, name)
+	}
+	return sorted
+}
 
 func has(sorted []string, path string) bool {
 	_, found := slices.BinarySearch(sorted, path)

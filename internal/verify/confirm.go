@@ -36,7 +36,7 @@ func (v *Verifier) Test(ctx context.Context, patch source.Patch) (Verdict, error
 // Confirm turns the patch into its diff, applies that to a fresh view and runs
 // the user's whole test command. Only this can show that a patch is a fix.
 func (v *Verifier) Confirm(ctx context.Context, patch source.Patch) (Confirmation, error) {
-	applied, err := source.ParseDiff(patch.Diff(""), v.subject.File)
+	applied, err := source.ParseDiff(patch.Diff(""), v.subject.AnyFile)
 	if err == nil && applied.Key() != patch.Key() {
 		err = errors.New("it gives another text")
 	}

@@ -17,7 +17,10 @@ import (
 // tests passing. It is asked only where the exit status is all there is.
 func (v *Verifier) couldFakePass(ctx context.Context, patch source.Patch) (reason string, err error) {
 	for _, change := range patch {
-		before, err := v.subject.Tree(change.File.Path)
+		if v.subject.Language(change.File.Path) == nil {
+			continue
+		}
+		before, err := v.subject.Parse(change.File)
 		if err != nil {
 			return "", err
 		}

@@ -32,7 +32,7 @@ func Failures(problem *strategy.Problem) string {
 	if failing := problem.Baseline.Failing; len(failing) > 0 {
 		parts = append(parts, describe(problem.Subject, failing, nil, func(lang.Result) bool { return true }))
 	}
-	return strings.Join(parts, "\n\n")
+	return strings.Join(append(parts, known(problem.Known)...), "\n\n")
 }
 
 // describe shows a few failures: first those that a patch broke, and among

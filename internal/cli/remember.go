@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/learn"
+	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/subject"
+)
+
+// remember adds a repair to the pool. Its text will be sent to models, so keys are taken out.
+func (f poolFlag) remember(ctx context.Context, s *subject.Subject, result *repair.Result, events event.Sink) error {
+	example, ok := learn.FromRepair(s, result)
+	if !ok {
+		events.Note("nothing joins the pool, since only a fix that is rated above low does")
+		return nil
+	}
+	for _, text := range []*string{&example.Buggy, &example.Fixed, &example.Failure, &example.Explanation} {
+		*text = model.Redact(*text, model.SecretsIn(os.Environ()))
+	}
+	examples, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer examples.Close()
+	if _, err = examples.Add(ctx, example); err == nil {
+		events.Note("the fix is in your pool; darn pool list shows it")
+	}
+	return err
+}
