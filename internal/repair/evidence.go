@@ -76,7 +76,9 @@ func List(names []string) string {
 // describe explains a patch whose strategy gave no explanation that still holds.
 func describe(patch source.Patch) string {
 	parts := patch.Split()
-	if len(parts) != 1 {
+	if len(patch) > 1 {
+		return fmt.Sprintf("change %d places in %d files", len(parts), len(patch))
+	} else if len(parts) != 1 {
 		return fmt.Sprintf("change %d places", len(parts))
 	}
 	edit := patch[0].Edits[0]
