@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/darn/darn/internal/lang/kit/schemata"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -24,7 +25,7 @@ type checker struct {
 
 // A checked is a version of the program that has been type-checked.
 type checked struct {
-	// files, names and texts hold the program, then the harness if it was included.
+	// files, names and texts hold what was parsed for it: a program, then its harness if that was included.
 	files    []*ast.File
 	names    []string
 	texts    []string
@@ -46,6 +47,30 @@ func (c *checked) messages() string {
 	return out.String()
 }
 
+func (c *checked) diagnostics() []schemata.Diagnostic {
+	var found []schemata.Diagnostic
+	for _, p := range c.problems {
+		found = append(found, schemata.Diagnostic{Path: p.Filename, Lines: []int{p.Line}, Message: p.message})
+	}
+	return found
+}
+
+// note is a types.Config's Error.
+func (c *checked) note(err error) {
+	if e, ok := errors.AsType[types.Error](err); ok {
+		c.problems = append(c.problems, problem{e.Fset.PositionFor(e.Pos, false), e.Msg})
+	}
+}
+
+// forget keeps a file set from growing with each candidate.
+func forget(files *token.FileSet, parsed ...*ast.File) {
+	for _, file := range parsed {
+		if known := files.File(file.FileStart); known != nil {
+			files.RemoveFile(known)
+		}
+	}
+}
+
 var sizes = types.SizesFor("gc", runtime.GOARCH)
 
 // switches declares what woven code refers to, without the server's help.
@@ -60,21 +85,11 @@ func (c *checker) check(text string, withHarness bool, info *types.Info) *checke
 	}
 	extra, _ := parser.ParseFile(c.files, "", "package "+result.files[0].Name.Name+switches, parser.SkipObjectResolution)
 	all := append([]*ast.File{extra}, result.files...)
-	defer func() {
-		for _, file := range all {
-			if known := c.files.File(file.FileStart); known != nil {
-				c.files.RemoveFile(known)
-			}
-		}
-	}()
+	defer forget(c.files, all...)
 	if result.problems != nil {
 		return result
 	}
-	config := types.Config{Importer: c.importer, Sizes: sizes, Error: func(err error) {
-		if e, ok := errors.AsType[types.Error](err); ok {
-			result.problems = append(result.problems, problem{c.files.Position(e.Pos), e.Msg})
-		}
-	}}
+	config := types.Config{Importer: c.importer, Sizes: sizes, Error: result.note}
 	result.pkg, _ = config.Check("main", c.files, all, info)
 	if _, ok := result.pkg.Scope().Lookup("main").(*types.Func); c.harness == nil && (!ok || result.pkg.Name() != "main") {
 		result.problems = append(result.problems, problem{token.Position{Filename: c.program.Path, Line: 1}, "a program needs func main in package main"})
@@ -97,10 +112,22 @@ func span(file *ast.File, n ast.Node) source.Span {
 	return source.Span{Start: int(n.Pos() - file.FileStart), End: int(n.End() - file.FileStart)}
 }
 
-// variables returns the name and type of each variable that the program declares.
-func (c *checked) variables() map[string]map[string]bool {
-	found := map[string]map[string]bool{}
-	for name, object := range c.info.Defs {
+// definitionsInfo returns what variablesIn needs a check to record.
+func definitionsInfo() *types.Info { return &types.Info{Defs: map[*ast.Ident]types.Object{}} }
+
+// fullInfo returns what valueTypes needs a check to record.
+func fullInfo() *types.Info {
+	info := rewriteInfo()
+	info.Types, info.Implicits = map[ast.Expr]types.TypeAndValue{}, map[ast.Node]types.Object{}
+	return info
+}
+
+// variableTypes holds, for each name, the types of the variables that have it.
+type variableTypes map[string]map[string]bool
+
+func variablesIn(info *types.Info) variableTypes {
+	found := variableTypes{}
+	for name, object := range info.Defs {
 		if _, ok := object.(*types.Var); ok {
 			if found[name.Name] == nil {
 				found[name.Name] = map[string]bool{}
@@ -109,4 +136,14 @@ func (c *checked) variables() map[string]map[string]bool {
 		}
 	}
 	return found
+}
+
+// keptBy reports whether no variable has a new type, which weaving would undo.
+func (before variableTypes) keptBy(info *types.Info) bool {
+	for name, object := range info.Defs {
+		if _, ok := object.(*types.Var); ok && before[name.Name] != nil && !before[name.Name][object.Type().String()] {
+			return false
+		}
+	}
+	return true
 }

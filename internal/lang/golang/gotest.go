@@ -15,7 +15,7 @@ import (
 	"github.com/darn/darn/internal/sandbox"
 )
 
-// A goTest is the lang.Runner, lang.Coverer and lang.TestWriter of a Go project.
+// A goTest is the lang.Runner, lang.Warmer, lang.Coverer and lang.TestWriter of a Go project.
 type goTest struct {
 	project lang.Project
 	typed   string
@@ -60,11 +60,10 @@ func testID(dir, name string) string {
 	return dir + "::" + name
 }
 
-var rootTest = regexp.MustCompile(`^(Test|Example|Fuzz)[^/:]*(/|$)`)
-
 // splitID returns the folder and the name in an id. The name is "" if id is only a folder.
 func splitID(id string) (dir, name string) {
-	if rootTest.MatchString(id) {
+	top := topLevel(id)
+	if (strings.HasPrefix(top, "Test") || strings.HasPrefix(top, "Example") || strings.HasPrefix(top, "Fuzz")) && !strings.Contains(top, ":") {
 		return ".", id
 	}
 	dir, name, _ = strings.Cut(id, "::")
@@ -74,6 +73,12 @@ func splitID(id string) (dir, name string) {
 func topLevel(name string) string {
 	top, _, _ := strings.Cut(name, "/")
 	return top
+}
+
+// topID returns the id of the top-level test that holds a test.
+func topID(id string) string {
+	dir, name := splitID(id)
+	return testID(dir, topLevel(name))
 }
 
 // A selection is a request's tests by package. Its zero value selects all.
@@ -125,7 +130,7 @@ func (r *goTest) Command() string { return r.typed }
 // Run implements lang.Runner.
 func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
-	binaries, err := r.build(ctx, view, session, wanted)
+	binaries, err := r.build(ctx, view, session, wanted, buildOptions{})
 	if err != nil {
 		return lang.Report{}, err
 	}
@@ -137,11 +142,10 @@ func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) 
 			return lang.Report{}, err
 		}
 	}
-	return session.Finish(func(id string) string {
-		dir, name := splitID(id)
-		return r.files()[testID(dir, topLevel(name))]
-	}), nil
+	return session.Finish(r.fileOf), nil
 }
+
+func (r *goTest) fileOf(id string) string { return r.files()[topID(id)] }
 
 func (b testBinary) with(args ...string) testBinary {
 	b.command.Argv = slices.Concat(b.command.Argv, args)
@@ -171,10 +175,23 @@ func (b testBinary) runSelected(ctx context.Context, session *watch.Session, wan
 	case wanted.whole(b.dir):
 	case wanted.tests[b.dir] == nil:
 		return nil
-	case !strings.Contains(b.flag("-test.run"), "/"):
-		b = b.with("-test.run=" + anyOf(wanted.tests[b.dir]...))
+	default:
+		b = b.only(wanted.tests[b.dir])
 	}
 	return b.run(ctx, session)
+}
+
+// only selects top-level tests, and keeps the user's own choice of subtests.
+func (b testBinary) only(names []string) testBinary {
+	pattern := b.flag("-test.run")
+	switch _, subtests, nested := strings.Cut(pattern, "/"); {
+	case !nested:
+		return b.with("-test.run=" + anyOf(names...))
+	case strings.ContainsAny(pattern, `|([\`):
+		return b // Its levels cannot be told apart by their slashes.
+	default:
+		return b.with("-test.run=" + anyOf(names...) + "/" + subtests)
+	}
 }
 
 // run starts the binary again after each crash or hang, without the tests that are done.

@@ -33,10 +33,17 @@ var (
 	missingModule = regexp.MustCompile(`(?m)^.*(GOPROXY=off|missing go\.sum entry|updates to go\.mod needed|inconsistent vendoring|toolchain not available|requires go >=).*$`)
 )
 
+// buildOptions add to the user's command.
+type buildOptions struct {
+	// folder is where the binaries go, under the view's scratch. It is emptied first.
+	folder     string
+	flags, env []string
+}
+
 // build has go test build and vet the selected packages, but keep their
 // binaries instead of running them: a crash or a hang then costs no second link.
-func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.Session, wanted selection, extra ...string) ([]testBinary, error) {
-	kept, script := path.Join(view.Scratch(), "gotest"), path.Join(view.Scratch(), "keep.sh")
+func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.Session, wanted selection, options buildOptions) ([]testBinary, error) {
+	kept, script := path.Join(view.Scratch(), "gotest", options.folder), path.Join(view.Scratch(), "keep.sh")
 	if err := errors.Join(view.RemoveAll(kept), view.WriteFile(kept+"/.keep", nil), view.WriteFile(script, keepScript)); err != nil {
 		return nil, err
 	}
@@ -44,13 +51,13 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 	if err != nil {
 		return nil, err
 	}
-	env = append(env, "DARN_KEEP="+kept)
+	env = slices.Concat(env, options.env, []string{"DARN_KEEP=" + kept})
 	for _, module := range r.modules {
 		packages, needed := r.packagesFor(module, wanted)
 		if !needed {
 			continue
 		}
-		argv := slices.Concat([]string{"go", "test", "-count=1", "-exec", `/bin/sh "` + script + `"`}, r.flags, extra, packages)
+		argv := slices.Concat([]string{"go", "test", "-count=1", "-exec", `/bin/sh "` + script + `"`}, r.flags, options.flags, packages)
 		exit, err := view.Run(ctx, sandbox.Command{Argv: argv, Dir: module, Env: env, Timeout: session.Remaining()})
 		if errors.Is(err, exec.ErrNotFound) {
 			err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
@@ -98,10 +105,13 @@ func (r *goTest) environment(ctx context.Context, view *sandbox.View) ([]string,
 	return env, err
 }
 
+func (r *goTest) namesFiles() bool {
+	return slices.ContainsFunc(r.packages, func(word string) bool { return strings.HasSuffix(word, ".go") })
+}
+
 // packagesFor returns the arguments that build the wanted tests of a module, and whether it has any.
 func (r *goTest) packagesFor(module string, wanted selection) ([]string, bool) {
-	namesFiles := slices.ContainsFunc(r.packages, func(word string) bool { return strings.HasSuffix(word, ".go") })
-	if wanted.tests == nil || wanted.folders != nil || namesFiles {
+	if wanted.tests == nil || wanted.folders != nil || r.namesFiles() {
 		return r.packages, true
 	}
 	var packages []string

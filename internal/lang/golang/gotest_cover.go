@@ -27,7 +27,9 @@ const maxCoveredSubtests = 300
 func (r *goTest) Cover(ctx context.Context, view *sandbox.View, req lang.Request, files []string) (map[string]lang.Coverage, error) {
 	c := &coverRun{view: view, req: req, pace: &r.pace, hits: path.Join(view.Scratch(), "hits"), covered: map[string]lang.Coverage{}}
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
-	binaries, err := c.buildProbed(files, func() ([]testBinary, error) { return r.build(ctx, view, session, wanted, "-vet=off") })
+	binaries, err := c.buildProbed(files, func() ([]testBinary, error) {
+		return r.build(ctx, view, session, wanted, buildOptions{flags: []string{"-vet=off"}})
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +43,10 @@ func (r *goTest) Cover(ctx context.Context, view *sandbox.View, req lang.Request
 			return nil, err
 		}
 	}
-	topOf := func(id string) string {
-		dir, name := splitID(id)
-		return testID(dir, topLevel(name))
-	}
 	// Subtests matter most beside a failure.
 	var red, green []lang.Result
 	for _, result := range session.Results {
-		if top := session.Result(topOf(result.ID)); top != nil && top.Outcome.Failed() {
+		if top := session.Result(topID(result.ID)); top != nil && top.Outcome.Failed() {
 			red = append(red, result)
 		} else if result.Outcome != lang.Skip {
 			green = append(green, result)
@@ -70,7 +68,7 @@ func (r *goTest) Cover(ctx context.Context, view *sandbox.View, req lang.Request
 		}
 	}
 	for _, result := range results {
-		if top := c.covered[topOf(result.ID)]; c.covered[result.ID] == nil && top != nil {
+		if top := c.covered[topID(result.ID)]; c.covered[result.ID] == nil && top != nil {
 			c.covered[result.ID] = top
 		}
 	}

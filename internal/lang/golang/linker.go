@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -102,11 +103,16 @@ func (l *linker) output(name string) string { return path.Join(l.dir, path.Base(
 // need compiles packages and those that they import.
 func (l *linker) need(ctx context.Context, imports ...string) error {
 	exit, err := l.tools.run(ctx, l.view, l.dir, append([]string{"list", "-e", "-export", "-deps", "-f", "{{.ImportPath}}={{.Export}}", "--"}, imports...)...)
-	for line := range strings.Lines(exit.Stdout) {
-		name, archive, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
-		l.archives[name] = archive
-	}
+	readArchives(exit.Stdout, l.archives)
 	return err
+}
+
+// readArchives reads lines of the form "import path=archive".
+func readArchives(listed string, into map[string]string) {
+	for line := range strings.Lines(listed) {
+		name, archive, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		into[name] = archive
+	}
 }
 
 // open returns the compiled form of a package, for the type checker.
@@ -121,14 +127,25 @@ func (l *linker) open(ctx context.Context, name string) (io.ReadCloser, error) {
 	if l.archives[name] == "" {
 		return nil, fmt.Errorf("package %s is not in std", name)
 	}
-	// The build cache is outside what darn itself may read of a view.
-	local := path.Join(l.dir, "import.a")
-	if _, err := l.view.Run(ctx, sandbox.Command{Argv: []string{"cp", "-f", l.archives[name], local}}); err != nil {
+	return openArchive(ctx, l.view, l.archives[name])
+}
+
+// openArchive reads a file of the build cache, which is outside what darn itself may read of a view.
+func openArchive(ctx context.Context, view *sandbox.View, archive string) (io.ReadCloser, error) {
+	local := path.Join(view.Scratch(), "import.a")
+	exit, err := view.Run(ctx, sandbox.Command{Argv: []string{"cp", "-f", archive, local}})
+	if err != nil {
 		return nil, err
 	}
-	data, err := l.view.ReadFile(local)
+	if !exit.OK() {
+		return nil, errors.New(exit.Stderr)
+	}
+	data, err := view.ReadFile(local)
 	return io.NopCloser(bytes.NewReader(data)), err
 }
+
+// lazyCollector is for the compiler and the linker, a third of whose time would go into collecting garbage.
+var lazyCollector = []string{"GOGC=off", "GOMEMLIMIT=400MiB"}
 
 // tool returns the messages of a tool that fails.
 func (l *linker) tool(ctx context.Context, name string, args ...string) (string, error) {
@@ -144,8 +161,7 @@ func (l *linker) tool(ctx context.Context, name string, args ...string) (string,
 	exit, err := l.view.Run(ctx, sandbox.Command{
 		Argv: append([]string{path.Join(l.toolDir, name), "-importcfg", "importcfg"}, args...),
 		Dir:  l.dir, Timeout: cases.BuildTimeout,
-		// A third of their time would go into collecting garbage.
-		Env: []string{"GOGC=off", "GOMEMLIMIT=400MiB"},
+		Env: lazyCollector,
 	})
 	if err != nil || exit.OK() {
 		return "", err

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/importer"
 	"go/token"
-	"go/types"
 	"io"
 	"slices"
 	"strings"
@@ -43,7 +41,7 @@ type screen struct {
 	tree    *syntax.Tree
 	// The rest is nil if the unpatched program does not compile.
 	weaver    *schemata.Weaver
-	variables map[string]map[string]bool
+	variables variableTypes
 	// standalone says that the program type-checks without its harness.
 	standalone bool
 }
@@ -75,10 +73,10 @@ func (r *programRunner) newScreen(ctx context.Context, view *sandbox.View) (*scr
 	if _, err := s.checker.importer.Import("io"); err != nil {
 		return nil, fmt.Errorf("darn cannot read the packages of this version of Go: %w", err)
 	}
-	info := rewriteInfo()
-	info.Types, info.Implicits = map[ast.Expr]types.TypeAndValue{}, map[ast.Node]types.Object{}
+	info := fullInfo()
 	if original := s.checker.check(r.File.Text, true, info); original.problems == nil {
-		s.weaver, s.variables = schemata.New(dialect(valueTypes(original)), tree), original.variables()
+		values := map[string]map[source.Span]string{r.File.Path: valueTypes(original.files[0], original.pkg, info)}
+		s.weaver, s.variables = schemata.New(dialect(values), tree), variablesIn(info)
 		s.standalone = s.checker.check(r.File.Text, false, nil).problems == nil
 	}
 	return s, nil
@@ -119,11 +117,11 @@ func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Re
 		if slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return c.File.Path != s.File.Path }) {
 			return nil, errors.New("a patch to a single program changes another file")
 		}
-		c := s.checker.check(trial.Patch.Text(s.File), !s.standalone, &types.Info{Defs: map[*ast.Ident]types.Object{}})
+		c := s.checker.check(trial.Patch.Text(s.File), !s.standalone, definitionsInfo())
 		switch {
 		case c.problems != nil:
 			b.reports[i].BuildError = lang.Clip(c.messages())
-		case s.weaver != nil && s.keepsTypes(c):
+		case s.weaver != nil && s.variables.keptBy(c.info):
 			weavable = append(weavable, i)
 		default:
 			others = append(others, i)
@@ -134,18 +132,6 @@ func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Re
 		return nil, err
 	}
 	return b.reports, b.serve(ctx, append(programs, b.copies(append(others, left...))...))
-}
-
-// keepsTypes reports whether no variable has a new type, which weaving would undo.
-func (s *screen) keepsTypes(c *checked) bool {
-	for name, now := range c.variables() {
-		for t := range now {
-			if before := s.variables[name]; before != nil && !before[t] {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // weave returns programs that hold the given trials, and the trials that cannot be woven.
@@ -159,24 +145,18 @@ func (b *batch) weave(ctx context.Context, indices []int) (programs []rerunnable
 	}
 	left, err := b.weaver.Run(ctx, patches, func(_ context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
 		c := b.checker.check(cmp.Or(build.Files[b.File.Path], b.File.Text), true, rewriteInfo())
-		var diagnostics []schemata.Diagnostic
-		for _, p := range c.problems {
-			diagnostics = append(diagnostics, schemata.Diagnostic{Path: p.Filename, Lines: []int{p.Line}, Message: p.message})
-		}
-		if diagnostics == nil {
+		if c.problems == nil {
 			program := rewrite(c, len(b.trials)+len(programs))
 			for _, v := range build.Variants {
 				program.runs = append(program.runs, run{indices[v.Patch], v.Number})
 			}
 			programs = append(programs, program)
 		}
-		return diagnostics, nil
+		return c.diagnostics(), nil
 	})
 	// Every patch type-checks, so it is weaving that a rejected one does not survive.
-	for k, i := range indices {
-		if _, rejected := left.Rejected[k]; rejected || slices.Contains(left.Alone, k) {
-			rest = append(rest, i)
-		}
+	for _, k := range left.All() {
+		rest = append(rest, indices[k])
 	}
 	return programs, rest, err
 }

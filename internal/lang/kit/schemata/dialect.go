@@ -3,7 +3,7 @@
 //
 // Each edit is switched at the smallest place that the language's Dialect
 // allows: an expression, a statement, a block, at worst a function's body.
-// Edits outside function bodies are left to the caller.
+// Other edits are left to the caller.
 package schemata
 
 import (
@@ -31,6 +31,8 @@ type Dialect struct {
 	// Expression says how to switch a node that is not a statement, if it can be.
 	// All leaves must have one type, or the compiler blames the wrong variant.
 	Expression func(*syntax.Tree, *syntax.Node) (Form, bool)
+	// Globals says that Expression is also asked about nodes outside functions.
+	Globals bool
 	// Pinned reports a statement or block that cannot be put in braces, such as
 	// a declaration, a case label or the body of a switch.
 	Pinned func(*syntax.Tree, *syntax.Node) bool

@@ -92,6 +92,11 @@ func (l *layout) regions(edit source.Edit, whole map[*syntax.Node]bool) iter.Seq
 		n := l.innermost(edit.Span())
 		body := l.body(l.tree, n)
 		if body == nil {
+			for ; l.Globals && n.Parent != nil; n = n.Parent {
+				if form, ok := l.Expression(l.tree, n); ok && !yield(l.single(n, form)) {
+					return
+				}
+			}
 			return
 		}
 		if whole[body] {

@@ -3,6 +3,7 @@ package schemata
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/darn/darn/internal/source"
@@ -47,6 +48,11 @@ type Leftovers struct {
 	Rejected map[int]string
 	// Alone lists, in order, the patches that need a build of their own.
 	Alone []int
+}
+
+// All lists them in order, whatever the reason.
+func (l Leftovers) All() []int {
+	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(l.Alone), maps.Keys(l.Rejected))))
 }
 
 // Run gets as many patches as it can into builds that compile, usually one.

@@ -157,13 +157,13 @@ func (s *Session) Watch(ctx context.Context, command sandbox.Command, read func(
 			return ending(-1, s.overdue(exit.CPU-s.changed.Sub(began))), nil
 		case line, open := <-lines:
 			if !open {
-				return ending(-1, s.blame(lang.Error, "the test process was killed")), nil
+				return ending(-1, s.Blame(lang.Error, "the test process was killed")), nil
 			}
 			line, status, exited := strings.Cut(line, exitMark)
 			read(line)
 			if exited {
 				code, _ := strconv.Atoi(strings.TrimSpace(status))
-				return ending(code, s.blame(lang.Error, fmt.Sprintf("the test process ended with status %d", code))), nil
+				return ending(code, s.Blame(lang.Error, fmt.Sprintf("the test process ended with status %d", code))), nil
 			}
 		}
 	}
@@ -235,12 +235,12 @@ func (s *Session) overdue(used time.Duration) bool {
 		return true
 	}
 	s.hung = true
-	return s.blame(lang.Timeout, "timed out after "+budget.String())
+	return s.Blame(lang.Timeout, "timed out after "+budget.String())
 }
 
-// blame ends the running tests, and reports whether one of them had no result
+// Blame ends the running tests, and reports whether one of them had no result
 // yet, without which another process would make no progress.
-func (s *Session) blame(outcome lang.Outcome, why string) bool {
+func (s *Session) Blame(outcome lang.Outcome, why string) bool {
 	known, took := len(s.Results), time.Since(s.changed)
 	for _, id := range slices.Clone(s.running) {
 		s.End(lang.Result{ID: id, Outcome: outcome, Duration: took, Message: why + "\n" + s.recent.String()})
