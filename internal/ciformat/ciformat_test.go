@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,13 +25,18 @@ import (
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/trust"
 	"github.com/darn/darn/internal/verify"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // results returns one result of each status, with words wherever a user's text can be.
 func results(words, before, after string) map[repair.Status]*repair.Result {
 	edits := source.NewFile("a b#1:é.py", before).Rewrite(after)
 	evidence := repair.Evidence{Command: words, Fixed: []string{words}, OthersPassed: 1, Limits: []string{"Ignored: " + words}}
+	evidence.Reasons = []string{"Why: " + words}
+	evidence.Difference = &trust.Difference{Input: words, Output: words, Rival: words}
 	patch := repair.Patch{Diff: edits.Diff("sub"), Edits: edits, Explanation: words, Evidence: evidence, Confidence: repair.Low}
 	red := lang.Result{ID: words, Outcome: lang.Fail, Message: words, Expected: words}
 	baseline := &verify.Baseline{

@@ -54,7 +54,7 @@ func JUnit(w io.Writer, r *repair.Result, prefix string) error {
 		}
 		suite.add(build)
 	}
-	for _, test := range baselineTests(r) {
+	for _, test := range render.Tests(r) {
 		c := testCase{Name: test.ID, Time: fmt.Sprintf("%.3f", test.Duration.Seconds())}
 		if test.File != "" {
 			c.File = path.Join(prefix, test.File)
@@ -90,18 +90,6 @@ func (s *testSuite) add(c testCase) {
 	}
 	c.Class, c.Time = cmp.Or(c.File, s.Name), cmp.Or(c.Time, "0")
 	s.Tests, s.Cases = s.Tests+1, append(s.Cases, c)
-}
-
-// baselineTests has only the failures' names for a stored result.
-func baselineTests(r *repair.Result) []lang.Result {
-	if r.Baseline != nil {
-		return r.Baseline.Results
-	}
-	var tests []lang.Result
-	for _, id := range r.Failing {
-		tests = append(tests, lang.Result{ID: id, Outcome: lang.Fail})
-	}
-	return tests
 }
 
 func failure(r *repair.Result, text string, patched bool) *problem {

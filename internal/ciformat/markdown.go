@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/darn/darn/internal/render"
 	"github.com/darn/darn/internal/repair"
@@ -27,6 +26,9 @@ func Markdown(w io.Writer, r *repair.Result, prefix string) error {
 	var c comment
 	c.paragraph("### darn: %s", render.Headline(r))
 	c.paragraph("**%s:** %s", r.Status, prose(render.Cause(r)))
+	for _, doubt := range r.TestDoubts {
+		c.paragraph("A test may be what is wrong: %s", prose(doubt.Text))
+	}
 	switch {
 	case r.Status == repair.Error && r.Next != "":
 		c.paragraph("Next: %s", prose(r.Next))
@@ -50,6 +52,11 @@ func (c *comment) patch(r *repair.Result, prefix string) {
 		fmt.Fprintf(c, "- %s\n", prose(sentence))
 	}
 	c.WriteString("\n")
+	if d := best.Evidence.Difference; d != nil {
+		c.paragraph("Another patch passes too, and the two differ. The other: %s", prose(d.Rival))
+		c.fence("text", clip(fmt.Sprintf("input:      %s\nthis patch: %s\nthe other:  %s",
+			strings.TrimSpace(d.Input), strings.TrimSpace(d.Output), strings.TrimSpace(d.RivalOutput)), maxMessage))
+	}
 	all := blocks(best.Edits, prefix)
 	// Half a patch was never tested, so it is suggested whole or not at all.
 	unfit := func(b block) bool { return !b.isText() || b.file.Absent }
@@ -84,7 +91,7 @@ func (c *comment) failures(r *repair.Result, prefix string) {
 
 // fence writes text as a block of code that nothing in it can close.
 func (c *comment) fence(kind, text string) {
-	if text = printable(strings.ReplaceAll(text, "\r\n", "\n")); text != "" && !strings.HasSuffix(text, "\n") {
+	if text = render.Printable(strings.ReplaceAll(text, "\r\n", "\n")); text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
 	ticks := strings.Repeat("`", max(3, longestTicks(text)+1))
@@ -134,15 +141,5 @@ func code(text string) string {
 }
 
 func oneLine(text string) string {
-	return printable(strings.Join(strings.Fields(clip(text, maxSentence)), " "))
-}
-
-// printable replaces what could act on a terminal, or reorder the code that a reviewer reads.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+	return render.Printable(strings.Join(strings.Fields(clip(text, maxSentence)), " "))
 }

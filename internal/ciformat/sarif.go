@@ -134,7 +134,7 @@ var (
 
 // message keeps lines from being read as SARIF's placeholders, {0}, or its links, [text](target).
 func message(lines ...string) object {
-	text := placeholders.Replace(printable(strings.TrimSpace(strings.Join(lines, "\n"))))
+	text := placeholders.Replace(render.Printable(strings.TrimSpace(strings.Join(lines, "\n"))))
 	if strings.Contains(text, "](") {
 		text = links.Replace(text)
 	}

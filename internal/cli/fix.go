@@ -60,6 +60,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	defer models.Close()
 	models.equip(&options, "")
+	c.output.listen(options.Model)
 	// The error is in the result too.
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/page"
 	"github.com/darn/darn/internal/report"
 	"github.com/darn/darn/internal/runstore"
 )
@@ -105,6 +106,7 @@ func newReportCommand() *cobra.Command {
 		RunE:    c.run,
 	}
 	c.output.register(cmd, report.Dimensions())
+	c.output.html.register(cmd)
 	cmd.Flags().BoolVar(&c.join, "join", false, "treat the run stores as shards of one run")
 	cmd.Flags().StringVar(&c.labels, "import-labels", "", `store judgements from a file of lines such as {"id": 7249, "correct": true}`)
 	return cmd
@@ -146,6 +148,9 @@ func (c *reportCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	r, err := report.New(runs...)
 	if err != nil {
+		return err
+	}
+	if err := c.output.html.write(func(w io.Writer) error { return page.Runs(w, r, runs) }); err != nil {
 		return err
 	}
 	return c.output.print(cmd, r, math.MaxInt, r)

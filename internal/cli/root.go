@@ -22,7 +22,6 @@ import (
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/config"
 	"github.com/darn/darn/internal/render"
-	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/version"
 )
 
@@ -73,8 +72,8 @@ func reportError(root *cobra.Command, err error) {
 		next = "See darn --help."
 	}
 	render.NewTerminal(os.Stderr).Error(strings.TrimSpace(err.Error()), next)
-	if cmd != nil && cmd.Annotations[printsResult] != "" && wantsJSON(cmd) {
-		_ = printJSON(os.Stdout, repair.Failure(err))
+	if cmd != nil && cmd.Annotations[printsResult] != "" {
+		printFailure(cmd, err)
 	}
 }
 
@@ -91,7 +90,7 @@ const (
 	readsProject = "reads-project"
 	// readsPatch marks one whose first argument is not that project.
 	readsPatch = "reads-patch"
-	// printsResult marks a command whose JSON is a repair's result, even after an error.
+	// printsResult marks a command whose output is a repair's result, even after an error.
 	printsResult = "prints-result"
 )
 

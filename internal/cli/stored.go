@@ -63,16 +63,24 @@ func newShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if output.isJSON() || len(record.Patches) == 0 && len(args) == 0 {
+			restoreEdits(record, store.Root)
+			if len(args) == 0 && (output.chosen() != diffFormat || len(record.Patches) == 0) {
 				return printResult(cmd, output, record.Result, store.Root)
 			}
 			i, err := patchIndex(record, args)
 			if err != nil {
 				return err
 			}
-			err = render.NewTerminal(cmd.OutOrStdout()).Diff(shelf.Diff(record.Patches[i].Files, repair.DiffPrefix(store.Root)))
+			shown := record.Result
+			if len(args) > 0 {
+				shown = onlyPatch(shown, i)
+			}
+			if output.chosen() != diffFormat {
+				return printResult(cmd, output, shown, store.Root)
+			}
+			err = render.NewTerminal(cmd.OutOrStdout()).Diff(record.Result.Patches[i].Diff)
 			explainPatch(render.NewTerminal(cmd.ErrOrStderr()), record, i)
-			return err
+			return errors.Join(err, output.writeFiles(cmd, shown, store.Root))
 		},
 	}
 	output.register(cmd)

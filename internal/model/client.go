@@ -52,6 +52,7 @@ type shared struct {
 	config           Config
 	secrets          *redactor
 	chat, embeddings *endpoint
+	transcript       *Transcript
 
 	// What the model turned out not to take.
 	noTools, noTemperature atomic.Bool
@@ -124,6 +125,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
 	}
 	// A server could echo a key that no prompt held.
 	reply = rewriteReply(reply, c.secrets.dropKnown)
+	c.transcript.add(c, req, reply, err)
 	if err := c.config.Recorder.chat(c.Name(), req, reply, err); err != nil {
 		return Reply{}, err
 	}

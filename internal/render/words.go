@@ -3,6 +3,8 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/repair"
@@ -50,5 +52,27 @@ func Facts(p repair.Patch) []string {
 	if len(e.StillFailing) > 0 {
 		facts = append(facts, "Still failing: "+repair.List(e.StillFailing)+".")
 	}
-	return append(facts, "Confidence: "+string(p.Confidence)+".")
+	return slices.Concat(facts, []string{"Confidence: " + string(p.Confidence) + "."}, e.Reasons)
+}
+
+// Printable replaces what could act on a terminal, or reorder the code that a reviewer reads.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// Tests returns how each test went before any patch. A stored result has only the names of the failures.
+func Tests(r *repair.Result) []lang.Result {
+	if r.Baseline != nil {
+		return r.Baseline.Results
+	}
+	var tests []lang.Result
+	for _, id := range r.Failing {
+		tests = append(tests, lang.Result{ID: id, Outcome: lang.Fail})
+	}
+	return tests
 }

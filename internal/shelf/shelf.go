@@ -71,13 +71,16 @@ func Store(patch repair.Patch) Stored {
 }
 
 // Diff returns the unified diff of files, with paths under prefix.
-func Diff(files []File, prefix string) string {
+func Diff(files []File, prefix string) string { return Edits(files).Diff(prefix) }
+
+// Edits returns the patch that files stand for.
+func Edits(files []File) source.Patch {
 	var patch source.Patch
 	for _, f := range files {
 		before := &source.File{Path: f.Path, Text: string(f.Before), Absent: f.New}
 		patch = append(patch, before.Become(&source.File{Text: string(f.After), Absent: f.After == nil})...)
 	}
-	return patch.Diff(prefix)
+	return patch
 }
 
 // Open returns the shelf of the project at root.
