@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,15 @@ import (
 
 // A Writer writes a result whose project lies at prefix in its repository.
 type Writer func(w io.Writer, result *repair.Result, prefix string) error
+
+// inFiles reports whether the user's files hold the best patch.
+func inFiles(r *repair.Result) bool { return r.Applied || r.AlreadyApplied }
+
+// offered reports whether the best patch is one to suggest. Neither a suggestion
+// nor a SARIF fix can remove a file.
+func offered(r *repair.Result) bool {
+	return r.Status == repair.Fixed && !r.AlreadyApplied && !slices.ContainsFunc(r.Patches[0].Edits, func(c source.Change) bool { return c.Removes })
+}
 
 // A block replaces whole lines. It has at least one, since a reviewer's
 // suggestion must be attached to a line.

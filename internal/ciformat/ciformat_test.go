@@ -45,6 +45,7 @@ func results(words, before, after string) map[repair.Status]*repair.Result {
 	}
 	all := map[repair.Status]*repair.Result{
 		repair.Error:   repair.Failure(errors.New(words)),
+		"refused":      {Status: repair.Unfixed, Rejection: words, FailuresAfter: []lang.Result{red}},
 		repair.Passing: {Status: repair.Passing},
 		repair.Unfixed: {
 			Status: repair.Unfixed, Failing: []string{words}, BuildError: words, Baseline: baseline,
@@ -231,6 +232,9 @@ func TestJUnitStaysRedUntilThePatchIsApplied(t *testing.T) {
 	}
 	if got, _ := totals(all[repair.Error]); got.Error != 1 {
 		t.Errorf("error: %+v", got)
+	}
+	if got, _ := totals(all["refused"]); got.Failed != 1 {
+		t.Errorf("refused: %+v", got)
 	}
 	if got, _ := totals(all[repair.Unfixed]); got.Failed != 2 {
 		t.Errorf("unfixed, with a broken build: %+v", got)

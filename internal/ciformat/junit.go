@@ -47,9 +47,16 @@ func JUnit(w io.Writer, r *repair.Result, prefix string) error {
 	if r.Status == repair.Error || r.Status == repair.Interrupted {
 		suite.add(testCase{Name: "darn", Error: &problem{render.Headline(r), strings.TrimSpace(render.Cause(r) + "\n" + r.Next)}})
 	}
+	if r.Rejection != "" {
+		text := []string{r.Rejection}
+		for _, test := range r.FailuresAfter {
+			text = append(text, test.ID+":\n"+failureText(test))
+		}
+		suite.add(testCase{Name: "the patch", Failure: &problem{render.Headline(r), strings.Join(text, "\n\n")}})
+	}
 	if r.BuildError != "" {
 		build := testCase{Name: "the build"}
-		if !r.Applied {
+		if !inFiles(r) {
 			build.Failure = failure(r, r.BuildError, len(r.Patches) > 0)
 		}
 		suite.add(build)
@@ -64,7 +71,7 @@ func JUnit(w io.Writer, r *repair.Result, prefix string) error {
 			c.Skipped = &problem{Message: "skipped"}
 		case slices.Contains(r.Flaky, test.ID) && !slices.Contains(r.Failing, test.ID):
 			c.Skipped = &problem{Message: "flaky: it both passed and failed"}
-		case test.Outcome.Failed() && (!fixed || !r.Applied):
+		case test.Outcome.Failed() && (!fixed || !inFiles(r)):
 			c.Failure = failure(r, failureText(test), fixed)
 		}
 		suite.add(c)

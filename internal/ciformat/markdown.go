@@ -30,9 +30,15 @@ func Markdown(w io.Writer, r *repair.Result, prefix string) error {
 		c.paragraph("A test may be what is wrong: %s", prose(doubt.Text))
 	}
 	switch {
-	case r.Status == repair.Error && r.Next != "":
-		c.paragraph("Next: %s", prose(r.Next))
-	case r.Status != repair.Error && len(r.Patches) > 0:
+	case r.Status == repair.Error, r.Rejection != "":
+		for _, test := range r.FailuresAfter[:min(len(r.FailuresAfter), maxListed)] {
+			c.paragraph("With the patch, %s fails:", code(test.ID))
+			c.fence("text", clip(failureText(test), maxMessage))
+		}
+		if r.Next != "" {
+			c.paragraph("Next: %s", prose(r.Next))
+		}
+	case len(r.Patches) > 0:
 		c.patch(r, prefix)
 	default:
 		c.failures(r, prefix)
@@ -51,6 +57,9 @@ func (c *comment) patch(r *repair.Result, prefix string) {
 	for _, sentence := range slices.Concat(render.Facts(best), best.Evidence.Limits) {
 		fmt.Fprintf(c, "- %s\n", prose(sentence))
 	}
+	for _, hunk := range r.Unneeded[:min(len(r.Unneeded), maxSuggestions)] {
+		fmt.Fprintf(c, "- The tests do not need the change at %s: %s\n", code(fmt.Sprintf("%s:%d", path.Join(prefix, hunk.Path), hunk.Line)), prose(hunk.Change))
+	}
 	c.WriteString("\n")
 	if d := best.Evidence.Difference; d != nil {
 		c.paragraph("Another patch passes too, and the two differ. The other: %s", prose(d.Rival))
@@ -60,7 +69,7 @@ func (c *comment) patch(r *repair.Result, prefix string) {
 	all := blocks(best.Edits, prefix)
 	// Half a patch was never tested, so it is suggested whole or not at all.
 	unfit := func(b block) bool { return !b.isText() || b.file.Absent }
-	if r.Status != repair.Fixed || len(all) > maxSuggestions || len(best.Diff) > maxDiff || slices.ContainsFunc(all, unfit) {
+	if !offered(r) || len(all) > maxSuggestions || len(best.Diff) > maxDiff || slices.ContainsFunc(all, unfit) {
 		return
 	}
 	for _, b := range all {

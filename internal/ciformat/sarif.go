@@ -41,10 +41,10 @@ func SARIF(w io.Writer, r *repair.Result, prefix string) error {
 	case !ran:
 		// No list of results, since an empty one says that nothing is wrong.
 		invocation["toolExecutionNotifications"] = []object{{"level": "error", "message": message(render.Cause(r), r.Next)}}
+	case r.Status == repair.Passing, r.Status == repair.Fixed && r.AlreadyApplied:
+		run["results"] = []object{}
 	case len(r.Patches) > 0:
 		run["results"] = []object{patchResult(r, prefix)}
-	case r.Status == repair.Passing:
-		run["results"] = []object{}
 	default:
 		run["results"] = []object{suspectResult(r, prefix)}
 	}
@@ -68,7 +68,7 @@ func patchResult(r *repair.Result, prefix string) object {
 		first, last := all[0].lines()
 		result["locations"] = []object{location(all[0].path, first, last)}
 	}
-	if r.Status == repair.Fixed {
+	if offered(r) {
 		// A result's fixes are alternatives, so a whole patch is one fix.
 		result["level"], result["fixes"] = "error", []object{fix(best, prefix)}
 	}
@@ -76,11 +76,14 @@ func patchResult(r *repair.Result, prefix string) object {
 }
 
 func suspectResult(r *repair.Result, prefix string) object {
-	failing := "The build fails."
-	if len(r.Failing) > 0 {
-		failing = "Failing: " + repair.List(r.Failing) + "."
+	lines := []string{render.Headline(r) + ".", render.Cause(r)}
+	if r.BuildError != "" {
+		lines = append(lines, "The build fails.")
 	}
-	result := object{"ruleId": suspectRule, "level": "warning", "message": message(failing, render.Headline(r)+".", render.Cause(r))}
+	if len(r.Failing) > 0 {
+		lines = append(lines, "Failing: "+repair.List(r.Failing)+".")
+	}
+	result := object{"ruleId": suspectRule, "level": "warning", "message": message(lines...)}
 	if len(r.Suspects) > 0 {
 		line := r.Suspects[0]
 		result["locations"] = []object{location(path.Join(prefix, line.Path), line.Line, line.Line)}

@@ -127,22 +127,24 @@ func printFailure(cmd *cobra.Command, err error) {
 // redactor hides the secrets of the environment and of --env, and all that looks like a key.
 func redactor(cmd *cobra.Command) func(string) string {
 	given, _ := cmd.Flags().GetStringArray("env")
-	return model.Redactor(model.SecretsIn(append(os.Environ(), given...)))
+	secrets := model.SecretsIn(append(os.Environ(), given...))
+	return func(text string) string { return model.Redact(text, secrets) }
 }
 
 // withRedactedOutput hides secrets in what the tests printed. A CI service masks
 // them in its log, but not in a comment or a report.
 func withRedactedOutput(result *repair.Result, redact func(string) string) *repair.Result {
-	clean := *result
-	clean.BuildError, clean.Error = redact(result.BuildError), redact(result.Error)
-	if result.Baseline != nil {
-		redactAll := func(tests []lang.Result) []lang.Result {
-			tests = slices.Clone(tests)
-			for i, t := range tests {
-				tests[i].Message, tests[i].Expected, tests[i].Actual = redact(t.Message), redact(t.Expected), redact(t.Actual)
-			}
-			return tests
+	redactAll := func(tests []lang.Result) []lang.Result {
+		tests = slices.Clone(tests)
+		for i, t := range tests {
+			tests[i].Message, tests[i].Expected, tests[i].Actual = redact(t.Message), redact(t.Expected), redact(t.Actual)
 		}
+		return tests
+	}
+	clean := *result
+	clean.BuildError, clean.Error, clean.Rejection = redact(result.BuildError), redact(result.Error), redact(result.Rejection)
+	clean.FailuresAfter = redactAll(result.FailuresAfter)
+	if result.Baseline != nil {
 		clean.Baseline = new(*result.Baseline)
 		clean.Baseline.Results, clean.Baseline.Failing = redactAll(result.Baseline.Results), redactAll(result.Baseline.Failing)
 	}

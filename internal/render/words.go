@@ -12,6 +12,9 @@ import (
 
 // Headline says in a few words, none of them the user's, what a repair came to.
 func Headline(r *repair.Result) string {
+	if r.Rejection != "" {
+		return "The patch is refused"
+	}
 	switch r.Status {
 	case repair.Passing:
 		return "Nothing to fix"
@@ -34,6 +37,8 @@ func Cause(r *repair.Result) string {
 	switch {
 	case r.Status == repair.Error:
 		return r.Error
+	case r.Rejection != "":
+		return r.Rejection
 	case r.Status == repair.Passing:
 		return count(r.Evidence.OthersPassed, "test") + " passed."
 	case r.Explanation != "":
