@@ -87,6 +87,8 @@ type Report struct {
 	BuildError string `json:"build_error,omitempty"`
 	// Output is the end of what the command printed.
 	Output string `json:"output,omitempty"`
+	// ValueLog holds the records that an experiment's probes wrote.
+	ValueLog string `json:"-"`
 	// Opaque says that Results holds one entry for the whole command, which
 	// gave nothing but an exit status.
 	Opaque bool `json:"opaque,omitempty"`

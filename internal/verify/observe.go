@@ -31,5 +31,8 @@ func (v *Verifier) Observe(ctx context.Context, e Experiment) (lang.Report, erro
 			return lang.Report{}, err
 		}
 	}
+	if e.LogsValues {
+		runner = valueLogging{runner, e.Patch}
+	}
 	return v.runWith(ctx, runner, e.Patch, files, v.only(e.Tests))
 }

@@ -35,22 +35,26 @@ func Failures(problem *strategy.Problem) string {
 	return strings.Join(append(parts, known(problem.Known)...), "\n\n")
 }
 
-// describe shows a few failures: first those that a patch broke, and among
-// equals those with the shortest input, which are the easiest to follow.
-func describe(s *subject.Subject, failures []lang.Result, broke []string, withCode func(lang.Result) bool) string {
-	failures = slices.Clone(failures)
+// easiestFirst puts first the failures that a patch broke, and among equals
+// those with the shortest input, which are the easiest to follow.
+func easiestFirst(failures []lang.Result, broke []string) []lang.Result {
 	rank := func(r lang.Result) int {
 		if slices.Contains(broke, r.ID) {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(failures, func(a, b lang.Result) int {
+	return slices.SortedStableFunc(slices.Values(failures), func(a, b lang.Result) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a.Input), len(b.Input)), cmp.Compare(a.ID, b.ID))
 	})
+}
+
+// describe shows a few failures.
+func describe(s *subject.Subject, failures []lang.Result, broke []string, withCode func(lang.Result) bool) string {
+	failures = easiestFirst(failures, broke)
 	var parts, codes []string
 	for _, r := range failures[:min(len(failures), shownFailures)] {
-		part := describeResult(s, r, rank(r) == 0)
+		part := describeResult(s, r, slices.Contains(broke, r.ID))
 		if code := testCode(s, r); withCode(r) && code != "" && !slices.Contains(codes, code) {
 			codes, part = append(codes, code), part+"\nThe test:\n"+prompt.Fence("", code)
 		}

@@ -1,7 +1,9 @@
 package dialog
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,11 +15,27 @@ import (
 )
 
 // Patch turns a reply about the suspect into a patch that changes something.
-func (s Suspect) Patch(reply string) (source.Patch, error) {
-	if !utf8.ValidString(s.File().Text) {
-		reply = encodeLatin1(reply)
+func (s Suspect) Patch(reply string) (source.Patch, error) { return PatchAcross([]Suspect{s}, reply) }
+
+// PatchAcross is Patch for several suspects, likeliest first. The reply may
+// change any part of their files.
+func PatchAcross(suspects []Suspect, reply string) (source.Patch, error) {
+	var targets []tidy.Target
+	for _, s := range suspects {
+		targets = append(targets, tidy.Target{Language: s.Language, File: s.File(), Focus: s.Span})
 	}
-	return tidy.Reply(s.Language, s.File(), s.Span, reply)
+	patch, err := tidy.ReplyAcross(targets, reply)
+	isLatin1 := func(change source.Change) bool { return !utf8.ValidString(change.File.Text) }
+	if err != nil || !slices.ContainsFunc(patch, isLatin1) {
+		return patch, err
+	}
+	// Each file takes its changes from the reply in its own encoding.
+	encoded, err := tidy.ReplyAcross(targets, encodeLatin1(reply))
+	encoded = slices.DeleteFunc(encoded, func(change source.Change) bool { return !isLatin1(change) })
+	if patch, _ = source.Merge(slices.DeleteFunc(patch, isLatin1), encoded); len(patch) == 0 {
+		return nil, cmp.Or(err, tidy.ErrNoChange)
+	}
+	return patch, nil
 }
 
 // ExplainNoPatch returns the feedback for a reply from which Patch got err.

@@ -1,0 +1,140 @@
+package dialog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/syntax"
+	"github.com/darn/darn/internal/verify"
+)
+
+// Of the times that a line is reached, these many are shown from each end.
+const firstVisits, lastVisits = 6, 3
+
+// A Probe asks what some expressions are whenever a line is about to run.
+type Probe struct {
+	Path        string
+	Line        int
+	Expressions []string
+	// Test is the id of the test to run. Empty means the failure that Failures shows first.
+	Test string
+}
+
+// Values runs a failing test on the unpatched code and describes what the probe
+// saw, or why it saw nothing.
+func Values(ctx context.Context, lab strategy.Lab, probe Probe) (string, error) {
+	problem := lab.Problem()
+	s := problem.Subject
+	logger, ok := s.Language(probe.Path).(lang.ValueLogger)
+	if !ok || !slices.Contains(s.Sources, probe.Path) {
+		return "Values can be read only in source files that are no tests.", nil
+	}
+	if len(problem.Baseline.Failing) == 0 {
+		return "The code does not build, so nothing runs.", nil
+	}
+	if probe.Test == "" {
+		probe.Test = easiestFirst(problem.Baseline.Failing, nil)[0].ID
+	}
+	tree, err := s.Tree(probe.Path)
+	if err != nil {
+		return "", err
+	}
+	statement := statementAt(tree, probe.Line)
+	if statement == nil {
+		return fmt.Sprintf("No statement runs at line %d of %s.", probe.Line, probe.Path), nil
+	}
+	patch := logging(tree, statement, logger.ValueLog(), probe.Expressions)
+	report, err := lab.Observe(ctx, verify.Experiment{Patch: patch, Tests: []string{probe.Test}, LogsValues: true})
+	if err != nil {
+		return "", err
+	}
+	line := tree.File.Line(statement.Start)
+	place := fmt.Sprintf("line %d (%s)", line, cut(strings.TrimSpace(Show(tree.File, tree.File.LineSpan(line))), 0, longestLine))
+	visits := visitsIn(report.ValueLog, probe.Expressions)
+	switch {
+	case len(visits) == 0 && report.BuildError != "":
+		return "The code does not build with those expressions:\n" + quote(s, report.BuildError), nil
+	case len(visits) == 0 && report.Opaque:
+		return fmt.Sprintf("Either %s is never reached, or the code does not build with those expressions:\n%s", place, quote(s, report.Output)), nil
+	case len(visits) == 0:
+		return fmt.Sprintf("Test %s never reaches %s.", probe.Test, place), nil
+	}
+	hangs := slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
+	switch left := len(visits) - firstVisits - lastVisits; {
+	case hangs && len(visits) > firstVisits:
+		// How far an endless loop got differs from run to run.
+		visits = append(visits[:firstVisits], "[and so on, until the time ran out]")
+	case left > 0:
+		visits = slices.Replace(visits, firstVisits, firstVisits+left, fmt.Sprintf("[%d more times]", left))
+	}
+	return fmt.Sprintf("In test %s, each time just before %s:\n%s", probe.Test, place, strings.Join(visits, "\n")), nil
+}
+
+// statementAt returns the first statement that starts on a line, or else the innermost around it.
+func statementAt(tree *syntax.Tree, line int) (around *syntax.Node) {
+	for n := range tree.Root.Walk() {
+		if !n.Statement || n.Is(syntax.Function, syntax.Class, syntax.Import, syntax.Comment) || n.Inside(syntax.Function, syntax.Class).Is(syntax.Class) {
+			continue
+		}
+		if first, last := tree.File.Lines(n.Span); first == line {
+			return n
+		} else if first < line && line <= last {
+			around = n
+		}
+	}
+	return around
+}
+
+func logging(tree *syntax.Tree, statement *syntax.Node, log lang.ValueLog, expressions []string) source.Patch {
+	file := tree.File
+	gap := " "
+	if before := file.Text[file.LineSpan(file.Line(statement.Start)).Start:statement.Start]; strings.Trim(before, " \t\ufeff") == "" {
+		gap = "\n" + file.Indent(statement.Start)
+	}
+	probes := source.Edit{Start: statement.Start, End: statement.Start}
+	for i, expression := range expressions {
+		probes.New += strings.NewReplacer("$N", strconv.Itoa(i), "$X", expression).Replace(log.Statement) + gap
+	}
+	if log.Prelude == "" {
+		return file.Edit(probes)
+	}
+	// It goes before the first item that follows the imports which precede the statement.
+	items := tree.Root.Items()
+	at := items[0].Start
+	for i, item := range items[1:] {
+		if items[i].Is(syntax.Import) && item.Start <= statement.Start {
+			at = item.Start
+		}
+	}
+	prelude := "\n" + log.Prelude + "\n"
+	if at == statement.Start {
+		probes.New = prelude + probes.New
+		return file.Edit(probes)
+	}
+	return file.Edit(source.Edit{Start: at, End: at, New: prelude}, probes)
+}
+
+// visitsIn returns a line for each time that the probe ran.
+func visitsIn(log string, expressions []string) []string {
+	var visits []string
+	for record := range strings.SplitSeq(strings.ToValidUTF8(log, "?"), "\x1e") {
+		number, value, _ := strings.Cut(record, ":")
+		i, err := strconv.Atoi(number)
+		if err != nil || i < 0 || i >= len(expressions) {
+			continue
+		}
+		text := expressions[i] + " = " + cut(strings.ReplaceAll(value, "\n", `\n`), 0, longestLine)
+		if i == 0 || len(visits) == 0 {
+			visits = append(visits, text)
+		} else {
+			visits[len(visits)-1] += "; " + text
+		}
+	}
+	return visits
+}
