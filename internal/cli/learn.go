@@ -17,6 +17,7 @@ import (
 	"github.com/darn/darn/internal/pool"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/report"
+	"github.com/darn/darn/internal/strategy/spec"
 	"github.com/darn/darn/internal/strategy/think"
 	"github.com/darn/darn/internal/suite"
 	suites "github.com/darn/darn/internal/suite/all"
@@ -25,25 +26,33 @@ import (
 func init() { register(newLearnCommand) }
 
 type learnCommand struct {
-	suite    suiteFlags
-	tests    runFlags
-	model    modelFlags
-	pool     poolFlag
-	think    think.Settings
-	options  repair.Options
-	parallel int
-	json     bool
+	suite         suiteFlags
+	tests         runFlags
+	model         modelFlags
+	pool          poolFlag
+	kind          string
+	fromReference bool
+	pairs         string
+	think         think.Settings
+	spec          spec.Settings
+	options       repair.Options
+	parallel      int
+	json          bool
 }
 
 func newLearnCommand() *cobra.Command {
-	c := learnCommand{think: think.Defaults, parallel: 1}
+	c := learnCommand{think: think.Defaults, spec: spec.Defaults, parallel: 1}
+	// The agent would retrieve from the pool that is being filled.
+	c.spec.Reasoning = spec.Never
 	cmd := &cobra.Command{
 		Use:   "learn SUITE --data DIR --model PROVIDER:NAME",
 		Short: "Fill the pool with solved examples",
-		Long: "Ask a model to reason about each bug of a suite, and keep the reasoning whose fix passes the tests, to be shown " +
-			"as examples by --strategy think. Bugs that gave an example before are skipped. The suites are " + strings.Join(suites.Names(), ", ") + ".",
-		Example:   "darn learn humanevalfix --data humanevalfix --lang python --model openai:gpt-5-mini --max-cost 2",
-		Args:      suiteArguments("SUITE"),
+		Long: "Ask a model to repair each bug of a suite, and keep what led to a fix that passes the tests: its reasoning, for --strategy think, " +
+			"or the root cause, for --strategy spec. With --from-reference or --pairs, the model is shown the fix and only names the cause. " +
+			"Bugs that gave an example before are skipped. The suites are " + strings.Join(suites.Names(), ", ") + ".",
+		Example: "darn learn humanevalfix --data humanevalfix --lang python --model openai:gpt-5-mini --max-cost 2\n" +
+			"darn learn --pairs fixes.jsonl --model ollama:qwen2.5-coder",
+		Args:      c.checkArguments,
 		ValidArgs: suites.Names(),
 		RunE:      c.run,
 	}
@@ -52,7 +61,11 @@ func newLearnCommand() *cobra.Command {
 	c.model.register(cmd, manyBugs)
 	c.pool.register(cmd)
 	flags := cmd.Flags()
+	choiceFlag(cmd, &c.kind, "kind", "what an example explains", string(pool.Reasoning), string(pool.Cause))
+	flags.BoolVar(&c.fromReference, "from-reference", false, "learn causes from the suite's own fixes, and repair nothing")
+	flags.StringVar(&c.pairs, "pairs", "", "learn causes from this file in place of a suite: a JSON object a line, with language, buggy and fixed")
 	flags.Var((*natural)(&c.think.Attempts), "think-attempts", "the most conversations about one bug")
+	specBudgetFlags(cmd, &c.spec)
 	flags.Var((*duration)(&c.options.Timeout), "timeout", "how long to spend on one bug (default 10m)")
 	flags.Var((*natural)(&c.parallel), "parallel", "run this many bugs side by side, sharing --jobs")
 	flags.Uint64Var(&c.options.Seed, "seed", 0, "the seed of every random choice")
@@ -60,22 +73,47 @@ func newLearnCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *learnCommand) run(cmd *cobra.Command, args []string) error {
+func (c *learnCommand) fixesAreKnown() bool { return c.fromReference || c.pairs != "" }
+
+func (c *learnCommand) checkArguments(cmd *cobra.Command, args []string) error {
+	switch {
+	case c.fixesAreKnown() && cmd.Flags().Changed("kind") && c.kind != string(pool.Cause):
+		return advice.Wrap(errors.New("a known fix gives a cause, and no reasoning"), "Leave out --kind.")
+	case c.pairs == "":
+		return suiteArguments("SUITE")(cmd, args)
+	case len(args) > 0:
+		return advice.Wrap(errors.New("--pairs takes the place of a suite"), "Give one or the other.")
+	}
+	return nil
+}
+
+func (c *learnCommand) run(cmd *cobra.Command, args []string) (err error) {
 	progress := newProgress(cmd)
 	defer progress.Close()
-	data, filter, err := c.suite.open(cmd, args[0])
-	if err != nil {
+	events := event.Sink(progress.Event)
+	run := learn.Run{PerBug: c.model.perBug, Parallel: c.parallel}
+	var data *suite.Data
+	var pairs []pool.Example
+	if c.pairs != "" {
+		if pairs, err = readExamples(cmd.InOrStdin(), c.pairs, pool.ReadPairs); err != nil {
+			return err
+		}
+		run.OnBug = announceOutcomes(events, len(pairs))
+	} else {
+		var filter suite.Filter
+		if data, filter, err = c.suite.open(cmd, args[0]); err != nil {
+			return err
+		}
+		defer data.Close()
+		if run.Bugs, err = c.suite.choose(cmd, data, filter); err != nil {
+			return err
+		}
+		run.Suite, run.OnBug = data.Suite.Name, announceOutcomes(events, run.Bugs.Len())
+	}
+	if err := c.chooseStrategy(&run); err != nil {
 		return err
 	}
-	defer data.Close()
-	run := learn.Run{Suite: data.Suite.Name, Kind: pool.Reasoning, PerBug: c.model.perBug, Parallel: c.parallel}
-	if run.Bugs, err = c.suite.choose(cmd, data, filter); err != nil {
-		return err
-	}
-	if run.Collector, err = c.collector(); err != nil {
-		return err
-	}
-	connection, err := c.model.connect(progress.Event)
+	connection, err := c.model.connect(events)
 	if connection == nil {
 		return cmp.Or(err, needsModel("darn learn"))
 	}
@@ -85,21 +123,39 @@ func (c *learnCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer run.Pool.Close()
-	summary, err := c.perform(cmd, run, data, progress.Event)
+	var summary learn.Summary
+	if c.pairs != "" {
+		summary, err = run.DoPairs(cmd.Context(), pairs)
+	} else {
+		summary, err = c.perform(cmd, run, data, events)
+	}
 	progress.Close()
 	if err != nil {
-		event.Sink(progress.Event).Note("%d new examples are in the pool; the same command goes on from there", summary.Learned)
+		events.Note("%d new examples are in the pool; the same command goes on from there", summary.Learned)
 		return err
 	}
 	return c.print(cmd, summary)
 }
 
-func (c *learnCommand) collector() (func(*model.Client) learn.Collector, error) {
-	c.think.Temperature = c.model.temperature
-	templates, err := c.model.prompts.load(think.Prompts)
-	return func(client *model.Client) learn.Collector {
-		return think.Strategy{Settings: c.think, Model: client, Templates: templates}
-	}, err
+func (c *learnCommand) chooseStrategy(run *learn.Run) error {
+	c.think.Temperature, c.spec.Temperature = c.model.temperature, c.model.temperature
+	if c.kind == string(pool.Reasoning) && !c.fixesAreKnown() {
+		templates, err := c.model.prompts.load(think.Prompts)
+		run.Kind, run.Collector = pool.Reasoning, func(client *model.Client) learn.Collector {
+			return think.Strategy{Settings: c.think, Model: client, Templates: templates}
+		}
+		return err
+	}
+	templates, err := c.model.prompts.load(spec.Prompts)
+	asking := func(client *model.Client) spec.Strategy {
+		return spec.Strategy{Settings: c.spec, Model: client, Templates: templates}
+	}
+	if run.Kind = pool.Cause; c.fixesAreKnown() {
+		run.Explainer = func(client *model.Client) learn.Explainer { return asking(client) }
+	} else {
+		run.Collector = func(client *model.Client) learn.Collector { return asking(client) }
+	}
+	return err
 }
 
 func (c *learnCommand) perform(cmd *cobra.Command, run learn.Run, data *suite.Data, events event.Sink) (_ learn.Summary, err error) {
@@ -118,16 +174,19 @@ func (c *learnCommand) perform(cmd *cobra.Command, run learn.Run, data *suite.Da
 		own.Events = asDetails(events, bug.ID)
 		return own
 	}
+	return run.Do(cmd.Context())
+}
+
+func announceOutcomes(events event.Sink, total int) func(learn.Outcome) {
 	done := 0
-	run.OnBug = func(o learn.Outcome) {
+	return func(o learn.Outcome) {
 		done++
-		line := fmt.Sprintf("[%d/%d] %s: %s", done, run.Bugs.Len(), o.ID, o.Status)
+		line := fmt.Sprintf("[%d/%d] %s: %s", done, total, o.ID, o.Status)
 		if o.Reason != "" {
 			line += " (" + o.Reason + ")"
 		}
 		events.Phase("%s", report.Printable(line))
 	}
-	return run.Do(cmd.Context())
 }
 
 func (c *learnCommand) print(cmd *cobra.Command, s learn.Summary) (err error) {

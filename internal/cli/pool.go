@@ -116,7 +116,10 @@ func newPoolImport() *cobra.Command {
 	cmd := &cobra.Command{Use: "import FILE|-", Short: "Add exported examples, all or none", Args: atMost(1)}
 	file.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		examples, err := readExamples(cmd.InOrStdin(), args)
+		if len(args) == 0 {
+			return advice.Wrap(errors.New("there is nothing to import"), "Name a file that darn pool export wrote, or - for standard input.")
+		}
+		examples, err := readExamples(cmd.InOrStdin(), args[0], pool.Read)
 		if err != nil {
 			return err
 		}
@@ -134,21 +137,18 @@ func newPoolImport() *cobra.Command {
 	return cmd
 }
 
-func readExamples(stdin io.Reader, args []string) ([]pool.Example, error) {
-	const next = "Name a file that darn pool export wrote, or - for standard input."
-	if len(args) == 0 {
-		return nil, advice.Wrap(errors.New("there is nothing to import"), next)
-	} else if args[0] == "-" {
-		return pool.Read(stdin)
+func readExamples(stdin io.Reader, name string, read func(io.Reader) ([]pool.Example, error)) ([]pool.Example, error) {
+	if name == "-" {
+		return read(stdin)
 	}
-	file, err := os.Open(args[0])
+	file, err := os.Open(name)
 	if err != nil {
-		return nil, advice.Wrap(err, next)
+		return nil, advice.Wrap(err, "Name a file with one JSON object a line, or - for standard input.")
 	}
 	defer file.Close()
-	examples, err := pool.Read(file)
+	examples, err := read(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", args[0], err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return examples, nil
 }

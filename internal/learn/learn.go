@@ -1,5 +1,5 @@
-// Package learn fills the pool: it has a model reason about each bug of a suite,
-// and keeps the reasoning whose fix is confirmed.
+// Package learn fills the pool: it has a model reason about each bug of a suite
+// and keeps what led to a confirmed fix, or has it explain fixes that are known.
 package learn
 
 import (
@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -38,6 +39,8 @@ type Run struct {
 	PerBug model.Limit
 	// Collector returns the collector that asks one bug's client.
 	Collector func(*model.Client) Collector
+	// Explainer, if set, is shown each bug with its reference fix, and nothing is repaired.
+	Explainer func(*model.Client) Explainer
 	// Options returns one bug's limits and events.
 	Options func(suite.Info) repair.Options
 	// Parallel is how many bugs run side by side.
@@ -54,7 +57,7 @@ const (
 	Learned  Status = "learned"  // it gave a new example
 	Known    Status = "known"    // the pool had one from it already
 	Unsolved Status = "unsolved" // no reply had both an explanation and a passing fix
-	Skipped  Status = "skipped"  // it is no bug here, or spans several functions
+	Skipped  Status = "skipped"  // it is no bug here, or would make no useful example
 	Failed   Status = "error"    // it could not be run
 )
 
@@ -84,17 +87,21 @@ func (s *Summary) count(status Status) {
 
 // Do stores each example as it comes, so the summary holds beside an error too.
 func (r Run) Do(ctx context.Context) (Summary, error) {
-	summary := Summary{Total: r.Bugs.Len()}
+	return studyAll(ctx, r, r.Bugs.Len(), r.Bugs.Bugs, r.study)
+}
+
+func studyAll[Bug any](ctx context.Context, r Run, total int, bugs func(context.Context) iter.Seq2[Bug, error], study func(context.Context, Bug) (Outcome, error)) (Summary, error) {
+	summary := Summary{Total: total}
 	var mu sync.Mutex
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(r.Parallel, 1))
 	var readErr error
-	for bug, err := range r.Bugs.Bugs(groupCtx) {
+	for bug, err := range bugs(groupCtx) {
 		if readErr = err; err != nil {
 			break
 		}
 		group.Go(func() error {
-			outcome, err := r.study(groupCtx, bug)
+			outcome, err := study(groupCtx, bug)
 			if err != nil {
 				return err
 			}
@@ -141,7 +148,10 @@ func (r Run) study(ctx context.Context, bug suite.Bug) (Outcome, error) {
 }
 
 func (r Run) collect(ctx context.Context, c *bench.Case, result *runstore.Result) (*pool.Example, error) {
-	if result.Scope == runstore.ScopeFunctions {
+	if r.Explainer != nil {
+		return r.explainReference(ctx, c.Task, result)
+	}
+	if r.Kind == pool.Reasoning && result.Scope == runstore.ScopeFunctions {
 		result.Status, result.Reason = runstore.Invalid, "its fix spans several functions"
 		return nil, nil
 	}

@@ -3,14 +3,18 @@ package pool
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang/all"
 )
 
 const (
@@ -39,7 +43,27 @@ func Write(w io.Writer, examples []Example) error {
 
 // Read reads what Write wrote. An error names the line.
 func Read(r io.Reader) ([]Example, error) {
-	const next = "Give one JSON object a line, as `darn pool export` writes them."
+	return read(r, (*Example).check, "Give one JSON object a line, as `darn pool export` writes them.")
+}
+
+// ReadPairs reads bugs with their fixes, as examples of a Cause that may yet
+// lack it. One without an origin is named after its content.
+func ReadPairs(r io.Reader) ([]Example, error) {
+	return read(r, func(e *Example) error {
+		if strings.TrimSpace(e.Buggy) == "" || strings.TrimSpace(e.Fixed) == "" || e.Language == "" {
+			return errors.New("a pair needs language, buggy and fixed")
+		}
+		language, err := all.Named(e.Language)
+		if err != nil {
+			return err
+		}
+		e.Kind, e.Language, e.Verified, e.Explanation = Cause, language.Name(), false, strings.TrimSpace(e.Explanation)
+		e.Origin = cmp.Or(e.Origin, fmt.Sprintf("pairs/%.6x", e.digest()))
+		return nil
+	}, `Give one JSON object a line, such as {"language": "python", "buggy": "...", "fixed": "..."}.`)
+}
+
+func read(r io.Reader, accept func(*Example) error, next string) ([]Example, error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, longestLine)
 	var examples []Example
@@ -54,15 +78,15 @@ func Read(r io.Reader) ([]Example, error) {
 			return nil, advice.Wrap(fmt.Errorf("line %d has version %d, and this darn reads version %d", number, e.Version, exchangeVersion), "Upgrade darn.")
 		}
 		if err == nil {
-			err = e.check()
+			err = accept(&e.Example)
 		}
 		if err != nil {
-			return nil, advice.Wrap(fmt.Errorf("line %d: %w", number, err), next)
+			return nil, advice.Wrap(fmt.Errorf("line %d: %w", number, err), "%s", next)
 		}
 		examples = append(examples, e.Example)
 	}
 	if err := lines.Err(); err != nil {
-		return nil, advice.Wrap(fmt.Errorf("line %d: %w", number, err), next)
+		return nil, advice.Wrap(fmt.Errorf("line %d: %w", number, err), "%s", next)
 	}
 	return examples, nil
 }

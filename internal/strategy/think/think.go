@@ -26,9 +26,6 @@ const (
 	stepCollect  = "think.collect"
 )
 
-// longestExample is the most code, in bytes, that is worth showing as an example.
-const longestExample = 6000
-
 // A Strategy repairs one bug.
 type Strategy struct {
 	Settings
@@ -56,7 +53,7 @@ func (s Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
 func (s Strategy) Collect(ctx context.Context, lab strategy.Lab) (*pool.Example, error) {
 	r := s.start(lab, stepCollect, parts{reasoning: true, tests: true})
 	r.Turns = 1
-	return r.until(ctx, func(e pool.Example) bool { return e.Explanation != "" && len(e.Buggy) <= longestExample })
+	return r.until(ctx, func(e pool.Example) bool { return e.Explanation != "" && len(e.Buggy) <= pool.LongestCode })
 }
 
 // A run is the conversations about one bug.
