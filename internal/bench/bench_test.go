@@ -94,17 +94,17 @@ func TestCheck(t *testing.T) {
 		buggy, fixed string
 		want         Check
 	}{
-		"a bug":        {addTwo, double, Check{ReferenceRun: ReferenceRun{Passed: 2}, BugRun: BugRun{"five", failureWrong}}},
-		"no reference": {"1 / 0", "", Check{BugRun: BugRun{"two", "ZeroDivisionError"}}},
+		"a bug":        {addTwo, double, Check{ReferenceRun: ReferenceRun{Passed: 2}, BugRun: BugRun{FailingTest: "five", Failure: failureWrong}}},
+		"no reference": {"1 / 0", "", Check{BugRun: BugRun{FailingTest: "two", Failure: "ZeroDivisionError"}}},
 		"no bug":       {double, "", Check{Invalid: "the bug passes every test"}},
 		"a bad fix":    {"", addTwo, Check{Invalid: `the reference fails test five: expected "10", got "7\n"`}},
 		"a fix that a final newline breaks": {
 			addTwo, "import sys; text = sys.stdin.read(); print(text.isdigit() and int(text) * 2)",
-			Check{ReferenceRun: ReferenceRun{Verbatim: true, Passed: 2}, BugRun: BugRun{"five", failureWrong}},
+			Check{ReferenceRun: ReferenceRun{Verbatim: true, Passed: 2}, BugRun: BugRun{FailingTest: "five", Failure: failureWrong}},
 		},
 	} {
 		got := must(rig.Check(t.Context(), "python", suite.SingleProgram("p.py", c.buggy, c.fixed, doubling)))
-		if got != c.want {
+		if !cmp.Equal(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/runstore"
@@ -116,9 +115,6 @@ func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
 		result.Tokens, result.CostUSD = usage.Total(), usage.Cost
 	}
 	if ranking := outcome.Ranking; ranking != nil && !ranking.Given {
-		result.LineRank = 1 + slices.IndexFunc(ranking.Lines, func(l locate.Line) bool { return c.fault.touches(l.Path, l.Line, l.Line) })
-		result.FunctionRank = 1 + slices.IndexFunc(ranking.Functions, func(f locate.Function) bool {
-			return c.fault.touches(f.Path, f.FirstLine, f.LastLine)
-		})
+		result.LineRank, result.FunctionRank = c.fault.ranksIn(ranking)
 	}
 }

@@ -129,7 +129,7 @@ func scoreLines(tree *syntax.Tree, spectrum spectrum, script bool, evidence map[
 // scoreFunctions gives each function the score of its best line, with the mean
 // of its lines to break ties.
 func scoreFunctions(tree *syntax.Tree, lines []Line) []Function {
-	functions := []Function{{Path: tree.File.Path, FirstLine: 1, LastLine: tree.File.LineCount()}}
+	functions := []Function{{Path: tree.File.Path, FirstLine: 1, LastLine: tree.File.LineCount(), Outside: true}}
 	owner := make([]int, tree.File.LineCount()+1)
 	for _, f := range tree.Functions() {
 		first, last := tree.File.Lines(f.Node.Span)

@@ -34,4 +34,6 @@ type Function struct {
 	FirstLine int     `json:"first_line"`
 	LastLine  int     `json:"last_line"`
 	Score     float64 `json:"score"`
+	// Outside marks the entry for the code of a file that is in no function.
+	Outside bool `json:"outside,omitempty"`
 }
