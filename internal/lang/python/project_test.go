@@ -209,6 +209,30 @@ def test_spawns(): os.system("true")
 	}
 }
 
+func TestACachedResultDoesNotHideItsFunction(t *testing.T) {
+	const cached = "import functools\n@functools.lru_cache(None)\ndef f(n):\n    if n:\n        return 1\n    return 0\n"
+	f := newFixture(t, files{
+		"filled.py": cached + "f(0)\n",
+		"late.py":   cached,
+		"test_it.py": `import filled
+def both():
+    import late
+    return filled.f(1), late.f(1)
+def test_misses(): both()
+def test_hits(): both()
+def test_neither(): pass
+`,
+	}).detect()
+	coverage := f.cover("filled.py", "late.py")
+	for _, file := range []string{"filled.py", "late.py"} {
+		for test, want := range map[string]bool{"test_misses": true, "test_hits": true, "test_neither": false} {
+			if lines := coverage["test_it.py::"+test][file]; slices.Contains(lines, 5) != want {
+				t.Errorf("%s ran the lines %v of %s", test, lines, file)
+			}
+		}
+	}
+}
+
 func TestExtraTestsArePickedUp(t *testing.T) {
 	f := newFixture(t, files{"src/pkg/calc.py": "X = 1\n", "tests/test_calc.py": "def test_a(): pass\n"}).detect()
 	extra := f.runner.(lang.TestWriter).ExtraTests("src/pkg/calc.py", "extra-1")

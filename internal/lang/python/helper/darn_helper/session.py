@@ -19,6 +19,7 @@ from .clock import Clock
 from .failure import Result
 
 if TYPE_CHECKING:
+    from .caches import Caches
     from .tracing import Lines, LineTracer
 
 Test = TypeVar("Test")
@@ -41,7 +42,7 @@ class Session:
         self.stopped = False
         self.tracer: LineTracer | None = None
         self._hung = self._spawned = False
-        self._caches: list[Any] = []
+        self._caches: Caches | None = None
         if self.stage:
             from .channel import Channel
 
@@ -115,16 +116,17 @@ class Session:
     def loaded(self) -> None:
         self.clock.stop()
         if self.tracer:
-            self._caches = [cache for cache in lru_caches() if not cache.cache_info().currsize]
+            from . import caches
+
+            self._caches = caches.Caches()
 
     def begin(self, test: str, file: str) -> None:
         self.emit(start=test, file=file)
         if self.tracer:
             self._share(self.tracer)
             self._spawned = False
-            # A cached result would hide the lines that made it from the next test.
-            for cache in self._caches:
-                cache.cache_clear()
+        if self._caches:
+            self._caches.before_test()
         usual = self._hung and self.request["hang_budget"] or self.request["budget"]
         self._watch((self.request["budgets"] or {}).get(test, usual))
 
@@ -141,6 +143,8 @@ class Session:
             lines = self.tracer.take()
             for more in also_ran:
                 merge(lines, more)
+            if self._caches:
+                self._caches.after_test(lines)
             coverage = None if self._spawned else self.tracer.export(lines)
         self.record(result, coverage)
 
@@ -178,10 +182,3 @@ class Session:
         self.clock.start(budget)
         if self.tracer:
             self.tracer.start()
-
-
-def lru_caches() -> list[Any]:
-    """Return the project's functions that functools caches."""
-    kind = type(functools.lru_cache(None)(len))
-    modules = project.loaded()
-    return [obj for obj in gc.get_objects() if type(obj) is kind and obj.__module__ in modules]
