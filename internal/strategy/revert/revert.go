@@ -2,6 +2,7 @@
 package revert
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,22 +15,25 @@ import (
 // Strategy holds the hunks that may be taken back, newest first.
 type Strategy []locate.Revert
 
-// maxHunks bounds the hunks of one commit that are tried singly.
-const maxHunks = 60
+const (
+	// maxSingles bounds the pieces, and the hunks, of uncommitted work that are
+	// tried alone. Older work gets fewer, so that the search keeps its time.
+	maxSingles = 48
+	// maxPaired bounds the hunks that are tried two at a time.
+	maxPaired = 6
+)
 
-// Repair tries each hunk of one age alone and then all of them, which the lab
-// shrinks, before it looks further back.
+// Repair tries the work of one age before it looks further back.
 func (s Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
+	suspicion := suspicionBy(lab.Problem().Ranking)
 	var patches []source.Patch
 	for rest := s; len(rest) > 0; {
 		var hunks []source.Patch
-		for age := rest[0].Age; len(rest) > 0 && rest[0].Age == age; rest = rest[1:] {
+		age := rest[0].Age
+		for ; len(rest) > 0 && rest[0].Age == age; rest = rest[1:] {
 			hunks = append(hunks, rest[0].Patch)
 		}
-		patches = append(patches, hunks[:min(len(hunks), maxHunks)]...)
-		if all, ok := source.Merge(hunks...); ok && len(hunks) > 1 {
-			patches = append(patches, all)
-		}
+		patches = append(patches, candidates(hunks, suspicion, maxSingles/max(age, 1))...)
 	}
 	for verdict := range lab.Try(ctx, slices.Values(patches), verify.Quick) {
 		if verdict.Kind != verify.Passes {
@@ -42,12 +46,68 @@ func (s Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
 	return nil
 }
 
+// candidates goes from small to large: pieces of hunks, hunks, pairs of them and
+// then all. The larger ones are made of pieces, so that the lab can shrink them.
+func candidates(hunks []source.Patch, suspicion func(source.Patch) float64, limit int) []source.Patch {
+	likeliest := func(patches []source.Patch) []source.Patch {
+		slices.SortStableFunc(patches, func(a, b source.Patch) int { return cmp.Compare(suspicion(b), suspicion(a)) })
+		return patches[:min(len(patches), limit)]
+	}
+	var pieces, whole []source.Patch
+	for _, hunk := range likeliest(hunks) {
+		hunk = inPieces(hunk)
+		pieces, whole = append(pieces, hunk.Split()...), append(whole, hunk)
+	}
+	patches := slices.Concat(likeliest(pieces), whole)
+	add := func(parts ...source.Patch) {
+		if merged, ok := source.Merge(parts...); ok {
+			patches = append(patches, merged)
+		}
+	}
+	for i := range min(len(whole), maxPaired) {
+		for _, likelier := range whole[:i] {
+			add(likelier, whole[i])
+		}
+	}
+	add(hunks...)
+	seen := map[source.Key]bool{}
+	return slices.DeleteFunc(patches, func(patch source.Patch) bool {
+		key := patch.Key()
+		repeat := seen[key]
+		seen[key] = true
+		return repeat
+	})
+}
+
+// suspicionBy scores a patch of one edit by the likeliest line that it touches.
+func suspicionBy(ranking *locate.Ranking) func(source.Patch) float64 {
+	type place struct {
+		path string
+		line int
+	}
+	scores := map[place]float64{}
+	for _, line := range ranking.Lines {
+		scores[place{line.Path, line.Line}] = line.Score
+	}
+	return func(patch source.Patch) (best float64) {
+		file := patch[0].File
+		first, last := file.Lines(patch[0].Edits[0].Span())
+		for line := first; line <= last; line++ {
+			best = max(best, scores[place{file.Path, line}])
+		}
+		return best
+	}
+}
+
 // Undone returns the recent work that patch does nothing but take back.
 func (s Strategy) Undone(patch source.Patch) (locate.Revert, bool) {
 	var oldest locate.Revert
 	for _, part := range patch.Split() {
 		key := part.Key()
-		i := slices.IndexFunc(s, func(r locate.Revert) bool { return r.Patch.Key() == key })
+		same := func(other source.Patch) bool { return other.Key() == key }
+		i := slices.IndexFunc(s, func(r locate.Revert) bool {
+			return r.Patch[0].File.Path == part[0].File.Path && (same(r.Patch) || slices.ContainsFunc(inPieces(r.Patch).Split(), same))
+		})
 		if i < 0 {
 			return locate.Revert{}, false
 		}
