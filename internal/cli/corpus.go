@@ -22,11 +22,11 @@ func init() { register(newCorpusCommand) }
 func newCorpusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "corpus",
-		Short: "Build, label and describe a data set of executable bugs",
+		Short: "Build, mine, label and describe a data set of executable bugs",
 		Args:  atMost(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newCorpusBuildCommand(), newCorpusLabelCommand(), newCorpusStatsCommand(), newCorpusPriorsCommand())
+	cmd.AddCommand(newCorpusBuildCommand(), newCorpusMineCommand(), newCorpusLabelCommand(), newCorpusStatsCommand(), newCorpusPriorsCommand())
 	return cmd
 }
 

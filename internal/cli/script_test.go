@@ -41,13 +41,16 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 			return nil
 		},
-		// "[lacks:cc] skip" skips where a command is missing, except in CI.
+		// "[lacks:cc] skip" skips where a command, or a file by its absolute path, is missing, except in CI.
 		Condition: func(condition string) (bool, error) {
 			command, ok := strings.CutPrefix(condition, "lacks:")
 			if !ok {
 				return false, fmt.Errorf("unknown condition %q", condition)
 			}
 			_, err := exec.LookPath(command)
+			if filepath.IsAbs(command) {
+				_, err = os.Stat(command)
+			}
 			if os.Getenv("CI") != "" {
 				return false, err
 			}

@@ -24,11 +24,19 @@ var (
 	checkerText = regexp.MustCompile(`\b(assert|expect)\w*[ (.]`)
 )
 
+// IsTestPath reports whether a file belongs to the tests by its path alone.
+func IsTestPath(name string) bool {
+	return testFolder.MatchString(name) || testName.MatchString(path.Base(name))
+}
+
+// IsGeneratedPath reports whether a file is a build's output by its path alone.
+func IsGeneratedPath(name string) bool { return generatedPath.MatchString(name) }
+
 // classify sorts the project's code into Sources and Tests.
 func (s *Subject) classify(spec Spec) {
 	var unusable []error
 	for _, name := range s.Files {
-		if s.Language(name) == nil || generatedPath.MatchString(name) || s.protected(name) {
+		if s.Language(name) == nil || IsGeneratedPath(name) || s.protected(name) {
 			continue
 		}
 		if file, err := s.File(name); err != nil {
@@ -53,11 +61,11 @@ func (s *Subject) sort(file *source.File) {
 
 func (s *Subject) isTest(file *source.File) bool {
 	classifier, classifies := s.Language(file.Path).(lang.TestClassifier)
-	return testFolder.MatchString(file.Path) || testName.MatchString(path.Base(file.Path)) || classifies && classifier.IsTest(file)
+	return IsTestPath(file.Path) || classifies && classifier.IsTest(file)
 }
 
 func isGenerated(file *source.File) bool {
-	return generatedPath.MatchString(file.Path) || generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)])
+	return IsGeneratedPath(file.Path) || generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)])
 }
 
 // matching returns whether a file matches patterns that are written as in .gitignore.

@@ -22,6 +22,10 @@ var environment = []string{
 	"JAVA_TOOL_OPTIONS=-Duser.language=en -Duser.country=US -Dfile.encoding=UTF-8",
 }
 
+// inspectsBuild is a class that tests the package structure in Ant's output
+// folder, which is not there. It is no bug's trigger.
+const inspectsBuild = "JDependTest"
+
 // load builds the bug as Defects4J does: it is the fixed revision with a patch
 // that puts the fault back, not the revision before the fix.
 func (b bug) load(ctx context.Context) (suite.Task, error) {
@@ -127,7 +131,7 @@ func (b bug) layout(files suite.Files) (java.Layout, error) {
 		file, inTests := strings.CutPrefix(name, tests+"/")
 		stem, isJava := strings.CutSuffix(file, ".java")
 		class := strings.ReplaceAll(stem, "/", ".")
-		if inTests && isJava && isTest(stem) && !slices.Contains(layout.Exclude, class) {
+		if inTests && isJava && isTest(stem) && path.Base(stem) != inspectsBuild && !slices.Contains(layout.Exclude, class) {
 			layout.Classes = append(layout.Classes, class)
 		}
 	}
