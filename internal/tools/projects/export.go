@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/suite"
+	"github.com/darn/darn/internal/suite/commits"
+)
+
+// patient bounds a run of tests that are expected to pass.
+var patient = lang.Request{TestTimeout: time.Minute, Timeout: 10 * time.Minute}
+
+func checkout(ctx context.Context, clone, commit string) (suite.Task, error) {
+	files, err := suite.Checkout(ctx, clone, commit)
+	return suite.Task{Files: files, Links: commits.Links(clone, files)}, err
+}
+
+// exported writes a project into a temporary folder for the duration of use.
+func exported(task suite.Task, use func(dir string) error) error {
+	dir, err := os.MkdirTemp("", "darn-project-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := task.Export(dir); err != nil {
+		return err
+	}
+	return use(dir)
+}
+
+// A green is a project whose tests pass, with its sandbox.
+type green struct {
+	*subject.Subject
+	box *sandbox.Sandbox
+	// cost is that of one run of its tests.
+	cost cost
+}
+
+// withGreen exports a project and checks that its tests pass.
+func withGreen(ctx context.Context, task suite.Task, use func(green) error) error {
+	return exported(task, func(dir string) (err error) {
+		var g green
+		if g.Subject, err = subject.Open(ctx, subject.Spec{Path: dir}); err != nil {
+			return err
+		}
+		if g.box, err = sandbox.New(g.Sandbox); err != nil {
+			return err
+		}
+		defer g.box.Close()
+		var report lang.Report
+		g.cost, err = measure(func() error {
+			view, err := g.box.View(ctx)
+			if err != nil {
+				return err
+			}
+			defer view.Close()
+			report, err = g.Runner.Run(ctx, view, patient)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if failing := firstFailure(report); failing != "" || report.BuildError != "" || report.Incomplete {
+			return fmt.Errorf("the project is not green: %s", failing+report.BuildError)
+		}
+		return use(g)
+	})
+}
+
+func firstFailure(report lang.Report) string {
+	for _, result := range report.Results {
+		if result.Outcome.Failed() {
+			return result.ID
+		}
+	}
+	return ""
+}
+
+// A darn is the command under measurement.
+type darn struct {
+	path  string
+	flags []string
+}
+
+func (d *darn) register(flags *flag.FlagSet) {
+	flags.StringVar(&d.path, "darn", "darn", "the binary to measure")
+}
+
+// fix runs darn fix in a folder. Its results are stored in a state folder of their own.
+func (d darn) fix(ctx context.Context, dir string) (result repair.Result, spent cost, err error) {
+	path, err := exec.LookPath(d.path)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return result, spent, advice.Wrap(err, "Build darn, and name it with --darn.")
+	}
+	state, err := os.MkdirTemp("", "darn-state-")
+	if err != nil {
+		return result, spent, err
+	}
+	defer os.RemoveAll(state)
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(ctx, path, append([]string{"fix", "--json"}, d.flags...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "DARN_STATE_DIR="+state), &stdout, &stderr
+	spent, err = measure(cmd.Run)
+	// Exit status 1 only says that there is no fix.
+	if ctx.Err() != nil || json.Unmarshal([]byte(stdout.String()), &result) != nil {
+		return result, spent, errors.Join(ctx.Err(), err, fmt.Errorf("darn printed no result: %s", stderr.String()))
+	}
+	return result, spent, nil
+}
