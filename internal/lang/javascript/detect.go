@@ -3,6 +3,7 @@ package javascript
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func (m *manifest) evidenceOf(t *tool, testFiles []string) string {
 		}
 		return ""
 	}
-	if i := slices.IndexFunc(m.Files, t.config.MatchString); i >= 0 {
+	if i := slices.IndexFunc(m.Files, func(file string) bool { return t.config != nil && t.config.MatchString(file) }); i >= 0 {
 		return m.Files[i]
 	}
 	if m.declares(t.name) {
@@ -138,11 +139,28 @@ func (s step) changesShell() bool {
 	return slices.Contains(shellBuiltins, s.program()) || s.words == nil && setsVariable.MatchString(s.text)
 }
 
+var tapeImport = regexp.MustCompile(`["']tape["']`)
+
+// startsTapeFile reports a step such as "node test", whose file uses tape or loads others that do.
+func (m *manifest) startsTapeFile(s step) bool {
+	if s.program() != "node" || !m.declares("tape") {
+		return false
+	}
+	name := path.Clean(unquoted(s.words[len(s.words)-1]))
+	entries := []string{name, name + ".js", name + "/index.js"}
+	return slices.ContainsFunc(entries, func(file string) bool { return m.has(file) && testFile.MatchString(file) }) &&
+		slices.ContainsFunc(m.testFiles(), func(file string) bool { return tapeImport.MatchString(m.read(file)) })
+}
+
 // drive returns a runner if the steps are known runners, after any that prepare for them.
 func (m *manifest) drive(steps []step) (*projectRunner, bool) {
 	r := &projectRunner{manifest: m}
 	for i, s := range steps {
-		switch t, start := findTool(s); {
+		t, start := findTool(s)
+		if t == nil && m.startsTapeFile(s) {
+			t, start = tape, 1
+		}
+		switch {
 		case t != nil:
 			r.stages = append(r.stages, stage{step: s, tool: t, start: start, suffix: fmt.Sprintf(" [step %d]", len(r.stages)+1)})
 		case len(r.stages) > 0 || s.changesShell():

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -87,6 +88,19 @@ func (m *manifest) binPath() string {
 		}
 	}
 	return `export PATH="` + folders + `$PATH"; `
+}
+
+var settingsFile = regexp.MustCompile(`^(package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|\.\w*rc(\.\w+)?|[^/]*config[^/]*)$`)
+
+// fingerprint changes with the settings and the dependencies. A transpiler's own keys for its cache miss some of those.
+func (m *manifest) fingerprint() string {
+	sum := sha256.New()
+	for _, file := range m.Files {
+		if settingsFile.MatchString(file) {
+			_, _ = fmt.Fprintf(sum, "%q %q", file, m.read(file))
+		}
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
 func (m *manifest) installCommand() string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (r *projectRunner) Cover(ctx context.Context, view *sandbox.View, req lang.
 	var p probeSet
 	var patch source.Patch
 	for _, name := range files {
-		if !slices.Contains(Language{}.Extensions(), path.Ext(name)) || strings.Contains(path.Base(name), ".d.") {
+		if !isCode(name) {
 			continue
 		}
 		text, err := view.ReadFile(name)
@@ -33,9 +32,8 @@ func (r *projectRunner) Cover(ctx context.Context, view *sandbox.View, req lang.
 			return nil, err
 		}
 		file := source.NewFile(name, string(text))
-		// What does not parse, such as Flow's types, stays unmeasured.
-		if tree, err := syntax.Parse(Language{}.Grammar(name), file); err == nil && len(tree.Errors()) == 0 {
-			patch = append(patch, file.Edit(source.Edit{End: len(text), New: p.weave(tree)})...)
+		if tree := parseCleanly(file); tree != nil {
+			patch = append(patch, replacement(file, p.weave(tree))...)
 		}
 	}
 	defer func() { err = errors.Join(err, view.Apply(nil)) }()
@@ -90,6 +88,7 @@ func (p probeSet) coverage(hits []int) lang.Coverage {
 const (
 	probeCounters   = `var __coverDarn = typeof __darnHits == "object" ? __darnHits : void 0;`
 	probeExpression = `typeof __coverDarn == "object" && (__coverDarn[%d] = 1)`
+	noTypeCheck     = "// @ts-nocheck\n"
 )
 
 type weaver struct {
@@ -104,11 +103,11 @@ type weaver struct {
 func (p *probeSet) weave(tree *syntax.Tree) string {
 	w := weaver{tree: tree, probes: p}
 	first := len(*p)
-	opening := slices.IndexFunc(tree.Root.Children, func(n *syntax.Node) bool { return !n.Is(syntax.Comment) && !isDirective(n) })
+	opening := slices.IndexFunc(tree.Root.Children, endsPrologue)
 	if opening < 0 {
 		return tree.File.Text
 	}
-	w.insert(topOf(tree.File.Text), "// @ts-nocheck\n")
+	w.insert(topOf(tree.File.Text), noTypeCheck)
 	w.visit(tree.Root, w.add(tree.Root.Children[opening].Start, probeCounters, ";", true))
 
 	// Loading a file does not run the function that is written on one line of it.
@@ -134,6 +133,8 @@ func topOf(text string) int {
 	}
 	return len(text) - len(rest)
 }
+
+func endsPrologue(n *syntax.Node) bool { return !n.Is(syntax.Comment) && !isDirective(n) }
 
 func isDirective(n *syntax.Node) bool {
 	return n.Kind == "expression_statement" && n.Children[0].Kind == "string"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/darn/darn/internal/advice"
@@ -20,11 +21,14 @@ type projectRunner struct {
 	stages []stage
 	// unusable says why a command that was recognised cannot run.
 	unusable error
+	// firstRun is the first run of all tests, which shows the screen what their files are.
+	firstRun atomic.Pointer[tally]
 }
 
 var _ interface {
 	lang.Runner
 	lang.Coverer
+	lang.Warmer
 	lang.TestWriter
 } = (*projectRunner)(nil)
 
@@ -57,6 +61,9 @@ func (r *projectRunner) Run(ctx context.Context, view *sandbox.View, req lang.Re
 	if err != nil {
 		return lang.Report{}, err
 	}
+	if req.Tests == nil {
+		r.firstRun.CompareAndSwap(nil, t)
+	}
 	report := t.report()
 	if pkg := r.absentDependency(report.BuildError); pkg != "" {
 		next := "Install the project's dependencies: " + r.installCommand()
@@ -73,16 +80,8 @@ func (r *projectRunner) run(ctx context.Context, view *sandbox.View, req lang.Re
 		return nil, r.unusable
 	}
 	s := &testRun{manifest: r.manifest, view: view, req: req, probes: probes, started: time.Now(), tally: newTally()}
-	if len(r.build) > 0 {
-		exit, err := s.shell(ctx, joinSteps(r.build))
-		if err != nil {
-			return nil, err
-		}
-		if !exit.OK() {
-			s.incomplete = exit.TimedOut
-			s.addBuildError(joinSteps(r.build) + " failed\n" + s.output)
-			return s.tally, nil
-		}
+	if built, err := s.runBuild(ctx, r.build); !built {
+		return s.tally, err
 	}
 	for _, stage := range r.stages {
 		tests := r.testsOf(stage, req.Tests)
@@ -96,12 +95,30 @@ func (r *projectRunner) run(ctx context.Context, view *sandbox.View, req lang.Re
 	return s.tally, nil
 }
 
+// runBuild reports whether the steps succeeded.
+func (r *testRun) runBuild(ctx context.Context, steps []step) (bool, error) {
+	if len(steps) == 0 {
+		return true, nil
+	}
+	exit, err := r.shell(ctx, joinSteps(steps))
+	if err != nil || exit.OK() {
+		return err == nil, err
+	}
+	r.incomplete = exit.TimedOut
+	r.addBuildError(joinSteps(steps) + " failed\n" + r.output)
+	return false, nil
+}
+
+// stageOf returns the index of the stage that runs a test.
+func (r *projectRunner) stageOf(id string) int {
+	return slices.IndexFunc(r.stages, func(s stage) bool { return strings.HasSuffix(id, s.suffix) })
+}
+
 // testsOf returns the ids that belong to a stage, without its suffix.
 func (r *projectRunner) testsOf(s stage, ids []string) []string {
 	var own []string
 	for _, id := range ids {
-		owner := slices.IndexFunc(r.stages, func(s stage) bool { return strings.HasSuffix(id, s.suffix) })
-		if r.stages[owner].suffix == s.suffix {
+		if r.stages[r.stageOf(id)].suffix == s.suffix {
 			id = strings.TrimPrefix(strings.TrimSuffix(id, s.suffix), "./")
 			if !strings.Contains(id, "::") {
 				id = strings.TrimSuffix(id, "/")

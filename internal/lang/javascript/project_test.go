@@ -141,6 +141,11 @@ describe("sums", () => {
 });
 `
 
+const (
+	jasmineScript = `jest --transform={} --testRunner=$(dirname $(command -v jest))/../jest-jasmine2/build/index.js`
+	tapeScript    = `NODE_PATH=$(dirname $(command -v tape))/.. tape 'test/*.js' | tap-spec`
+)
+
 func TestRunners(t *testing.T) {
 	const (
 		viaExpect = "const same = (a, b) => expect(a).toBe(b);"
@@ -157,7 +162,7 @@ func TestRunners(t *testing.T) {
 		{"mocha", "mocha", "mocha --timeout 0 --bail -R dot", "sum.js", commonJS, required + "const same = require('assert').strictEqual;", " > ", []int{1, 10}},
 		{"jest", "jest", `jest --coverage --transform={}`, "sum.js", commonJS, required + viaExpect, " > ", []int{1, 10}},
 		{
-			"jasmine", "jest", `jest --transform={} --testRunner=$(dirname $(command -v jest))/../jest-jasmine2/build/index.js`,
+			"jasmine", "jest", jasmineScript,
 			"sum.js", commonJS, required + viaExpect, " ", []int{1, 10},
 		},
 		{
@@ -200,6 +205,41 @@ func TestRunners(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTape(t *testing.T) {
+	f := newFixture(t, "tape", files{
+		"package.json": `{"scripts": {"test": "` + tapeScript + `"}}`,
+		"sum.js":       commonJS,
+		"test/sum.js": `const test = require("tape"), { add, spin } = require("../sum.js");
+test("sums", (t) => {
+  const two = add(0, 2);
+  t.test("adds", (t) => { t.equal(add(3, two), 5); t.end(); });
+  t.test("spins", spin);
+  t.test("throws", () => add.missing.field);
+  t.test("later", { skip: true }, () => {});
+  t.test("idle", async (t) => t.pass());
+});
+test("plans", (t) => { t.plan(2); t.test("inner", (t) => t.end()); setTimeout(() => t.fail("late"), 1); });
+test("stuck", spin);`,
+	})
+	id := func(title string) string { return "test/sum.js::" + title }
+	req := lang.Request{TestTimeout: time.Minute, Budgets: map[string]time.Duration{id("sums > spins"): 200 * time.Millisecond, id("stuck"): 200 * time.Millisecond}}
+	report := f.expect(req, outcomes{
+		id("sums"): lang.Pass, id("sums > adds"): lang.Fail, id("sums > spins"): lang.Timeout, id("sums > throws"): lang.Error,
+		id("sums > later"): lang.Skip, id("sums > idle"): lang.Pass, id("plans"): lang.Fail, id("plans > inner"): lang.Pass, id("stuck"): lang.Timeout,
+	})
+	wrong := resultOf(report, id("sums > adds"))
+	if wrong.Expected != "5" || wrong.Actual != "1" || wrong.File != "test/sum.js" {
+		t.Errorf("the failure is %+v", wrong)
+	}
+	contains(t, wrong.Message, "sum.js:4")
+
+	req.Tests = []string{id("sums > adds"), id("sums > idle")}
+	f.expectLines(req, "sum.js", map[string][]int{id("sums > adds"): {1, 2, 3, 4, 5, 6, 10}, id("sums > idle"): {1, 2, 3, 4, 6, 10}})
+
+	f.replace("sum.js", "a - b", "a - ;")
+	contains(t, f.expect(req, outcomes{}).BuildError, "sum.js:5")
 }
 
 func TestNodeModulesHooksAndExits(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -18,7 +19,7 @@ import (
 	"github.com/darn/darn/internal/sandbox"
 )
 
-//go:embed helper/project helper/package.json
+//go:embed helper/project helper/package.json helper/snapshot.js helper/wire.js
 var projectHelper embed.FS
 
 // A stage is a step that starts a known runner.
@@ -39,6 +40,9 @@ func (s stage) script(o toolOptions) string {
 	}
 	preload := shellWord(" --require " + strconv.Quote(o.helper+"/preload.js"))
 	words := slices.Concat(s.words[:s.start], s.tool.arguments(s.tool.kept(s.words[s.start:]), o))
+	if o.warm && s.tool.warm != nil {
+		words = s.tool.warm(s.words, o)
+	}
 	script.WriteString(`export NODE_OPTIONS="$NODE_OPTIONS"` + preload + "; exec " + strings.Join(words, " "))
 	return script.String()
 }
@@ -55,6 +59,8 @@ type recordConfig struct {
 	Budgets    map[string]int64 `json:"budgets"`
 	LoadBudget int64            `json:"loadBudget"`
 	Probes     int              `json:"probes"`
+	// Pipes is the folder through which a runner that is kept alive gets its requests.
+	Pipes string `json:"pipes"`
 }
 
 // minLoadBudget is the least CPU time that code outside tests may take at a
@@ -74,11 +80,11 @@ type testRun struct {
 // runStage starts the runner again after each test that takes it down, for the
 // tests that are left.
 func (r *testRun) runStage(ctx context.Context, s stage, tests []string) error {
-	helper, err := installProjectHelper(r.view)
+	options, err := r.optionsFor(r.view, s)
 	if err != nil {
 		return err
 	}
-	options := toolOptions{helper: helper, serial: r.req.Jobs <= 1}
+	options.serial = r.req.Jobs <= 1
 	for _, id := range tests {
 		file, _, _ := strings.Cut(id, "::")
 		options.files = append(options.files, file)
@@ -122,23 +128,31 @@ func (r *testRun) config(s stage, tests []string) recordConfig {
 
 var launchCount atomic.Int64
 
-func (r *testRun) launch(ctx context.Context, script string, c recordConfig) (exit sandbox.Exit, log []byte, err error) {
-	dir := path.Join(r.view.Scratch(), fmt.Sprintf("javascript-run-%d", launchCount.Add(1)))
-	defer func() { _ = r.view.RemoveAll(dir) }()
+func newRunFolder(view *sandbox.View) string {
+	return path.Join(view.Scratch(), fmt.Sprintf("javascript-run-%d", launchCount.Add(1)))
+}
+
+// write stores the configuration and an empty log in dir, and returns the variables that a runner needs.
+func (c *recordConfig) write(view *sandbox.View, dir string) (env []string, err error) {
 	c.Log = path.Join(dir, "log")
 	data, err := json.Marshal(c)
 	if err != nil {
-		return exit, nil, err
+		return nil, err
 	}
-	for name, content := range map[string][]byte{"config.json": data, "log": nil} {
-		if err := r.view.WriteFile(path.Join(dir, name), content); err != nil {
-			return exit, nil, err
-		}
-	}
-	env := []string{"DARN_RUN=" + path.Join(dir, "config.json")}
+	env = []string{"DARN_RUN=" + path.Join(dir, "config.json")}
 	if c.Tool == vitest.name {
 		// Nothing else keeps Vitest from writing snapshots, which the next candidate would be held to.
 		env = append(env, "CI=true")
+	}
+	return env, errors.Join(view.WriteFile(path.Join(dir, "config.json"), data), view.WriteFile(c.Log, nil))
+}
+
+func (r *testRun) launch(ctx context.Context, script string, c recordConfig) (exit sandbox.Exit, log []byte, err error) {
+	dir := newRunFolder(r.view)
+	defer func() { _ = r.view.RemoveAll(dir) }()
+	env, err := c.write(r.view, dir)
+	if err != nil {
+		return exit, nil, err
 	}
 	if exit, err = r.shell(ctx, script, env...); err != nil {
 		return exit, nil, err
@@ -155,6 +169,14 @@ func (r *testRun) shell(ctx context.Context, script string, env ...string) (sand
 	exit, err := r.view.Run(ctx, command)
 	r.output = lang.Clip(exit.Stdout + exit.Stderr)
 	return exit, err
+}
+
+// optionsFor readies a view for a stage.
+func (m *manifest) optionsFor(view *sandbox.View, s stage) (o toolOptions, err error) {
+	if o.helper, err = installProjectHelper(view); err == nil && s.tool == jest {
+		o.cache, err = view.Cache("jest-" + m.fingerprint())
+	}
+	return o, err
 }
 
 // installingProjectHelper keeps a run from starting scripts that another is still writing.

@@ -46,6 +46,8 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
+var tapFormatter = regexp.MustCompile(`^(faucet|tap-(spec|arc|dot|min|nyan|diff|difflet|summary|mocha-reporter))( |$)`)
+
 // split returns the commands that a script joins with && or a semicolon.
 func split(script string) []step {
 	parsed, err := sh.NewParser().Parse(strings.NewReader(script), "")
@@ -60,6 +62,11 @@ func split(script string) []step {
 		if both, ok := statement.Cmd.(*sh.BinaryCmd); ok && plain && both.Op == sh.AndStmt {
 			visit(both.X)
 			visit(both.Y)
+			return
+		}
+		// A program that only prettifies TAP has nothing to add.
+		if pipe, ok := statement.Cmd.(*sh.BinaryCmd); ok && plain && pipe.Op == sh.Pipe && tapFormatter.MatchString(text(pipe.Y)) {
+			visit(pipe.X)
 			return
 		}
 		s := step{text: text(statement)}

@@ -20,6 +20,8 @@ type logEvent struct {
 	Kind string `json:"kind"`
 	// Writer is the process or thread that runs the test.
 	Writer string `json:"writer"`
+	// Parent is the test that declared this one. What it ran counts for both.
+	Parent string `json:"parent"`
 	// Hits lists the probes reached since the writer's last event.
 	Hits []int `json:"hits"`
 	// SeeOutput says that the runner printed more about the error than Message holds.
@@ -34,6 +36,10 @@ type tally struct {
 	output      string
 	incomplete  bool
 	hung        bool
+	// startedOthers says that the tests started another process or thread of Node.js.
+	startedOthers bool
+	// broken lists the test files that did not load.
+	broken []string
 	// hits holds the probes that each test reached, if they are all known.
 	hits map[string][]int
 }
@@ -147,15 +153,16 @@ func (l *launchLog) read(e logEvent) {
 	case "load":
 		w.outside = nil
 	case "begin":
-		w.running[e.ID] = &runningTest{file: e.File}
+		w.running[e.ID] = &runningTest{file: e.File, hits: slices.Clone(l.hits[e.Parent])}
 	case "child":
+		l.startedOthers = true
 		for _, test := range w.running {
 			test.spawned = true
 		}
 	case "end":
 		l.end(w, e.Result)
 	case "broken":
-		l.explained = true
+		l.explained, l.broken = true, append(l.broken, e.File)
 		l.addBuildError(strings.TrimPrefix(e.File+": "+e.Message, ": "))
 		if e.SeeOutput {
 			l.addBuildError(l.output)

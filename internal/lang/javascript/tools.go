@@ -18,7 +18,9 @@ type tool struct {
 	// unwanted matches the user's options that watch, bail out, rewrite snapshots or measure coverage.
 	unwanted *regexp.Regexp
 	// arguments returns the words that follow the program, given the user's.
-	arguments  func(own []string, o toolOptions) []string
+	arguments func(own []string, o toolOptions) []string
+	// warm, if set, returns the whole command of the process that is kept alive, given the step's.
+	warm       func(words []string, o toolOptions) []string
 	convention string
 }
 
@@ -28,6 +30,10 @@ type toolOptions struct {
 	// files holds all the requested tests, or is nil.
 	files  []string
 	serial bool
+	// cache is a folder for transpiled files, which all views share.
+	cache string
+	// warm says that the runner is kept alive.
+	warm bool
 }
 
 var (
@@ -54,17 +60,49 @@ var (
 	}
 	nodeTest = &tool{
 		name: "node", usual: []string{"node", "--test"},
-		unwanted:   regexp.MustCompile(`^--(watch|experimental-test-coverage|test-coverage-\w+=.*|test-update-snapshots)$`),
-		arguments:  func(own []string, _ toolOptions) []string { return own },
+		unwanted:  regexp.MustCompile(`^--(watch|experimental-test-coverage|test-coverage-\w+=.*|test-update-snapshots)$`),
+		arguments: sameArguments,
+		warm: func(words []string, o toolOptions) []string {
+			return slices.Concat(words[:1], nodeOptions(words[1:]), []string{"--test-reporter=dot", shellWord(o.helper + "/node-warm.js")})
+		},
 		convention: "A node:test file: test(name, function) from 'node:test', with 'node:assert'.",
 	}
-	tools = []*tool{vitest, jest, mocha, nodeTest}
+	tape = &tool{
+		name: "tape", usual: []string{"tape", "'test/**/*.js'"},
+		arguments: sameArguments,
+		warm: func(words []string, o toolOptions) []string {
+			return slices.Concat([]string{"node"}, nodeOptions(words[1:]), []string{shellWord(o.helper + "/tape-warm.js")})
+		},
+		convention: "A tape file: test(name, function (t) { ...; t.end(); }), where test is the module 'tape'.",
+	}
+	tools = []*tool{vitest, jest, mocha, nodeTest, tape}
 )
+
+func sameArguments(own []string, _ toolOptions) []string { return own }
+
+var (
+	takesValue   = regexp.MustCompile(`^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file))$`)
+	choosesTests = regexp.MustCompile(`^(-i|--(test|watch|ignore|strict|no-strict|experimental-test-(coverage|isolation)).*)?$`)
+)
+
+// nodeOptions returns the arguments that are for Node.js itself, such as those that load a transpiler.
+func nodeOptions(args []string) []string {
+	var options []string
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-") && !choosesTests.MatchString(arg) || i > 0 && takesValue.MatchString(args[i-1]) {
+			options = append(options, arg)
+		}
+	}
+	return options
+}
 
 var optionValue = regexp.MustCompile(`^(true|false|\d+)$`)
 
 // kept returns the user's arguments without the unwanted options and their values.
 func (t *tool) kept(args []string) []string {
+	if t.unwanted == nil {
+		return args
+	}
 	var kept []string
 	for i, arg := range args {
 		isValue := i > 0 && optionValue.MatchString(arg) && t.unwanted.MatchString(args[i-1]) && !strings.Contains(args[i-1], "=")
@@ -75,7 +113,7 @@ func (t *tool) kept(args []string) []string {
 	return kept
 }
 
-var toolProgram = regexp.MustCompile(`^_?(jest|vitest|mocha)(\.m?js)?$`)
+var toolProgram = regexp.MustCompile(`^_?(jest|vitest|mocha|tape)(\.m?js)?$`)
 
 // toolOf returns the runner that a step starts, or nil.
 func toolOf(s step) *tool {
@@ -111,6 +149,9 @@ func jestArguments(own []string, o toolOptions) []string {
 		args = append(args, "--passWithNoTests")
 	}
 	args = append(args, "--ci", "--coverage=false", "--watchman=false", "--forceExit")
+	if !strings.Contains(strings.Join(own, " "), "--cacheDirectory") {
+		args = append(args, shellWord("--cacheDirectory="+o.cache))
+	}
 	if o.serial && !slices.ContainsFunc(own, jestWorkers.MatchString) {
 		args = append(args, "--runInBand")
 	}

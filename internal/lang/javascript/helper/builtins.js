@@ -1,23 +1,14 @@
 // Takes back what a candidate did to globals, prototypes and built-in modules.
 // That is far cheaper than a new context, and instanceof keeps working on what
-// Node.js returns. Restoring calls nothing that a candidate could have replaced.
+// Node.js returns.
 'use strict';
 
-const { defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, ownKeys, setPrototypeOf } = Reflect;
-const { is, keys: enumerableKeys } = Object;
+const { looksUntouched, putBack, take } = require('./snapshot.js');
+
+const { defineProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, ownKeys } = Reflect;
 const root = globalThis;
 
-/**
- * @typedef {object} Snapshot
- * @property {any} target
- * @property {string} name a word without which no program can reach it
- * @property {object | null} prototype
- * @property {Record<PropertyKey, PropertyDescriptor>} descriptors
- * @property {PropertyKey[]} keys
- * @property {PropertyKey[]} writable the keys that an assignment can change
- * @property {unknown[]} values theirs
- * @property {number} enumerable
- */
+/** @typedef {import('./snapshot.js').Snapshot & {name: string}} Snapshot no program can reach it without the name */
 
 /** @type {Snapshot[]} */
 const snapshots = [];
@@ -28,15 +19,10 @@ let accessorUsed = false;
 function protect(/** @type {any} */ target, /** @type {string} */ name) {
   if (Object(target) !== target || known.has(target) || !isExtensible(target)) return;
   known.add(target);
-  const keys = ownKeys(target);
-  const descriptors = Object.create(null);
-  for (const key of keys) descriptors[key] = { __proto__: null, ...getOwnPropertyDescriptor(target, key) };
-  const writable = keys.filter((key) => descriptors[key].writable);
-  const prototype = getPrototypeOf(target);
-  const values = writable.map((key) => target[key]);
-  snapshots.push({ target, name, prototype, descriptors, keys, writable, values, enumerable: enumerableKeys(target).length });
-  protect(prototype, 'prototype');
-  protect(descriptors.prototype?.value, 'prototype');
+  const snapshot = { ...take(target), name };
+  snapshots.push(snapshot);
+  protect(snapshot.prototype, 'prototype');
+  protect(snapshot.descriptors.prototype?.value, 'prototype');
 }
 
 /** Remembers the globals. Those that are named get their values from imitation. */
@@ -70,30 +56,6 @@ function watchAccessor(/** @type {PropertyKey} */ key, /** @type {() => unknown}
       defineProperty(root, key, { value, writable: true, configurable: true });
     },
   });
-}
-
-/** Sees assignments, which are all that most programs can do. */
-function looksUntouched(/** @type {Snapshot} */ { target, writable, values, enumerable }) {
-  for (let i = 0; i < writable.length; i++) {
-    if (!is(target[writable[i]], values[i])) return false;
-  }
-  return enumerableKeys(target).length === enumerable;
-}
-
-function restoreOne(/** @type {Snapshot} */ { target, prototype, descriptors, keys }) {
-  let restored = isExtensible(target) && setPrototypeOf(target, prototype);
-  const present = ownKeys(target);
-  for (let i = 0; i < present.length; i++) {
-    if (!(present[i] in descriptors)) restored = deleteProperty(target, present[i]) && restored;
-  }
-  for (let i = 0; i < keys.length; i++) {
-    const was = descriptors[keys[i]];
-    const now = getOwnPropertyDescriptor(target, keys[i]);
-    const same = now && is(now.value, was.value) && now.get === was.get && now.set === was.set &&
-      now.writable === was.writable && now.enumerable === was.enumerable && now.configurable === was.configurable;
-    if (!same) restored = defineProperty(target, keys[i], was) && restored;
-  }
-  return restored;
 }
 
 /**
@@ -135,7 +97,7 @@ function restore() {
   for (let i = 0; i < suspects.length; i++) {
     const snapshot = suspects[i];
     if (reflective || (accessorUsed && snapshot.target === root) || !looksUntouched(snapshot)) {
-      restored = restoreOne(snapshot) && restored;
+      restored = putBack(snapshot) && restored;
     }
   }
   suspects = [];

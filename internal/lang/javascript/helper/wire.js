@@ -3,9 +3,11 @@
 'use strict';
 
 const { Buffer } = require('node:buffer');
-const { readSync, writeSync } = require('node:fs');
+const { openSync, readSync, writeSync } = require('node:fs');
 const process = require('node:process');
 
+let input = 0;
+let output = 1;
 let pending = Buffer.alloc(0);
 let room = pending;
 
@@ -16,7 +18,7 @@ function fill(/** @type {number} */ wanted) {
     pending = bigger.subarray(0, pending.copy(bigger));
     room = bigger.subarray(pending.length);
   }
-  const count = readSync(0, room, 0, room.length, null);
+  const count = readSync(input, room, 0, room.length, null);
   if (count === 0) process.exit(0);
   pending = Buffer.from(room.buffer, room.byteOffset - pending.length, pending.length + count);
   room = room.subarray(count);
@@ -40,7 +42,13 @@ function receive() {
 function send(/** @type {(string | Buffer)[]} */ ...fields) {
   const parts = fields.map((field) => (typeof field === 'string' ? Buffer.from(field) : field));
   const frame = Buffer.concat([Buffer.from(`${parts.map((part) => part.length).join(' ')}\n`), ...parts]);
-  for (let sent = 0; sent < frame.length; ) sent += writeSync(1, frame, sent);
+  for (let sent = 0; sent < frame.length; ) sent += writeSync(output, frame, sent);
 }
 
-module.exports = { receive, send };
+/** Uses the named pipes of a folder in place of descriptors 0 and 1. */
+function connect(/** @type {string} */ folder) {
+  input = openSync(`${folder}/in`, 'r');
+  output = openSync(`${folder}/out`, 'w');
+}
+
+module.exports = { connect, receive, send };

@@ -8,11 +8,14 @@ const record = require("./record.js");
 
 /** @typedef {import("./record.js").Test} Test */
 
+const warm = record.pipes ? require("./jest-warm.js") : undefined;
+
 const loadModule = Module._load;
 Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) {
   const loaded = loadModule.call(this, request, ...rest);
   if (/\/jest-circus\/(build\/)?runner\.js$/.test(request)) return wrap(loaded.default ?? loaded, listenToCircus);
   if (/\/jest-jasmine2\/build\/index\.js$/.test(request)) return wrap(loaded.default ?? loaded, listenToJasmine);
+  if (/(^|\/)jest-runner(\/build\/index\.js)?$/.test(request)) warm?.takeOver(loaded.default ?? loaded);
   return loaded;
 };
 
@@ -23,19 +26,22 @@ Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */
 function wrap(framework, listen) {
   return async (/** @type {any[]} */ ...args) => {
     const [, , environment, runtime, file] = args;
-    record.load(file);
     record.exposeHits(environment.global);
     listen(file, environment, runtime);
-    try {
-      const result = await framework(...args);
-      if (result.testExecError) record.broken(file, result.testExecError);
-      return result;
-    } catch (error) {
-      record.broken(file, error);
-      throw error;
-    } finally {
-      record.rest();
-    }
+    const runFile = async () => {
+      record.load(file);
+      try {
+        const result = await framework(...args);
+        if (result.testExecError) record.broken(file, result.testExecError);
+        return result;
+      } catch (error) {
+        record.broken(file, error);
+        throw error;
+      } finally {
+        record.rest();
+      }
+    };
+    return warm ? warm.keep(environment, runtime, runFile) : runFile();
   };
 }
 
@@ -44,8 +50,8 @@ function wrap(framework, listen) {
  * @param {any} environment
  */
 function listenToCircus(file, environment) {
-  /** @type {Map<object, Test>} */
-  const tests = new Map();
+  /** @type {WeakMap<object, Test>} */
+  const tests = new WeakMap();
 
   /**
    * @param {any} block
@@ -105,6 +111,7 @@ function listenToJasmine(file, environment, runtime) {
   const requireModule = runtime.requireModule;
   runtime.requireModule = function (/** @type {string} */ from, /** @type {unknown[]} */ ...rest) {
     if (from === file && rest.length === 0) {
+      tests.clear();
       const jasmine = environment.global.jasmine.getEnv();
       const own = jasmine.specFilter;
       jasmine.specFilter = (/** @type {any} */ spec) => record.wants(named(spec.result)) && own(spec);

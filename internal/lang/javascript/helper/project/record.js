@@ -2,10 +2,11 @@
 "use strict";
 
 // Tests may replace any of these.
-const { openSync, readFileSync, realpathSync, writeSync } = require("node:fs");
+const { ftruncateSync, openSync, readFileSync, realpathSync, writeSync } = require("node:fs");
 const { join, relative } = require("node:path");
 const { inspect, stripVTControlCharacters } = require("node:util");
 const { Worker, threadId } = require("node:worker_threads");
+const loops = require("./loops.js");
 const { stringify } = JSON;
 const now = process.hrtime.bigint;
 const cpuUsage = process.cpuUsage.bind(process);
@@ -14,20 +15,20 @@ const kill = process.kill.bind(process);
 /**
  * Times are in milliseconds, and zero is no limit.
  * @type {{tool: string, root: string, log: string, tests: string[] | null, done: string[] | null, failFast: boolean,
- *   budget: number, budgets: Record<string, number>, loadBudget: number, probes: number}}
+ *   budget: number, budgets: Record<string, number>, loadBudget: number, probes: number, pipes: string}}
  */
 const config = JSON.parse(readFileSync(process.env.DARN_RUN ?? "", "utf8"));
 const root = realpathSync(config.root);
 const log = openSync(config.log, "a");
 const writer = `${process.pid}.${threadId}`;
-const requested = config.tests && new Set(config.tests);
+let requested = config.tests && new Set(config.tests);
 const done = new Set(config.done);
 
 const hits = new Uint8Array(new SharedArrayBuffer(config.probes));
 // It counts calls of watch, so that the watchdog never acts on an old one.
 const turn = new Int32Array(new SharedArrayBuffer(4));
 
-/** @typedef {{id: string, file: string}} Test */
+/** @typedef {{id: string, file: string, parent?: string}} Test */
 /** @type {Map<Test, bigint>} */
 const running = new Map();
 /** @type {Map<string, number>} */
@@ -36,6 +37,10 @@ const namesakes = new Map();
 let watchdog;
 let loading = "";
 let main = 0;
+/** The CPU time that a test may take beyond its budget before its process is ended. */
+let grace = 0;
+/** @type {Set<Test>} */
+const overdue = new Set();
 
 /** @param {object} event */
 function write(event) {
@@ -55,7 +60,7 @@ function takeHits() {
  */
 function watch(subject, budget) {
   const { user, system } = cpuUsage();
-  watchdog?.postMessage({ subject, budget, cpu: user + system, turn: Atomics.add(turn, 0, 1) + 1 });
+  watchdog?.postMessage({ subject, budget, grace, cpu: user + system, turn: Atomics.add(turn, 0, 1) + 1 });
   // A promise that never settles must hang its own test, not cancel the later ones.
   if (subject.id && budget) watchdog?.ref();
   else watchdog?.unref();
@@ -63,13 +68,32 @@ function watch(subject, budget) {
 
 function watchLatest() {
   const test = [...running.keys()].pop();
-  if (test) watch(test, config.budgets[test.id] ?? config.budget);
-  else watch({ id: "", file: loading }, config.loadBudget);
+  const budget = test ? (config.budgets[test.id] ?? config.budget) : config.loadBudget;
+  watch(test ?? { id: "", file: loading }, budget);
+  loops.allow(test ? budget : undefined, () => test && overdue.add(test));
+}
+
+/**
+ * Starts over in a process that is kept alive, which runs just the tests that are named.
+ * @param {{tests: string[] | null, budget: number, budgets: Record<string, number>}} run
+ */
+function expect(run) {
+  requested = run.tests && new Set(run.tests);
+  ({ budget: config.budget, budgets: config.budgets } = run);
+  running.clear();
+  overdue.clear();
+}
+
+/** Empties the log, and returns what it held. */
+function takeLog() {
+  const events = readFileSync(config.log);
+  ftruncateSync(log);
+  return events;
 }
 
 /** @param {string} file */
 function local(file) {
-  return file && relative(root, file);
+  return file && (file.startsWith(root + "/") ? file.slice(root.length + 1) : relative(root, file));
 }
 
 /**
@@ -110,12 +134,20 @@ function declare(path, titles) {
 
 /** @param {string} id is requested by itself, or by its suite, file or folder */
 function isRequested(id) {
-  return !requested || requested.has(id) || [...id.matchAll(/\/|::| > /g)].some((part) => requested.has(id.slice(0, part.index)));
+  if (!requested || requested.has(id)) return true;
+  return !config.pipes && [...id.matchAll(/\/|::| > /g)].some((part) => requested?.has(id.slice(0, part.index)));
 }
 
 /** @param {Test} test */
 function wants(test) {
   return !done.has(test.id) && isRequested(test.id);
+}
+
+/** @param {Test} test must run for a subtest of it to be reached */
+function wantsInside(test) {
+  const inside = (/** @type {string} */ id) => id.startsWith(test.id + " > ");
+  if (done.has(test.id) && ![...done].some(inside)) return false;
+  return isRequested(test.id) || [...(requested ?? [])].some(inside);
 }
 
 /** @param {string} path */
@@ -157,12 +189,13 @@ function explain(error, show) {
 
 /**
  * @param {Test} test
- * @param {{outcome: string}} result
+ * @param {{outcome: string, message?: string}} result
  */
 function end(test, result) {
   if (!wants(test)) return;
   const started = running.get(test);
   running.delete(test);
+  if (overdue.delete(test)) result = { outcome: "timeout", message: loops.MESSAGE };
   write({ kind: "end", ...test, ...result, nanoseconds: started ? Number(now() - started) : 0, hits: takeHits() });
   watchLatest();
 }
@@ -201,10 +234,17 @@ exposeHits(globalThis);
 
 module.exports = {
   tool: config.tool,
+  root,
+  /** The folder of darn's pipes, if the process is kept alive. */
+  pipes: config.pipes,
+  expect,
+  allowGrace: (/** @type {number} */ milliseconds) => (grace = milliseconds),
+  takeLog,
   load,
   rest,
   declare,
   wants,
+  wantsInside,
   wantsFile,
   begin,
   fail,

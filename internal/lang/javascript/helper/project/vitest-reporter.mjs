@@ -1,16 +1,37 @@
-// A Vitest reporter that only installs darn's runner class, for which the
-// command line has no option.
+// A Vitest reporter that installs darn's runner class, for which the command
+// line has no option, and has changed files transformed again.
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { isOwn, stampOf } from "./files.js";
 
 export default class Installer {
-  /** @param {{projects: {config: {runner?: string}}[]}} vitest */
-  onInit(vitest) {
-    const runners = createRequire(realpathSync(process.argv[1])).resolve("vitest/runners");
-    process.env.DARN_VITEST_RUNNERS = pathToFileURL(runners).href;
-    for (const project of vitest.projects) {
+  /** @type {any[]} */
+  projects = [];
+  /** @type {Map<string, string>} */
+  stamps = new Map();
+
+  /** @param {{projects: any[]}} vitest */
+  onInit({ projects }) {
+    const { resolve } = createRequire(realpathSync(process.argv[1]));
+    process.env.DARN_VITEST_RUNNERS = pathToFileURL(resolve("vitest/runners")).href;
+    process.env.DARN_VITEST_CORE = pathToFileURL(resolve("@vitest/runner")).href;
+    this.projects = projects;
+    for (const project of projects) {
       project.config.runner = fileURLToPath(new URL("vitest-runner.mjs", import.meta.url));
+    }
+  }
+
+  /** @param {{content: string}} log */
+  onUserConsoleLog({ content }) {
+    if (content !== "darn: refresh") return;
+    const servers = this.projects.map((project) => project.vite ?? project.server);
+    const graphs = servers.flatMap((server) => Object.values(server.environments ?? [server])).map((each) => each.moduleGraph);
+    const root = realpathSync(process.cwd());
+    for (const file of new Set(graphs.flatMap((graph) => [...graph.fileToModulesMap.keys()]))) {
+      if (!isOwn(root, file) || this.stamps.get(file) === stampOf(file)) continue;
+      this.stamps.set(file, stampOf(file));
+      for (const graph of graphs) graph.onFileChange(file);
     }
   }
 }

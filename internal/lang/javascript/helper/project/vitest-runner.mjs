@@ -66,6 +66,12 @@ export default class Runner extends VitestTestRunner {
     record.exposeHits(globalThis);
   }
 
+  /** @param {string[]} paths */
+  async onBeforeCollect(paths) {
+    if (record.pipes) await (await import("./vitest-warm.mjs")).takeOver(this);
+    return super.onBeforeCollect?.(paths);
+  }
+
   /** @param {any} file */
   onCollectStart(file) {
     record.load(file.filepath);
