@@ -28,7 +28,8 @@ const (
 // history. optionsFor may give each bug its own budget or examples.
 func Repair(location Location, optionsFor func(*Case) repair.Options) Method {
 	return func(ctx context.Context, c *Case, result *runstore.Result) error {
-		outcome, err := c.Repair(ctx, location, optionsFor(c))
+		options := optionsFor(c)
+		outcome, err := c.Repair(ctx, location, options)
 		if errors.Is(err, errNoPlace) {
 			result.Status, result.Reason = runstore.Invalid, err.Error()
 			return nil
@@ -48,7 +49,7 @@ func Repair(location Location, optionsFor func(*Case) repair.Options) Method {
 			scored.Rank, scored.Strategy, scored.Confidence, scored.Details = i+1, patch.Strategy, string(patch.Confidence), patch.Details
 			result.Patches = append(result.Patches, scored)
 		}
-		return nil
+		return c.assess(ctx, options.ModelRungs, result)
 	}
 }
 
@@ -111,8 +112,12 @@ func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
 	if needsEveryResult(c.Task) {
 		result.Command, result.Failing = outcome.Evidence.Command, slices.Sorted(slices.Values(outcome.Failing))
 	}
+	result.Measures = outcome.Measures
 	if usage := outcome.Usage; usage != nil {
-		result.Tokens, result.CostUSD = usage.Total(), usage.Cost
+		result.Tokens, result.CostUSD, result.Steps = usage.Total(), usage.Cost, map[string]runstore.Spend{}
+		for name, step := range usage.Steps {
+			result.Steps[name] = runstore.Spend{Calls: step.Calls, Input: step.Total() - step.Output, Output: step.Output}
+		}
 	}
 	if ranking := outcome.Ranking; ranking != nil && !ranking.Given {
 		result.LineRank, result.FunctionRank = c.fault.ranksIn(ranking)

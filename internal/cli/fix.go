@@ -18,6 +18,7 @@ type fixCommand struct {
 	output       formatFlags
 	apply, check bool
 	remember     bool
+	withTests    bool
 }
 
 func newFixCommand() *cobra.Command {
@@ -37,6 +38,7 @@ func newFixCommand() *cobra.Command {
 	c.models.register(cmd, oneBug)
 	c.output.register(cmd)
 	c.registerOutcome(cmd)
+	withTestsFlag(cmd, &c.withTests)
 	cmd.Flags().BoolVar(&c.remember, "remember", false, "add a fix that is rated above low to your pool, as an example for models")
 	return cmd
 }
@@ -74,15 +76,37 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 
 // conclude stores, applies and prints a result, and returns its exit status.
 func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Result, events event.Sink) error {
-	if err := c.keep(root, result); err != nil && c.apply && result.Status == repair.Fixed {
+	// The user's choice of intent comes after the explanation, and decides what is applied.
+	asks := c.apply && result.Status == repair.Fixed && !c.output.isJSON() && offersChoice(cmd, result)
+	c.apply = c.apply && !asks
+	if err := c.keep(root, result); err != nil && (c.apply || asks) && result.Status == repair.Fixed {
 		result.Fail(err)
 	} else if err != nil {
 		events.Note("%s", advice.Full(err))
 	}
+	if c.withTests && result.Status == repair.Fixed {
+		addTests(result, root, events)
+	}
 	if err := printResult(cmd, c.output, result, root); err != nil {
 		return err
 	}
+	if asks && result.Status == repair.Fixed {
+		if err := applyLast(cmd, nil, c.withTests, c.repair.repair.MinConfidence); err != nil {
+			return err
+		}
+	}
 	return statusError(result.Status, c.check)
+}
+
+// addTests extends the result's diff by the tests that belong with its patch.
+func addTests(result *repair.Result, root string, events event.Sink) {
+	tests := shelf.Store(result.Patches[0]).Tests
+	if len(tests) == 0 {
+		events.Note(noTests)
+	}
+	if result.Patch += shelf.Diff(tests, repair.DiffPrefix(root)); result.PatchBytes != nil {
+		result.PatchBytes = []byte(result.Patch)
+	}
 }
 
 // keep stores the result and, if asked, applies its patch.
@@ -102,7 +126,7 @@ func (c *fixCommand) keep(root string, result *repair.Result) error {
 	if err := store.Save(result, here); err != nil || !c.apply || result.Status != repair.Fixed {
 		return err
 	}
-	err = store.Apply(shelf.Store(result.Patches[0]).Files)
+	err = store.Apply(shelf.Store(result.Patches[0]).With(c.withTests))
 	result.Applied = err == nil
 	return err
 }

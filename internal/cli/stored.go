@@ -98,29 +98,55 @@ func explainPatch(out render.Terminal, record *shelf.Record, i int) {
 	fmt.Fprintf(out, "Patch %d of %d, found on %s.\n", i+1, len(record.Patches), record.Time.Local().Format("2 Jan 2006 at 15:04"))
 }
 
+const noTests = "this patch has no tests to add; only --strategy intent writes some"
+
+func withTestsFlag(cmd *cobra.Command, value *bool) {
+	cmd.Flags().BoolVar(value, "with-tests", false, "add the tests of the patch's intent to it, as new files")
+}
+
 func newApplyCommand() *cobra.Command {
-	return &cobra.Command{
+	var withTests bool
+	var minimum repair.Confidence
+	cmd := &cobra.Command{
 		Use:   "apply [N]",
 		Short: "Write the last result's patch, or its Nth, to your files",
-		Long:  "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused if a file has changed since.",
-		Args:  atMost(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			store, record, err := lastRecord()
-			if err != nil {
-				return err
-			}
-			i, err := patchIndex(record, args)
-			if err != nil {
-				return err
-			}
-			files := record.Patches[i].Files
-			if err := store.Apply(files); err != nil {
-				return err
-			}
-			cmd.PrintErrf("Applied the patch to %s. darn undo takes it back.\n", fileNames(files))
-			return nil
-		},
+		Long: "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused if a file has changed since. " +
+			"If several intents survived, a terminal asks which is meant.",
+		Args:        atMost(1),
+		Annotations: map[string]string{readsProject: "yes"},
+		RunE:        func(cmd *cobra.Command, args []string) error { return applyLast(cmd, args, withTests, minimum) },
 	}
+	withTestsFlag(cmd, &withTests)
+	choiceFlag(cmd, (*string)(&minimum), "min-confidence", "the lowest rating that may be applied", "low", "medium", "high")
+	return cmd
+}
+
+// applyLast writes the patch that args name, or that the user chooses, or else the first.
+func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair.Confidence) error {
+	store, record, err := lastRecord()
+	if err != nil {
+		return err
+	}
+	i, err := patchIndex(record, args)
+	if err == nil && len(args) == 0 && offersChoice(cmd, record.Result) {
+		i, err = chooseIntent(cmd, record.Result)
+	}
+	if err != nil {
+		return err
+	}
+	if rating := record.Result.Patches[i].Confidence; rating.Below(minimum) {
+		return advice.Wrap(fmt.Errorf("the patch's confidence is %s, which is below %s, so nothing was written", rating, minimum),
+			"Read it with darn show %d. darn apply %[1]d --min-confidence low writes it anyway.", i+1)
+	}
+	files := record.Patches[i].With(withTests)
+	if err := store.Apply(files); err != nil {
+		return err
+	}
+	if withTests && len(record.Patches[i].Tests) == 0 {
+		cmd.PrintErrln("note:", noTests)
+	}
+	cmd.PrintErrf("Applied the patch to %s. darn undo takes it back.\n", fileNames(files))
+	return nil
 }
 
 func newUndoCommand() *cobra.Command {

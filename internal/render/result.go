@@ -41,6 +41,7 @@ func (t Terminal) Summary(r *repair.Result) {
 		t.Patch(r.Status, r.Patches[0])
 		t.unneeded(r.Unneeded)
 		t.line(faint, "  %s", effort(r))
+		t.intents(r)
 		t.nextStep(r)
 	}
 }
@@ -61,6 +62,7 @@ func (t Terminal) Patch(status repair.Status, p repair.Patch) {
 	if len(e.StillFailing) > 0 {
 		t.line(plain, "  still failing: %s", repair.List(e.StillFailing))
 	}
+	t.intent(p)
 	t.line(plain, "  confidence: %s", p.Confidence)
 	for _, limit := range e.Limits {
 		t.line(faint, "  %s", limit)

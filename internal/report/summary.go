@@ -41,6 +41,7 @@ type Summary struct {
 	Errors  int             `json:"errors"`
 	Counts
 	Located
+	ModelUse
 	// PlausibleAt counts, by k, the bugs with a plausible patch among their first
 	// k. TopAt counts those where such a patch passes the held-out tests too.
 	PlausibleAt map[int]int `json:"plausible_at"`
@@ -57,6 +58,8 @@ type Summary struct {
 
 	// By holds the breakdowns by the names of Dimensions.
 	By map[string][]Group `json:"by"`
+	// Calibration is empty without rated patches and held-out tests.
+	Calibration []Calibration `json:"calibration,omitempty"`
 	// Variants breaks down a run in which each bug had several lists of candidates.
 	Variants []Variant `json:"variants,omitempty"`
 	// Excluded lists the invalid bugs and those that ended in an error.
@@ -85,6 +88,7 @@ func Summarize(run Run) (*Summary, error) {
 		Summary: &Summary{
 			Version: FormatVersion, Name: run.Name, Run: run.Header, Excluded: []Excluded{},
 			Outcomes: map[string]int{}, By: map[string][]Group{}, fixed: map[string]bool{},
+			ModelUse: ModelUse{Steps: map[string]runstore.Spend{}, Measures: map[string]Measure{}},
 		},
 		groups: map[[2]string]*Counts{}, variants: map[string]*variantTally{},
 	}
@@ -126,6 +130,8 @@ func (t *tally) add(r *runstore.Result) {
 	t.Counts.add(r.Patches)
 	t.ranks.add(r.Patches)
 	t.Located.add(r)
+	t.addModelUse(r)
+	t.calibrate(r)
 	t.fixed[r.ID] = r.Best() != nil
 	t.Seconds += r.Seconds
 	t.Candidates += r.Candidates
@@ -180,11 +186,7 @@ func (t *tally) finish() {
 }
 
 func (c *Counts) add(patches []runstore.Patch) {
-	count := func(counter *int, holds bool) {
-		if holds {
-			*counter++
-		}
-	}
+	count := func(counter *int, holds bool) { *counter += oneIf(holds) }
 	c.Valid++
 	count(&c.Identical, slices.ContainsFunc(patches, func(p runstore.Patch) bool { return p.Identical }))
 	count(&c.Exact, slices.ContainsFunc(patches, func(p runstore.Patch) bool { return p.Exact }))

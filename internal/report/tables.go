@@ -10,7 +10,7 @@ import (
 // Tables lays out the report with the named breakdowns. Of each run's bugs that
 // were not scored, it lists at most maxExcluded.
 func (r *Report) Tables(by []string, maxExcluded int) []Table {
-	tables := []Table{overview(r.Runs)}
+	tables := []Table{overview(r.Runs), reasoningTable(r.Runs)}
 	for _, run := range r.Runs {
 		own := run.tables(by, maxExcluded)
 		for i := range own {
@@ -106,6 +106,7 @@ func (s *Summary) tables(by []string, maxExcluded int) []Table {
 	for _, name := range by {
 		tables = append(tables, s.breakdown(name, s.By[name]))
 	}
+	tables = append(append(tables, s.calibrationTable(), s.stepTable()), s.intentTables()...)
 	var variants []Group
 	for _, v := range s.Variants {
 		variants = append(variants, v.Group)
@@ -134,7 +135,7 @@ func (s *Summary) breakdown(name string, groups []Group) Table {
 	}
 	for _, g := range groups {
 		cells := []any{
-			g.Name, g.Valid, g.Plausible, fmt.Sprintf("%.1f%%", 100*g.Rate.Value), interval(g.Rate), g.Identical,
+			g.Name, g.Valid, g.Plausible, percent(g.Rate.Value), interval(g.Rate), g.Identical,
 			fmt.Sprintf("%d of %d", g.HeldOutPassed, g.HeldOutTested),
 		}
 		table.add(cells[:len(table.Columns)]...)
@@ -170,3 +171,10 @@ func share(count, of int) string {
 }
 
 func interval(r Rate) string { return fmt.Sprintf("%.1f to %.1f%%", 100*r.Low, 100*r.High) }
+
+// outOf is share without the interval.
+func outOf(count, of int) string {
+	return when(of > 0, "%d of %d (%s)", count, of, percent(wilson(count, of).Value))
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

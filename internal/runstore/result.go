@@ -60,6 +60,17 @@ type Result struct {
 	FunctionRank int     `json:"function_rank,omitempty"`
 	Tokens       int     `json:"tokens,omitempty"`
 	CostUSD      float64 `json:"cost_usd,omitempty"`
+	// Steps splits Tokens by the step of the strategy that asked.
+	Steps map[string]Spend `json:"steps,omitempty"`
+	// Measures holds what strategies recorded, by name and in order.
+	Measures map[string][]float64 `json:"measures,omitempty"`
+}
+
+// A Spend is some calls to a model. Input includes what was cached.
+type Spend struct {
+	Calls  int `json:"calls"`
+	Input  int `json:"input_tokens"`
+	Output int `json:"output_tokens"`
 }
 
 // The scopes of a fix, each the narrowest that applies.

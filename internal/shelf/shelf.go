@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/darn/darn/internal/advice"
@@ -42,6 +43,14 @@ type Stored struct {
 	Files []File `json:"files"`
 	// Tests are the new test files that belong with it.
 	Tests []File `json:"tests,omitempty"`
+}
+
+// With returns the patch's files, and after them its tests if they are wanted.
+func (s Stored) With(tests bool) []File {
+	if tests {
+		return slices.Concat(s.Files, s.Tests)
+	}
+	return s.Files
 }
 
 // A File is one file's part in a patch.
