@@ -102,6 +102,12 @@ func (b *blend) write(pairs []pair) string {
 			}
 			b.levels = []level{{columns(b.new.File.Indent(new[first.new].Start)), b.old.File.Indent(old[first.old].Start)}}
 		}
+		var next segment
+		if to.old < len(old) {
+			if next = old[to.old]; to.old > 0 && len(gone) == 0 && len(added) > 0 {
+				next.lead = b.carryDocstring(next.lead)
+			}
+		}
 		for _, s := range added[:max(gap, 0)] {
 			b.insert(s)
 		}
@@ -117,11 +123,22 @@ func (b *blend) write(pairs []pair) string {
 			b.insert(s)
 		}
 		if to.old < len(old) {
-			b.update(old[to.old], new[to.new])
+			b.update(next, new[to.new])
 		}
 		from = pair{to.old + 1, to.new + 1}
 	}
 	return b.out.String() + b.old.rest
+}
+
+// carryDocstring keeps a docstring in a lead above the code that is about to be
+// inserted, since it is one only while it comes first. It returns what is left.
+func (b *blend) carryDocstring(lead string) string {
+	if text := strings.TrimLeft(lead, " \t\r\nru"); !strings.HasPrefix(text, `"`) && !strings.HasPrefix(text, "'") {
+		return lead
+	}
+	end := strings.LastIndexByte(lead, '\n') + 1
+	b.carried = joinLeads(b.carried, lead[:end])
+	return b.newline + lead[end:]
 }
 
 // drop leaves a segment out. Its comments stay if other code takes its place.
