@@ -32,7 +32,9 @@ func dialect(valueTypes map[string]map[source.Span]string) *schemata.Dialect {
 				return schemata.Form{Whole: "func() { $choice }()", Branch: schemata.Braces.Branch, Leaf: "$code"}, true
 			}
 			result, ok := valueTypes[tree.File.Path][n.Span]
-			return schemata.Form{Whole: "func() " + result + " { $choice }()", Branch: schemata.Braces.Branch, Leaf: "return ($code)"}, ok
+			// An error in "return (code)" would be at the bracket, which is on no variant's line.
+			leaf := "var darnValue " + result + " = $code; return darnValue"
+			return schemata.Form{Whole: "func() " + result + " { $choice }()", Branch: schemata.Braces.Branch, Leaf: leaf}, ok
 		},
 	}
 }

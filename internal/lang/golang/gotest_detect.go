@@ -13,6 +13,7 @@ import (
 )
 
 var (
+	goFile     = regexp.MustCompile(`\.go$`)
 	goTestFile = regexp.MustCompile(`_test\.go$`)
 	// unseenByGo matches the paths that ./... leaves out.
 	unseenByGo   = regexp.MustCompile(`(^|/)([._]|testdata/)`)
@@ -83,19 +84,37 @@ func inModule(dir string) bool {
 
 // guessModulePath names a tree without go.mod after the way it imports itself.
 func guessModulePath(project lang.Project) string {
-	for _, file := range goTestFiles(project) {
+	var folders, imports []string
+	rootName := ""
+	for _, file := range slices.DeleteFunc(survey.Matching(project, goFile), unseenByGo.MatchString) {
 		text := survey.Read(project, file)
-		clause := packageClause.FindStringSubmatch(text)
+		if dir := path.Dir(file); dir != "." && !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
+		} else if clause := packageClause.FindStringSubmatch(text); dir == "." && clause != nil && clause[1] != "main" {
+			rootName = strings.TrimSuffix(clause[1], "_test")
+		}
 		for _, match := range hostedImport.FindAllStringSubmatch(text, -1) {
-			if prefix, ok := strings.CutSuffix(match[1], "/"+path.Dir(file)); ok {
-				return prefix
-			}
-			if clause != nil && path.Dir(file) == "." && strings.Contains(path.Base(match[1]), strings.TrimSuffix(clause[1], "_test")) {
-				return match[1]
+			imports = append(imports, match[1])
+		}
+	}
+	// A dependency may end like a folder by chance, so the likeliest name wins.
+	votes, best := map[string]int{}, "project"
+	vote := func(name string) {
+		if votes[name]++; votes[name] > votes[best] {
+			best = name
+		}
+	}
+	for _, imported := range imports {
+		if rootName != "" && strings.Contains(path.Base(imported), rootName) {
+			vote(imported)
+		}
+		for _, folder := range folders {
+			if prefix, ok := strings.CutSuffix(imported, "/"+folder); ok {
+				vote(prefix)
 			}
 		}
 	}
-	return "project"
+	return best
 }
 
 var (

@@ -47,6 +47,8 @@ type goPackage struct {
 	original *checked
 	// importers holds the text of the project's files that import it, once that is asked for.
 	importers []string
+	// aliased lists the imports that patches have added.
+	aliased []string
 }
 
 // A listing is what go list says of a package.
@@ -140,7 +142,7 @@ func (l *loader) load(ctx context.Context, dir string) (*goPackage, error) {
 	if err := l.need(slices.Concat(p.Imports, p.TestImports)...); err != nil {
 		return nil, err
 	}
-	p.typeCheck(p.original, p.original.files, true)
+	p.typeCheck(p.original, p.original.files, everything)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -159,8 +161,17 @@ func (p *goPackage) ignores(change source.Change) bool {
 	return slices.Contains(p.IgnoredGoFiles, path.Base(change.File.Path)) && clause != nil && change.Edits[0].Start >= clause[1]
 }
 
+// An extent is how far a type check goes.
+type extent int
+
+const (
+	declarationsOnly extent = iota
+	toFirstError
+	everything
+)
+
 // check checks the package with new texts for some of its files, or further ones.
-func (p *goPackage) check(texts map[string]string, bodies bool) *checked {
+func (p *goPackage) check(texts map[string]string, extent extent) *checked {
 	result := &checked{}
 	var files []*ast.File
 	for i, name := range p.original.names {
@@ -169,25 +180,35 @@ func (p *goPackage) check(texts map[string]string, bodies bool) *checked {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if path.Dir(name) == p.dir {
-			result.parse(p.fileSet, name, texts[name])
-		}
+		result.parse(p.fileSet, name, texts[name])
 	}
 	defer forget(p.fileSet, result.files...)
-	p.typeCheck(result, append(files, result.files...), bodies)
+	p.typeCheck(result, append(files, result.files...), extent)
 	return result
 }
 
-func (p *goPackage) typeCheck(result *checked, files []*ast.File, bodies bool) {
+func (p *goPackage) typeCheck(result *checked, files []*ast.File, extent extent) {
 	if result.problems != nil {
 		return
 	}
 	p.importing = p.dir
-	config := types.Config{Importer: p.importer, Sizes: sizes, FakeImportC: true, IgnoreFuncBodies: !bodies, Error: result.note}
-	if wanted := "go" + p.Module.GoVersion; version.IsValid(wanted) && version.Compare(wanted, runtime.Version()) <= 0 {
-		config.GoVersion = wanted
+	config := types.Config{Importer: p.importer, Sizes: sizes, FakeImportC: true, IgnoreFuncBodies: extent == declarationsOnly}
+	if p.predates(runtime.Version()) {
+		config.GoVersion = "go" + p.Module.GoVersion
 	}
-	result.pkg, _ = config.Check(p.ImportPath, p.fileSet, files, result.info)
+	if extent == everything {
+		config.Error = result.note
+	}
+	var first error
+	if result.pkg, first = config.Check(p.ImportPath, p.fileSet, files, result.info); extent != everything {
+		result.note(first)
+	}
+}
+
+// predates reports whether the module asks for a language older than the given Go's.
+func (p *goPackage) predates(release string) bool {
+	wanted := "go" + p.Module.GoVersion
+	return version.IsValid(wanted) && version.Compare(version.Lang(wanted), version.Lang(release)) < 0
 }
 
 func patchedTexts(patch source.Patch) map[string]string {

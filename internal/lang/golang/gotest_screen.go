@@ -103,14 +103,15 @@ func (b *projectBatch) route(ctx context.Context, i int) error {
 	case p != nil && p.original.problems != nil:
 		// Unless the compiler agrees, the fault lies with darn's type checker.
 		broken, err := b.isBroken(ctx, p.dir)
-		if !broken || !b.reject(i, p.check(patchedTexts(patch), true)) {
-			b.alone = append(b.alone, i)
+		if broken {
+			return b.leaveAlone(ctx, i)
 		}
+		b.alone = append(b.alone, i)
 		return err
 	}
 	w, err := b.checkUnits(p, patch)
 	if errors.Is(err, errOutsideUnits) {
-		declared := p.check(patchedTexts(patch), false)
+		declared := p.check(patchedTexts(patch), declarationsOnly)
 		if b.reject(i, declared) {
 			return nil
 		}
@@ -118,10 +119,7 @@ func (b *projectBatch) route(ctx context.Context, i int) error {
 			w, err = b.checkUnits(p, inlined)
 		}
 		if err != nil {
-			if !b.reject(i, p.check(patchedTexts(patch), true)) {
-				b.alone = append(b.alone, i)
-			}
-			return nil
+			return b.leaveAlone(ctx, i)
 		}
 	}
 	if err != nil {
@@ -176,6 +174,21 @@ func (b *projectBatch) checkUnits(p *goPackage, patch source.Patch) (w weavable,
 	return w, nil
 }
 
+// checkWhole rejects a trial that does not type-check with all of its package.
+func (b *projectBatch) checkWhole(ctx context.Context, i int) (rejected bool, err error) {
+	patch, p, err := b.compiledPart(ctx, b.trials[i].Patch)
+	return p != nil && b.reject(i, p.check(patchedTexts(patch), toFirstError)), err
+}
+
+// leaveAlone gives a trial a build of its own, if it type-checks.
+func (b *projectBatch) leaveAlone(ctx context.Context, i int) error {
+	rejected, err := b.checkWhole(ctx, i)
+	if !rejected {
+		b.alone = append(b.alone, i)
+	}
+	return err
+}
+
 func (b *projectBatch) reject(i int, c *checked) bool {
 	if c.problems != nil {
 		b.reports[i] = lang.Report{BuildError: lang.Clip(c.messages())}
@@ -217,11 +230,11 @@ func (b *projectBatch) run(ctx context.Context, i, variant int) (err error) {
 	if b.reports[i], err = b.stage.run(ctx, trial, variant); err != nil || variant == 0 || b.reports[i].BuildError != "" || anyFailed(b.reports[i].Results) {
 		return err
 	}
-	// Only the whole package shows an import that is no longer used.
-	patch, p, err := b.compiledPart(ctx, trial.Patch)
-	if (p == nil || !b.reject(i, p.check(patchedTexts(patch), true))) && trial.Checks == nil {
-		b.alone = append(b.alone, i)
+	if trial.Checks == nil {
+		return b.leaveAlone(ctx, i)
 	}
+	// Only the whole package shows, for one, an import that is no longer used.
+	_, err = b.checkWhole(ctx, i)
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/darn/darn/internal/source"
 )
@@ -32,7 +33,7 @@ type unitChecker struct {
 }
 
 func newUnitChecker(p *goPackage) *unitChecker {
-	return &unitChecker{goPackage: p, declarations: p.check(nil, false).pkg, units: map[ast.Node]*unit{}}
+	return &unitChecker{goPackage: p, declarations: p.check(nil, declarationsOnly).pkg, units: map[ast.Node]*unit{}}
 }
 
 // errOutsideUnits says that only a check of the whole package can judge a change.
@@ -41,6 +42,9 @@ var errOutsideUnits = errors.New("the change reaches beyond the code that it is 
 // checkChange returns the edits to weave, and wider ones that copy whole units,
 // or else the type error.
 func (c *unitChecker) checkChange(change source.Change) (narrow, wide []source.Edit, err error) {
+	c.importing = c.dir
+	given := change.Edits
+	change = c.inward(change)
 	var units []*unit
 	inside := map[*unit][]source.Edit{}
 	for _, edit := range change.Edits {
@@ -56,6 +60,9 @@ func (c *unitChecker) checkChange(change source.Change) (narrow, wide []source.E
 	for _, u := range units {
 		text := source.Apply(change.File.Text[:u.End], inside[u])[u.Start:]
 		info, err := c.checkUnit(u, text)
+		if err != nil && u.function && inside[u][0].Start == u.Start+1 && !slices.Contains(given, inside[u][0]) {
+			return nil, nil, errOutsideUnits // It may be the old signature that does not fit.
+		}
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s:%d: %w", change.File.Path, change.File.Line(inside[u][0].Start), err)
 		}
@@ -79,9 +86,17 @@ func (c *unitChecker) checkUnit(u *unit, text string) (*types.Info, error) {
 	if err != nil {
 		return nil, errors.New("syntax error")
 	}
-	info := definitionsInfo()
+	info := rewriteInfo()
 	if problem, failed := errors.AsType[types.Error](types.CheckExpr(c.fileSet, c.declarations, u.scope, literal, info)); failed {
 		return nil, errors.New(problem.Msg)
+	}
+	// CheckExpr knows no language version, and these are what patches bring into old code.
+	if c.predates("go1.21") {
+		for name, object := range info.Uses {
+			if _, builtin := object.(*types.Builtin); builtin && (name.Name == "min" || name.Name == "max") {
+				return nil, errors.New(name.Name + " requires go1.21 or later")
+			}
+		}
 	}
 	return info, nil
 }

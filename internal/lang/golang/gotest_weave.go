@@ -2,6 +2,7 @@ package golang
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"regexp"
@@ -48,7 +49,7 @@ func (b *projectBatch) runWoven(ctx context.Context) error {
 		return b.runBuild(ctx, build)
 	})
 	for _, k := range left.All() {
-		b.alone = append(b.alone, b.weavable[k].trial)
+		err = errors.Join(err, b.leaveAlone(ctx, b.weavable[k].trial))
 	}
 	return err
 }
@@ -73,9 +74,13 @@ func (s *projectScreen) teachWeaver(patch source.Patch) error {
 func (s *projectScreen) checkWoven(files map[string]string) []schemata.Diagnostic {
 	var diagnostics []schemata.Diagnostic
 	for _, p := range s.packagesOf(files) {
-		texts := maps.Clone(files)
-		texts[path.Join(p.dir, selectorFile)] = "package " + p.Name + switches
-		diagnostics = append(diagnostics, p.check(texts, true).diagnostics()...)
+		texts := map[string]string{path.Join(p.dir, selectorFile): "package " + p.Name + switches}
+		for name, text := range files {
+			if p.sources[name] != nil {
+				texts[name] = p.withAliases(name, text)
+			}
+		}
+		diagnostics = append(diagnostics, p.check(texts, everything).diagnostics()...)
 	}
 	return diagnostics
 }
@@ -86,8 +91,9 @@ var compilerMessage = regexp.MustCompile(`(?m)^([^\s:][^:\n]*\.go):(\d+)(?::\d+)
 func (b *projectBatch) runBuild(ctx context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
 	woven := wovenBuild{packages: b.packagesOf(build.Files), variants: map[source.Key]int{}}
 	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
-		file := b.loaded[path.Dir(name)].sources[name]
-		woven.patch = append(woven.patch, file.Edit(source.Edit{End: len(file.Text), New: build.Files[name]})...)
+		p := b.loaded[path.Dir(name)]
+		whole := source.Edit{End: len(p.sources[name].Text), New: p.withAliases(name, build.Files[name])}
+		woven.patch = append(woven.patch, p.sources[name].Edit(whole)...)
 	}
 	for _, v := range build.Variants {
 		trial := b.trials[b.weavable[v.Patch].trial]
