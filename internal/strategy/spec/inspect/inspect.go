@@ -99,9 +99,9 @@ func (x *Index) Imports(file string) (string, error) {
 	trees, err := x.trees(file, "")
 	var lines []string
 	for _, tree := range trees {
-		var calls []string
+		calls := []string{"require"}
 		if tidier, ok := x.subject.Language(tree.File.Path).(lang.Tidier); ok {
-			calls = tidier.Tidying().ImportCalls
+			calls = append(calls, tidier.Tidying().ImportCalls...)
 		}
 		for n := range tree.Root.Walk() {
 			if n.Is(syntax.Import) || n.Is(syntax.Call) && slices.Contains(calls, tree.Callee(n)) {
