@@ -66,9 +66,9 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	// The error is in the result too.
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()
-	if c.remember {
+	if c.remember && len(result.Patches) > 0 {
 		if err := c.models.pool.remember(cmd.Context(), s, result, options.Events); err != nil {
-			options.Events.Note("the fix did not join the pool: %s", advice.Full(err))
+			options.Events.Note("the patch did not join the pool: %s", advice.Full(err))
 		}
 	}
 	return c.conclude(cmd, s.Root, result, options.Events)

@@ -13,10 +13,9 @@ import (
 
 // remember adds a repair to the pool. Its text will be sent to models, so keys are taken out.
 func (f poolFlag) remember(ctx context.Context, s *subject.Subject, result *repair.Result, events event.Sink) error {
-	example, ok := learn.FromRepair(s, result)
-	if !ok {
-		events.Note("nothing joins the pool, since only a fix that is rated above low does")
-		return nil
+	example, err := learn.FromRepair(s, result)
+	if err != nil {
+		return err
 	}
 	for _, text := range []*string{&example.Buggy, &example.Fixed, &example.Failure, &example.Explanation} {
 		*text = model.Redact(*text, model.SecretsIn(os.Environ()))

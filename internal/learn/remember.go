@@ -2,8 +2,8 @@ package learn
 
 import (
 	"cmp"
+	"errors"
 
-	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/pool"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/strategy"
@@ -13,37 +13,21 @@ import (
 
 // FromRepair returns the example that a user's own repair gives: with the
 // model's reasoning where there is some, and else with the cause or the edit.
-// It reports false unless the repair is complete and rated above low.
-func FromRepair(s *subject.Subject, result *repair.Result) (pool.Example, bool) {
+func FromRepair(s *subject.Subject, result *repair.Result) (pool.Example, error) {
 	if result.Status != repair.Fixed || result.Confidence.Below(repair.Medium) {
-		return pool.Example{}, false
+		return pool.Example{}, errors.New("only a fix that is rated above low is kept")
 	}
 	patch := result.Patches[0]
-	problem := &strategy.Problem{Subject: s, Baseline: result.Baseline, Ranking: result.Ranking}
-	file := patch.Edits[0].File
-	line := file.Line(patch.Edits[0].Edits[0].Start)
-	place := locate.Function{Path: file.Path, FirstLine: line}
-	for _, f := range result.Ranking.Functions {
-		if f.Path == file.Path && f.Name != "" && f.FirstLine <= line && line <= f.LastLine {
-			place = f
-			break
-		}
-	}
-	suspect, err := dialog.SuspectOf(problem, place)
-	if err != nil {
-		return pool.Example{}, false
-	}
+	e := pool.Pair(patch.Edits)
 	detail := func(name string) string { text, _ := patch.Details[name].(string); return text }
-	e := pool.Example{
-		Kind: pool.Cause, Language: suspect.Language.Name(), Failure: dialog.Failures(problem), Verified: true,
-		Explanation: cmp.Or(detail("reasoning"), detail("root_cause"), patch.Explanation),
-	}
+	e.Kind, e.Verified = pool.Cause, true
+	e.Failure = dialog.Failures(&strategy.Problem{Subject: s, Baseline: result.Baseline})
+	e.Explanation = cmp.Or(detail("reasoning"), detail("root_cause"), patch.Explanation)
 	if detail("reasoning") != "" {
 		e.Kind = pool.Reasoning
 	}
 	if e.Explanation != patch.Explanation && result.Usage != nil {
 		e.Model = result.Usage.Model
 	}
-	e.Buggy, e.Fixed = suspect.Change(patch.Edits)
-	return e, true
+	return e, e.CheckPair()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/dialog"
 	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/verify"
 )
@@ -27,8 +28,10 @@ const (
 
 // cooperation is what the rungs of Auto have left for each other.
 type cooperation struct {
-	hints []verify.Verdict
-	seeds []source.Key
+	hints  []verify.Verdict
+	seeds  []source.Key
+	values string
+	probed bool
 }
 
 func (r *run) climbsAll() bool { return cmp.Or(r.options.Strategy, Auto) == Auto }
@@ -48,8 +51,15 @@ func (r *run) keepHint(rung string, verdict verify.Verdict) {
 }
 
 // briefed returns the problem with what the rungs before have found out.
-func (r *run) briefed() *strategy.Problem {
+// Only one goroutine, that of the paid rungs, may call it.
+func (r *run) briefed(ctx context.Context, lab strategy.Lab) *strategy.Problem {
+	if !r.shared.probed {
+		// The values are a help that a rung can do without.
+		r.shared.values, _ = dialog.SuspectValues(ctx, lab)
+		r.shared.probed = true
+	}
 	problem := *r.problem
+	problem.Known.Values = r.shared.values
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, hint := range r.shared.hints {

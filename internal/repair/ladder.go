@@ -163,7 +163,7 @@ func (r *run) runShare(ctx context.Context, rung Rung, sharers int) error {
 	}
 	own := &lab{run: r, rung: rung.Name}
 	if r.climbsAll() {
-		return r.runRung(ctx, rung, modelLab{own, r.briefed()})
+		return r.runRung(ctx, rung, modelLab{own, r.briefed(ctx, own)})
 	}
 	return r.runRung(ctx, rung, own)
 }

@@ -1,17 +1,69 @@
 package dialog
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/darn/darn/internal/model/prompt"
 	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/syntax"
 )
+
+// Each line that is probed costs a cold run of one test.
+const probedLines, probedVariables = 2, 5
+
+// SuspectValues describes the variables that the likeliest lines read in a failing run.
+func SuspectValues(ctx context.Context, lab strategy.Lab) (string, error) {
+	problem := lab.Problem()
+	var parts []string
+	probed := 0
+	for _, line := range problem.Ranking.Lines {
+		tree, err := problem.Subject.Tree(line.Path)
+		if probed == probedLines || line.Score == 0 || err != nil {
+			break
+		}
+		names := readAt(tree, line.Line)
+		if names == nil {
+			continue
+		}
+		probed++
+		text, seen, err := Probe{Path: line.Path, Line: line.Line, Expressions: names}.run(ctx, lab)
+		if err != nil {
+			return "", err
+		}
+		if seen {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n\n"), nil
+}
+
+// readAt names the variables from before it that a statement reads on its first line.
+func readAt(tree *syntax.Tree, line int) (names []string) {
+	statement := statementAt(tree, line)
+	if statement == nil || tree.File.Line(statement.Start) != line {
+		return nil
+	}
+	visible := tree.Visible(statement)
+	for n := range statement.Walk() {
+		if !tree.IsReference(n) || tree.File.Line(n.Start) != line || !slices.Contains(visible, tree.Resolve(n)) {
+			continue
+		}
+		// What is only assigned to may have no value yet.
+		assigned := n.Parent.Is(syntax.Assignment) && n.Parent.Items()[0] == n && tree.Text(n.Parent.Operator()) == "="
+		if name := tree.Text(n); !assigned && !slices.Contains(names, name) && len(names) < probedVariables {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // known describes what other strategies have found out, in paragraphs.
 func known(k strategy.Known) (parts []string) {
 	if k.Values != "" {
-		parts = append(parts, "Values at the likeliest lines, in a failing run:\n"+prompt.Fence("", k.Values))
+		parts = append(parts, k.Values)
 	}
 	if len(k.NearMisses) > 0 {
 		text := "A blind search found small edits that help but are no fix. They may point to the fault, or be luck:"

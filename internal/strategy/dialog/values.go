@@ -29,41 +29,46 @@ type Probe struct {
 // Values runs a failing test on the unpatched code and describes what the probe
 // saw, or why it saw nothing.
 func Values(ctx context.Context, lab strategy.Lab, probe Probe) (string, error) {
+	text, _, err := probe.run(ctx, lab)
+	return text, err
+}
+
+func (probe Probe) run(ctx context.Context, lab strategy.Lab) (text string, seen bool, err error) {
 	problem := lab.Problem()
 	s := problem.Subject
 	logger, ok := s.Language(probe.Path).(lang.ValueLogger)
 	if !ok || !slices.Contains(s.Sources, probe.Path) {
-		return "Values can be read only in source files that are no tests.", nil
+		return "Values can be read only in source files that are no tests.", false, nil
 	}
 	if len(problem.Baseline.Failing) == 0 {
-		return "The code does not build, so nothing runs.", nil
+		return "The code does not build, so nothing runs.", false, nil
 	}
 	if probe.Test == "" {
 		probe.Test = easiestFirst(problem.Baseline.Failing, nil)[0].ID
 	}
 	tree, err := s.Tree(probe.Path)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	statement := statementAt(tree, probe.Line)
 	if statement == nil {
-		return fmt.Sprintf("No statement runs at line %d of %s.", probe.Line, probe.Path), nil
+		return fmt.Sprintf("No statement runs at line %d of %s.", probe.Line, probe.Path), false, nil
 	}
 	patch := logging(tree, statement, logger.ValueLog(), probe.Expressions)
 	report, err := lab.Observe(ctx, verify.Experiment{Patch: patch, Tests: []string{probe.Test}, LogsValues: true})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	line := tree.File.Line(statement.Start)
 	place := fmt.Sprintf("line %d (%s)", line, cut(strings.TrimSpace(Show(tree.File, tree.File.LineSpan(line))), 0, longestLine))
 	visits := visitsIn(report.ValueLog, probe.Expressions)
 	switch {
 	case len(visits) == 0 && report.BuildError != "":
-		return "The code does not build with those expressions:\n" + quote(s, report.BuildError), nil
+		return "The code does not build with those expressions:\n" + quote(s, report.BuildError), false, nil
 	case len(visits) == 0 && report.Opaque:
-		return fmt.Sprintf("Either %s is never reached, or the code does not build with those expressions:\n%s", place, quote(s, report.Output)), nil
+		return fmt.Sprintf("Either %s is never reached, or the code does not build with those expressions:\n%s", place, quote(s, report.Output)), false, nil
 	case len(visits) == 0:
-		return fmt.Sprintf("Test %s never reaches %s.", probe.Test, place), nil
+		return fmt.Sprintf("Test %s never reaches %s.", probe.Test, place), false, nil
 	}
 	hangs := slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
 	switch left := len(visits) - firstVisits - lastVisits; {
@@ -73,7 +78,7 @@ func Values(ctx context.Context, lab strategy.Lab, probe Probe) (string, error) 
 	case left > 0:
 		visits = slices.Replace(visits, firstVisits, firstVisits+left, fmt.Sprintf("[%d more times]", left))
 	}
-	return fmt.Sprintf("In test %s, each time just before %s:\n%s", probe.Test, place, strings.Join(visits, "\n")), nil
+	return fmt.Sprintf("In test %s, each time just before %s:\n%s", probe.Test, place, strings.Join(visits, "\n")), true, nil
 }
 
 // statementAt returns the first statement that starts on a line, or else the innermost around it.
