@@ -83,6 +83,7 @@ var (
 	tooLong       = regexp.MustCompile(`context[ _](length|size|window|limit)|(prompt|input) (\(.*\) )?is too (long|large)|request[ _]too[ _]large|too many tokens`)
 	noTools       = regexp.MustCompile(`not support (tool|function)|tools? (param|choice) requires|tools.{0,40}not supported|unsupported param(eter)?: '?tools`)
 	replyLimit    = regexp.MustCompile(`max_(completion_)?tokens.{0,60}(too large|maximum allowed|at most|less than|valid range)`)
+	garbled       = regexp.MustCompile(`failed to parse (input at|tool call)|error parsing tool call`)
 	filtered      = regexp.MustCompile(`content[ _](filter|policy|management)|invalid_prompt`)
 )
 
@@ -111,6 +112,9 @@ func (t transport) classify(resp *http.Response, body []byte) *model.Error {
 		e.Fault = model.TooLong
 	case rejected && noTools.MatchString(text):
 		e.Fault = model.NoTools
+	case rejected && garbled.MatchString(text):
+		// The server could not read what its own model wrote.
+		e.Fault = model.Unusable
 	case invalid && strings.Contains(text, "temperature"):
 		e.Fault = model.NoTemperature
 	case invalid && filtered.MatchString(text):

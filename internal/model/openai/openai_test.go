@@ -141,6 +141,7 @@ func TestSomeErrorsCostOneAttemptAndAreCharged(t *testing.T) {
 		"llama.cpp":  {failure(400, "", "request (9000 tokens) exceeds the available context size (4096 tokens)"), model.TooLong, 0},
 		"batch":      {failure(500, "", "input (1202 tokens) is too large to process"), model.TooLong, 0},
 		"tools":      {failure(500, "", "tools param requires --jinja flag"), model.NoTools, 0},
+		"garbled":    {failure(500, "", "Failed to parse input at pos 12: <tool_call>{"), model.Unusable, 0},
 		"no choices": {modeltest.Response{Body: `{"choices":[],` + usage + `}`}, model.Unusable, 1100},
 		"null":       {modeltest.Response{Body: `{"choices":[{"message":{"content":null},"finish_reason":"length"}],` + usage + `}`}, model.Unusable, 1100},
 		"refusal":    {modeltest.Response{Body: `{"choices":[{"message":{"refusal":"No."}}],` + usage + `}`}, model.Unusable, 1100},
