@@ -9,14 +9,14 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// A batch is the candidates that one worker screens in one call.
+// A batch is the candidates whose tests are planned together.
 type batch struct {
 	candidates []*candidate
 	depth      Depth
 	// patient batches run under the long budgets of overtime.
 	patient bool
 	epoch   int
-	done    chan error
+	pieces  []*piece
 }
 
 type candidate struct {
@@ -28,7 +28,8 @@ type candidate struct {
 func (v *Verifier) newBatch(patches []source.Patch, depth Depth, patient bool) *batch {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	b := &batch{depth: depth, patient: patient, epoch: v.suite.epoch, done: make(chan error, 1)}
+	b := &batch{depth: depth, patient: patient, epoch: v.suite.epoch}
+	v.batched += len(patches)
 	order := v.suite.order()
 	for _, patch := range patches {
 		c := &candidate{verdict: Verdict{Patch: patch}}
@@ -57,9 +58,10 @@ var (
 // maxSecondTries bounds, for each batch, the time-outs that are tried again at once.
 const maxSecondTries = 2
 
-// screen gives each candidate of b its verdict.
-func (v *Verifier) screen(ctx context.Context, w *worker, b *batch) error {
-	pending := slices.DeleteFunc(slices.Clone(b.candidates), func(c *candidate) bool { return c.verdict.Kind != "" })
+// screen gives each candidate of p its verdict.
+func (v *Verifier) screen(ctx context.Context, w *worker, p *piece) error {
+	b := p.batch
+	pending := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool { return c.verdict.Kind != "" })
 	by := noStretch
 	if b.patient {
 		by = overtimeStretch
@@ -70,11 +72,11 @@ func (v *Verifier) screen(ctx context.Context, w *worker, b *batch) error {
 	var promising []*candidate
 	for _, c := range pending {
 		fixed := len(c.verdict.Fixed)
-		if c.verdict.Kind == TimesOut && fixed > 0 && 2*fixed >= c.plan.targets && len(promising) < maxSecondTries && !b.patient {
+		if c.verdict.Kind == TimesOut && fixed > 0 && 2*fixed >= c.plan.targets && !b.patient {
 			promising = append(promising, c)
 		}
 	}
-	if err := v.trial(ctx, w, promising, b.depth, secondTry); err != nil {
+	if err := v.trial(ctx, w, p.secondTries(ctx, promising), b.depth, secondTry); err != nil {
 		return err
 	}
 	if v.subject.Program != nil {

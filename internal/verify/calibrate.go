@@ -49,6 +49,7 @@ func (v *Verifier) calibrateWarm(ctx context.Context) error {
 	if len(tests) == 0 {
 		tests = order[:1]
 	}
+	tests = v.affordable(tests)
 	targets := slices.DeleteFunc(slices.Clone(tests), func(t *test) bool { return t.role != target })
 	// The first run of a test pays for loading and compiling, so the targets,
 	// which every candidate runs, are timed again.
@@ -71,6 +72,25 @@ func (v *Verifier) calibrateWarm(ctx context.Context) error {
 	return nil
 }
 
+// longSuite is the time past which running all tests again would delay the first candidate too much.
+const longSuite = 5 * time.Second
+
+// affordable leaves out a long suite's guards, except those in a target's file.
+// Few candidates reach the others, and each is vetted when it first rejects one.
+func (v *Verifier) affordable(tests []*test) []*test {
+	if v.subject.Program != nil || v.suite.ordered || v.baseline.Duration < longSuite {
+		return tests
+	}
+	near := map[string]bool{}
+	for _, t := range v.suite.having(target) {
+		near[t.file] = true
+	}
+	for _, t := range tests {
+		t.uncalibrated = !near[t.file]
+	}
+	return slices.DeleteFunc(tests, func(t *test) bool { return t.uncalibrated })
+}
+
 // repeats is how often tests can be run again for a small cost.
 func repeats(tests []*test) int {
 	const most, affordable = 8, 200 * time.Millisecond
@@ -87,7 +107,7 @@ func (v *Verifier) controls(runs [][]*test) []lang.Trial {
 	for _, tests := range runs {
 		trial := lang.Trial{Thorough: true, Checks: []lang.Check{}}
 		for _, t := range tests {
-			budget := max(time.Second, budgetFactor*t.cold)
+			budget := max(firstRunFloor, budgetFactor*t.cold)
 			if t.hung {
 				budget = warmFloor
 			}

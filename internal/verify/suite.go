@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -25,22 +26,34 @@ const (
 	budgetFactor = 5
 	warmFloor    = 20 * time.Millisecond
 	coldFloor    = 500 * time.Millisecond
+	// firstRunFloor allows for loading and compiling.
+	firstRunFloor = time.Second
 )
 
 // A test is what screening knows about one test.
 type test struct {
-	index int
-	id    string
-	role  role
+	index    int
+	id, file string
+	role     role
 	// hung says that it timed out at baseline, so its times say nothing.
 	hung       bool
 	cold, warm time.Duration
-	inputSize  int
+	// uncalibrated says that its time on the screen is unknown.
+	uncalibrated bool
+	inputSize    int
 	// untrusted says that the screen does not reproduce it, so only confirmation runs it.
 	untrusted bool
 	// vetted says that it was run on its own; steady, that cold reruns did not find it flaky.
 	vetted, steady bool
 	runs, kills    int
+}
+
+// cost is about what one run takes on the screen.
+func (t *test) cost() time.Duration {
+	if t.hung {
+		return warmFloor
+	}
+	return t.warm
 }
 
 // A suite plans which tests to run on a candidate, and in which order.
@@ -82,7 +95,7 @@ func newSuite(b *Baseline, s *subject.Subject) *suite {
 }
 
 func (su *suite) add(r lang.Result) *test {
-	t := &test{index: len(su.tests), id: r.ID, cold: r.Duration, warm: r.Duration, hung: r.Outcome == lang.Timeout, inputSize: len(r.Input)}
+	t := &test{index: len(su.tests), id: r.ID, file: r.File, cold: r.Duration, warm: r.Duration, hung: r.Outcome == lang.Timeout, inputSize: len(r.Input)}
 	switch {
 	case r.Outcome == lang.Skip:
 		t.role = skipped
@@ -99,23 +112,40 @@ func (su *suite) having(roles ...role) []*test {
 }
 
 // order puts the targets first, and within each role the tests that have killed
-// the largest share of their candidates. It uses no clock, so that the order is
-// the same on every run.
+// the largest share of their candidates for the time that they take.
 func (su *suite) order() []*test {
 	tests := slices.DeleteFunc(su.having(target, guard), func(t *test) bool { return t.untrusted })
 	if su.ordered {
 		return tests
 	}
-	rate := func(t *test) float64 {
-		if t.hung {
-			return float64(t.kills) / float64(t.runs+2)
+	rates := make([]float64, len(su.tests))
+	for i, cost := range costClasses(tests) {
+		t := tests[i]
+		if rates[t.index] = float64(t.kills+1) / float64(t.runs+2) / cost; t.hung {
+			rates[t.index] = float64(t.kills) / float64(t.runs+2)
 		}
-		return float64(t.kills+1) / float64(t.runs+2)
 	}
 	slices.SortStableFunc(tests, func(a, b *test) int {
-		return cmp.Or(cmp.Compare(b.role, a.role), cmp.Compare(rate(b), rate(a)), cmp.Compare(a.inputSize, b.inputSize))
+		return cmp.Or(cmp.Compare(b.role, a.role), cmp.Compare(rates[b.index], rates[a.index]), cmp.Compare(a.inputSize, b.inputSize))
 	})
 	return tests
+}
+
+// costClasses gives each test's time as 1, 10, 100... times that of the
+// quickest, or of negligible. They are so coarse, and take the lesser of two
+// measurements, so that noise leaves the order the same from run to run.
+func costClasses(tests []*test) []float64 {
+	const negligible = 2 * time.Millisecond
+	took := func(t *test) time.Duration { return max(negligible, min(t.cold, t.warm)) }
+	quickest := time.Duration(math.MaxInt64)
+	for _, t := range tests {
+		quickest = min(quickest, took(t))
+	}
+	classes := make([]float64, len(tests))
+	for i, t := range tests {
+		classes[i] = math.Pow(10, math.Floor(math.Log10(float64(took(t))/float64(quickest))))
+	}
+	return classes
 }
 
 // learn counts a report towards the order. A time-out is too dear to count as a kill.
@@ -188,6 +218,9 @@ func (su *suite) budgets(warm bool, fixed time.Duration) []time.Duration {
 		if budgets[i] = max(floor, budgetFactor*expected); fixed > 0 {
 			// A cold test's time is mostly start-up, which varies by more than fixed.
 			budgets[i] = fixed + 2*expected
+		}
+		if warm && t.uncalibrated {
+			budgets[i] = max(budgets[i], firstRunFloor)
 		}
 	}
 	return budgets

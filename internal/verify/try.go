@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -41,15 +40,17 @@ func (v *Verifier) stream(ctx context.Context, patches iter.Seq[source.Patch], d
 		go p.dispatch(ctx)
 
 		var window []*batch
-		exhausted := false
-		for made, consumed := 0, 0; ; consumed++ {
-			for !exhausted && len(window) < min(firstWindow+consumed, maxWindow) && ctx.Err() == nil {
-				size := v.batchSize(made, patient)
-				b := v.newBatch(take(next, size), depth, patient)
-				if exhausted = len(b.candidates) < size; len(b.candidates) > 0 {
-					window, made = append(window, b), made+1
-					p.queue <- b
+		upcoming, more := next()
+		for pieces, consumed := 0, 0; ; consumed++ {
+			for more && len(window) < min(firstWindow+consumed, maxWindow) && ctx.Err() == nil {
+				var patches []source.Patch
+				for size := v.batchSize(patient); more && len(patches) < size; upcoming, more = next() {
+					patches = append(patches, upcoming)
 				}
+				b := v.newBatch(patches, depth, patient)
+				b.cut(v.pieceSize(b, pieces, !more))
+				window, pieces = append(window, b), pieces+len(b.pieces)
+				p.queue <- b
 			}
 			if len(window) == 0 || !p.deliver(ctx, window[0], yield) {
 				return
@@ -59,79 +60,73 @@ func (v *Verifier) stream(ctx context.Context, patches iter.Seq[source.Patch], d
 	}
 }
 
-func take(next func() (source.Patch, bool), n int) []source.Patch {
-	var patches []source.Patch
-	for len(patches) < n {
-		patch, ok := next()
-		if !ok {
-			break
-		}
-		patches = append(patches, patch)
-	}
-	return patches
-}
-
-// batchSize starts small, because the likeliest candidates come first.
-func (v *Verifier) batchSize(made int, patient bool) int {
-	if !v.workers.warm() {
-		return 1
-	}
-	if patient {
-		return maxOvertime / 2
-	}
-	full := v.subject.Runner.(lang.Warmer).BatchSize()
-	return max(1, full>>max(0, 2-made/2))
-}
-
-// A pipeline hands one stream's batches to the workers in order.
+// A pipeline hands the pieces of one stream's batches to the workers in order.
 type pipeline struct {
 	v     *Verifier
 	queue chan *batch
-	// hold keeps new batches off the cores while the consumer confirms a pass.
+	// hold keeps new pieces off the cores while the consumer confirms a pass.
 	hold sync.Mutex
 }
 
 func (p *pipeline) dispatch(ctx context.Context) {
-	workers := p.v.workers
 	for {
-		var b *batch
 		select {
-		case b = <-p.queue:
+		case b := <-p.queue:
+			for _, next := range b.pieces {
+				if !p.start(ctx, next) {
+					return
+				}
+			}
 		case <-ctx.Done():
 			return
-		}
-		for started := false; !started; {
-			w, err := workers.acquire(ctx)
-			if err != nil {
-				return
-			}
-			if started = p.hold.TryLock(); !started {
-				workers.release(w)
-				p.hold.Lock()
-			} else {
-				workers.busy.Go(func() {
-					defer workers.release(w)
-					b.done <- p.v.screen(ctx, w, b)
-				})
-			}
-			p.hold.Unlock()
 		}
 	}
 }
 
-// deliver waits for a batch and yields its verdicts. It reports whether to go on.
-func (p *pipeline) deliver(ctx context.Context, b *batch, yield func(Verdict) bool) bool {
-	v := p.v
-	select {
-	case err := <-b.done:
+// start waits until a worker may take a piece, and reports whether one did.
+func (p *pipeline) start(ctx context.Context, next *piece) bool {
+	workers := p.v.workers
+	for started := false; !started; {
+		w, err := workers.acquire(ctx)
 		if err != nil {
-			v.fail(ctx, err)
 			return false
 		}
-	case <-ctx.Done():
-		return false
+		if started = p.hold.TryLock(); !started {
+			workers.release(w)
+			p.hold.Lock()
+		} else {
+			workers.busy.Go(func() {
+				defer workers.release(w)
+				next.done <- p.v.screen(ctx, w, next)
+			})
+		}
+		p.hold.Unlock()
 	}
-	for _, c := range b.candidates {
+	return true
+}
+
+// deliver waits for each piece of a batch and yields its verdicts. It reports whether to go on.
+func (p *pipeline) deliver(ctx context.Context, b *batch, yield func(Verdict) bool) bool {
+	for _, next := range b.pieces {
+		select {
+		case err := <-next.done:
+			if err != nil {
+				p.v.fail(ctx, err)
+				return false
+			}
+		case <-ctx.Done():
+			return false
+		}
+		if !p.yieldAll(ctx, next, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *pipeline) yieldAll(ctx context.Context, done *piece, yield func(Verdict) bool) bool {
+	v, b := p.v, done.batch
+	for _, c := range done.candidates {
 		stale := v.consume(c, b)
 		verdict := c.verdict
 		if verdict.Kind != Passes {

@@ -56,8 +56,10 @@ type Verifier struct {
 	turn     sync.Mutex
 
 	// mu guards all below.
-	mu       sync.Mutex
-	suite    *suite
+	mu    sync.Mutex
+	suite *suite
+	// batched counts the candidates so far.
+	batched  int
 	overtime []Verdict
 	err      error
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
@@ -21,12 +23,13 @@ import (
 type scripted struct {
 	tests []string
 	// outcome returns "" for a test that does not run. Before lists those that ran before it.
-	outcome func(text, id string, before []string, warm bool) lang.Outcome
-	warmErr error
+	outcome   func(text, id string, before []string, warm bool) lang.Outcome
+	warmErr   error
+	batchSize int
 }
 
 func (s scripted) Command() string { return "scripted" }
-func (s scripted) BatchSize() int  { return 8 }
+func (s scripted) BatchSize() int  { return max(8, s.batchSize) }
 func (s scripted) Close() error    { return nil }
 
 func (s scripted) run(text string, tests []string, warm, failFast bool) (report lang.Report) {
@@ -243,5 +246,70 @@ func TestFocusStillGuardsTheOtherTests(t *testing.T) {
 	}
 	if got := confirm(t, v, patch("fix")); got.Kind != Passes || !slices.Equal(got.Ignored, []string{"also red"}) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestDearTestsMustKillMoreToComeFirst(t *testing.T) {
+	su := &suite{byID: map[string]*test{}}
+	add := func(id string, took time.Duration, kills int) {
+		added := su.add(lang.Result{ID: id, Outcome: lang.Pass, Duration: took})
+		added.runs, added.kills = 100, kills
+	}
+	add("dear", 400*time.Millisecond, 100)
+	add("quickest", time.Microsecond, 10)
+	add("quick", 15*time.Millisecond, 20)
+	var order []string
+	for _, t := range su.order() {
+		order = append(order, t.id)
+	}
+	if want := []string{"quick", "quickest", "dear"}; !slices.Equal(order, want) {
+		t.Errorf("got %v, want %v", order, want)
+	}
+}
+
+func TestCuttingBatchesChangesNoSecondTry(t *testing.T) {
+	var runs []string
+	for _, jobs := range []int{1, 2, 5} {
+		var mu sync.Mutex
+		tried := map[string]bool{}
+		// Every seventh candidate passes only on a second try.
+		v, patch := start(t, scripted{tests: []string{"a", "b"}, batchSize: 256, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
+			mu.Lock()
+			defer mu.Unlock()
+			if text == "bug\n" || len(text)%7 != 0 {
+				return lang.Fail
+			}
+			if id == "b" && !tried[text] {
+				tried[text] = true
+				return lang.Timeout
+			}
+			return lang.Pass
+		}}, Options{Jobs: jobs})
+		var patches []source.Patch
+		for i := range 256 {
+			patches = append(patches, patch(strings.Repeat("x", i+1)))
+		}
+		var passed []int
+		for verdict := range v.Try(t.Context(), slices.Values(patches), Quick) {
+			if verdict.Kind == Passes {
+				passed = append(passed, len(verdict.Patch[0].Text()))
+			}
+		}
+		runs = append(runs, fmt.Sprint(passed))
+	}
+	if want := "[7 14 70 77 133 140]"; len(slices.Compact(runs)) != 1 || runs[0] != want {
+		t.Errorf("got %q, want %s from each", runs, want)
+	}
+}
+
+func TestALongSuiteIsCalibratedOnlyNearItsFailures(t *testing.T) {
+	results := []lang.Result{{ID: "red", File: "a", Outcome: lang.Fail}, {ID: "near", File: "a", Outcome: lang.Pass}, {ID: "far", File: "b", Outcome: lang.Pass}}
+	v := &Verifier{subject: &subject.Subject{}, baseline: &Baseline{Report: lang.Report{Results: results}, Failing: results[:1], Duration: time.Minute}}
+	v.suite = newSuite(v.baseline, v.subject)
+	if got := v.affordable(v.suite.order()); len(got) != 2 || got[1].id != "near" {
+		t.Errorf("got %v", got)
+	}
+	if got, want := v.suite.budgets(true, 0), []time.Duration{warmFloor, warmFloor, firstRunFloor}; !slices.Equal(got, want) {
+		t.Errorf("the budgets are %v, want %v", got, want)
 	}
 }

@@ -9,7 +9,7 @@
 // The modes are:
 //
 //	ratio    warm against cold, builds and start-up included, and their agreement
-//	workers  two workers against one
+//	workers  two workers against one, also with that one pinned to one core
 //	memory   resident memory over a long run
 //	setup    the cost of setting up a program ten times as long
 package main
@@ -107,9 +107,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if o.cpu || o.mode == "memory" {
+	if o.cpu || o.mode == "memory" || o.mode == "workers" {
 		if _, err := os.Stat("/proc/self/stat"); err != nil {
-			return errors.New("--cpu and --mode memory need Linux's /proc")
+			return errors.New("--cpu and the modes memory and workers need Linux's /proc")
 		}
 	}
 	m := modes[o.mode]

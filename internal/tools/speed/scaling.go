@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,33 +17,8 @@ import (
 	"github.com/darn/darn/internal/verify"
 )
 
-var workersColumns = []column{
-	{"run", "%.0f", "candidates that ran; they are repeated where there are too few"},
-	{"one/s", "%.0f", "candidates a second on one worker, set-up included"},
-	{"two/s", "%.0f", "the same on two"},
-	{"gain", "%.2f", "two/s over one/s"},
-}
-
-func measureWorkers(ctx context.Context, t *trial) (row, error) {
-	var runs []timing
-	for _, jobs := range []int{1, 2} {
-		s, err := t.open(ctx, jobs, false)
-		if err != nil {
-			return row{}, err
-		}
-		run, err := s.screen(ctx, repeated(s.propose(t.candidates), t.candidates), ignore)
-		s.Close()
-		if err != nil {
-			return row{}, err
-		}
-		runs = append(runs, run)
-	}
-	one, two := runs[0].rate(), runs[1].rate()
-	return row{values: []float64{float64(runs[0].ran), one, two, two / one}}, nil
-}
-
 var memoryColumns = []column{
-	{"run", "%.0f", "candidates that ran, on two workers; they are repeated where there are too few"},
+	{"run", "%.0f", "candidates that ran, on two workers; the quick ones are repeated"},
 	{"early MB", "%.0f", "resident memory of this process and all helpers: the median over the second tenth of the run"},
 	{"late MB", "%.0f", "the same over the last tenth"},
 	{"growth", "%.2f", "late over early"},
@@ -50,7 +26,7 @@ var memoryColumns = []column{
 }
 
 // distinctCandidates bounds the patches that the memory mode itself holds.
-const distinctCandidates = 5000
+const distinctCandidates = 2048
 
 func measureMemory(ctx context.Context, t *trial) (row, error) {
 	const samples, tenth = 100, 10
@@ -62,20 +38,30 @@ func measureMemory(ctx context.Context, t *trial) (row, error) {
 		return row{}, err
 	}
 	defer s.Close()
+	// After one pass, only the candidates that end at their first test are repeated. The
+	// others would take most of the time, and hide a leak by restarting their helper.
+	var quick []source.Patch
+	if _, err := s.screen(ctx, slices.Values(s.propose(min(distinctCandidates, t.candidates))), func(v verify.Verdict) {
+		if v.Kind == verify.Unbuildable || v.Kind == verify.Fails && len(v.Fixed) == 0 {
+			quick = append(quick, v.Patch)
+		}
+	}); err != nil {
+		return row{}, err
+	}
 	var resident []float64
 	var own float64
 	seen := 0
-	run, err := s.screen(ctx, repeated(s.propose(distinctCandidates), t.candidates), func(verify.Verdict) {
+	for range s.Try(ctx, repeated(quick, t.candidates), verify.Quick) {
 		if seen++; seen*samples/t.candidates > len(resident) {
 			now := treeUsage()
 			resident, own = append(resident, now.megabytes), max(own, now.ownMegabytes)
 		}
-	})
-	if err != nil {
-		return row{}, err
+	}
+	if len(resident) < samples {
+		return row{}, cmp.Or(s.Err(), ctx.Err(), errors.New("no candidate ends at its first test"))
 	}
 	early, late := median(resident[tenth:2*tenth]), median(resident[samples-tenth:])
-	return row{values: []float64{float64(run.ran), early, late, late / early, own}}, nil
+	return row{values: []float64{float64(seen), early, late, late / early, own}}, nil
 }
 
 var setupColumns = []column{

@@ -24,7 +24,7 @@ func TestEveryModeMeasuresAProgram(t *testing.T) {
 		column   int
 		min, max float64
 	}{"ratio": {5, 100, 100}, "workers": {0, 100, 100}, "memory": {0, 100, 100}, "setup": {1, 10, 14}} {
-		if mode == "memory" && runtime.GOOS != "linux" {
+		if runtime.GOOS != "linux" && (mode == "memory" || mode == "workers") || mode == "workers" && runtime.NumCPU() < 2 {
 			continue
 		}
 		var out strings.Builder
