@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/locate"
@@ -59,11 +57,8 @@ func (c *locateCommand) locate(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	found := located{result.Failing, result.Flaky, result.BuildError, []locate.Function{}, []locate.Line{}, result.Notes}
-	if r := result.Ranking; r != nil {
-		found.Functions = slices.DeleteFunc(r.Functions[:min(len(r.Functions), c.top)], func(f locate.Function) bool { return f.Score == 0 })
-		found.Lines = slices.DeleteFunc(r.Lines[:min(len(r.Lines), c.top)], func(l locate.Line) bool { return l.Score == 0 })
-	}
+	functions, lines := result.Ranking.Top(c.top)
+	found := located{result.Failing, result.Flaky, result.BuildError, functions, lines, result.Notes}
 	out := render.NewTerminal(cmd.OutOrStdout())
 	switch {
 	case c.json:

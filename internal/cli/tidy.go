@@ -132,6 +132,10 @@ func (c *tidyCommand) clean(cmd *cobra.Command, path string) (*source.File, tidy
 		defer opened.Close()
 		input, options.Folder = opened, filepath.Dir(path)
 	}
+	return c.cleanText(path, input, options)
+}
+
+func (c *tidyCommand) cleanText(path string, input io.Reader, options tidy.Options) (*source.File, tidy.Result, error) {
 	data, err := io.ReadAll(io.LimitReader(input, syntax.MaxBytes+1))
 	file := source.NewFile(path, string(data))
 	switch {

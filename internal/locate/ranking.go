@@ -1,6 +1,8 @@
 // Package locate ranks the places where a fault may be.
 package locate
 
+import "slices"
+
 // A Ranking orders the search. It never cuts it off, unless the user said
 // where the fault is.
 type Ranking struct {
@@ -14,6 +16,16 @@ type Ranking struct {
 	Files []string `json:"files"`
 	// Given says that the user gave the location, and the ranking holds nothing else.
 	Given bool `json:"given,omitempty"`
+}
+
+// Top returns the first n functions and lines that have any score. A nil Ranking
+// has none. Neither list is nil, so that its JSON has one shape.
+func (r *Ranking) Top(n int) ([]Function, []Line) {
+	functions, lines := []Function{}, []Line{}
+	if r != nil {
+		functions, lines = append(functions, r.Functions[:min(len(r.Functions), n)]...), append(lines, r.Lines[:min(len(r.Lines), n)]...)
+	}
+	return slices.DeleteFunc(functions, func(f Function) bool { return f.Score == 0 }), slices.DeleteFunc(lines, func(l Line) bool { return l.Score == 0 })
 }
 
 // A Line is one suspect line.
