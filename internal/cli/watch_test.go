@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/term"
+
+	"github.com/darn/darn/internal/testenv"
+)
+
+// A watched is darn watch on a real terminal.
+type watched struct {
+	*testing.T
+	root        string
+	cmd         *exec.Cmd
+	screen, tty *os.File
+	before      *term.State
+	output      chan string
+	unread      string
+}
+
+func startWatch(t *testing.T, files map[string]string, args ...string) *watched {
+	useOwnFolders(t)
+	t.Setenv("NO_COLOR", "1")
+	w := &watched{T: t, root: testenv.Project(t, files), output: make(chan string, 1000)}
+	var err error
+	w.screen, w.tty, err = pty.Open()
+	w.check(err)
+	w.before, err = term.GetState(int(w.tty.Fd()))
+	w.check(err)
+	w.cmd = exec.CommandContext(t.Context(), "darn", append([]string{"watch"}, args...)...)
+	w.cmd.Dir, w.cmd.Stdin, w.cmd.Stdout, w.cmd.Stderr = w.root, w.tty, w.tty, w.tty
+	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	w.check(w.cmd.Start())
+	t.Cleanup(func() { _, _, _ = w.cmd.Wait(), w.tty.Close(), w.screen.Close() })
+	go func() {
+		for chunk := make([]byte, 4096); ; {
+			n, err := w.screen.Read(chunk)
+			if err != nil {
+				return
+			}
+			w.output <- string(chunk[:n])
+		}
+	}()
+	return w
+}
+
+func (w *watched) check(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+// expect returns what is printed up to some text.
+func (w *watched) expect(text string) string {
+	w.Helper()
+	for giveUp := time.After(3 * time.Minute); ; {
+		if before, after, found := strings.Cut(w.unread, text); found {
+			w.unread = after
+			return before
+		}
+		select {
+		case more := <-w.output:
+			w.unread += more
+		case <-giveUp:
+			w.Fatalf("no %q in:\n%s", text, w.unread)
+		}
+	}
+}
+
+func (w *watched) press(keys string) {
+	_, err := w.screen.WriteString(keys)
+	w.check(err)
+}
+
+// save writes as most editors do: beside the file, and then over it.
+func (w *watched) save(name, text string) {
+	path := filepath.Join(w.root, name)
+	w.check(os.WriteFile(path+".tmp", []byte(text), 0o644))
+	w.check(os.Rename(path+".tmp", path))
+}
+
+func (w *watched) holds(name, want string) {
+	w.Helper()
+	if got, _ := os.ReadFile(filepath.Join(w.root, name)); string(got) != want {
+		w.Fatalf("%s holds %q", name, got)
+	}
+}
+
+func (w *watched) ends(status int) {
+	w.Helper()
+	if err := w.cmd.Wait(); w.cmd.ProcessState.ExitCode() != status {
+		w.Errorf("it ended with %v", err)
+	}
+	if after, err := term.GetState(int(w.tty.Fd())); err != nil || !reflect.DeepEqual(after, w.before) {
+		w.Errorf("the terminal was not restored: %v", err)
+	}
+}
+
+func withCases(name, program string) map[string]string {
+	return map[string]string{
+		name: program, "cases/1.in": "1 2\n", "cases/1.out": "2\n", "cases/2.in": "9 4\n", "cases/2.out": "9\n", "cases/3.in": "-3 7\n", "cases/3.out": "7\n",
+	}
+}
+
+func TestWatchOffersAPatchThatOneKeyApplies(t *testing.T) {
+	testenv.Need(t, "python3")
+	const right, wrong = "a, b = map(int, input().split())\nprint(max(a, b))\n", "a, b = map(int, input().split())\nprint(min(a, b))\n"
+	w := startWatch(t, withCases("max.py", right), "max.py", "--cases", "cases")
+	w.expect("passing: ")
+	w.save("max.py", wrong)
+	w.expect("max.py changed")
+	w.expect("+print(max(a, b))")
+	w.expect("[a] apply")
+	w.holds("max.py", wrong)
+
+	w.press("a")
+	w.expect("passing: ")
+	w.expect("[u] undo")
+	w.holds("max.py", right)
+	w.press("u")
+	w.expect("[a] apply")
+	w.holds("max.py", wrong)
+
+	// The patch is stale once any file has changed, even if the key comes before darn has noticed.
+	w.save("cases/3.out", "-3\n")
+	w.press("a")
+	w.expect("3.out changed")
+	w.holds("max.py", wrong)
+	w.press("q")
+	w.ends(0)
+}
+
+func TestWatchCancelsAStaleRunAndOutlivesErrors(t *testing.T) {
+	w := startWatch(t, map[string]string{"app.py": "x = 1\n", "darn.toml": `test = "sleep 3600"`}, "--test-timeout", "1h")
+	w.expect("running the tests: sleep 3600")
+	w.save("darn.toml", "test = ")
+	w.expect("error: ")
+	w.save("darn.toml", `test = "true"`)
+	w.expect("passing: ")
+
+	// Neither a save that changes nothing nor an editor's own file starts a run.
+	w.save("app.py", "x = 1\n")
+	w.save(".app.py.swp", "scratch")
+	w.check(os.MkdirAll(filepath.Join(w.root, "new/folder"), 0o755))
+	w.save("new/folder/b.py", "y = 2\n")
+	if before := w.expect("  b.py changed"); strings.Contains(before, "changed") {
+		t.Errorf("a run for nothing:\n%s", before)
+	}
+	w.press("\x03")
+	w.ends(int(exitInterrupted))
+}

@@ -1,0 +1,58 @@
+package watch
+
+import (
+	"context"
+	"time"
+
+	"github.com/darn/darn/internal/render"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/subject"
+)
+
+// A run is one repair, in the background.
+type run struct {
+	cancel   context.CancelFunc
+	finished chan outcome
+}
+
+type outcome struct {
+	result *repair.Result
+	// root is empty if the subject could not be opened.
+	root string
+}
+
+// start withdraws the last patch, and replaces any run that is under way.
+func (s *session) start(ctx context.Context, why string) {
+	s.stopRun()
+	s.offer = nil
+	s.out.Heading(time.Now().Format(time.TimeOnly) + "  " + why)
+	ctx, cancel := context.WithCancel(ctx)
+	r := &run{cancel, make(chan outcome, 1)}
+	s.run = r
+	go func() { r.finished <- s.repair(ctx) }()
+}
+
+func (s *session) stopRun() {
+	if s.run != nil {
+		s.run.cancel()
+		<-s.run.finished
+		s.run = nil
+	}
+}
+
+func (s *session) repair(ctx context.Context) outcome {
+	progress := render.NewProgress(s.out, s.Verbose)
+	defer progress.Close()
+	spec, options, err := s.Settings()
+	if err != nil {
+		return outcome{result: repair.Failure(err)}
+	}
+	project, err := subject.Open(ctx, spec)
+	if err != nil {
+		return outcome{result: repair.Failure(err)}
+	}
+	options.Events = progress.Event
+	// The error is in the result too.
+	result, _ := repair.Run(ctx, project, options)
+	return outcome{result, project.Root}
+}
