@@ -141,7 +141,7 @@ func (s *Summary) testTable() Table {
 		{"dropped by self-criticism", intent.TestsDoubtful},
 		{"dropped by ranking", intent.TestsOutranked},
 		{"dropped for not compiling", intent.TestsDiscarded},
-		{"not run, for want of a runner", intent.TestsNotRun},
+		{"not run", intent.TestsNotRun},
 		{"valid", intent.TestsValid},
 	} {
 		table.add(row[0], s.total(row[1]), when(generated > 0, "%s", percent(s.Measures[row[1]].Sum/generated)))

@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
@@ -16,54 +15,38 @@ import (
 
 const flawBytes = 2000
 
-// prepare makes an intent's tests run, once, against the code under a patch
-// that builds. It leaves the intent only those that do.
-func (r *run) prepare(ctx context.Context, in *intent, patch source.Patch) (err error) {
-	if in.prepared || len(in.Tests) == 0 {
+// prepare makes an intent's tests run, once, against the code under a patch that builds.
+func (r *run) prepare(ctx context.Context, in *intent, patch source.Patch) error {
+	if in.prepared > 0 || len(in.Tests) == 0 {
 		return nil
 	}
-	wanted := len(in.Tests)
-	switch r.form.Kind {
+	switch in.prepared = len(in.Tests); r.form.Kind {
 	case unrunnable:
-		in.prepared = true
-		r.count(TestsNotRun, wanted)
 		return nil
 	case asCases:
 		in.suite = r.form.casesSuite(in.Tests)
-	default:
-		if err := r.compile(ctx, in, patch); err != nil {
-			return err
-		}
+		return nil
 	}
-	if in.prepared = true; in.suite == nil {
-		in.Tests = nil
-		r.problem.Events.Detail("intent %d: none of its tests could be made to run", in.Number)
+	code, err := r.askForCode(ctx, stepWrite, question{Intent: in, Tests: in.Tests})
+	if err != nil {
+		return err
 	}
-	r.count(TestsValid, len(in.Tests))
-	r.count(TestsDiscarded, wanted-len(in.Tests))
-	return nil
+	return r.compile(ctx, in, patch, code)
 }
 
-// compile has the tests written as code and mended, and then discards those
-// that the messages still blame.
-func (r *run) compile(ctx context.Context, in *intent, patch source.Patch) error {
-	q, step := question{Intent: in, Tests: in.Tests}, stepWrite
-	for tries := 0; ; tries++ {
-		code := ""
-		if tries <= r.Mends {
-			if _, err := r.ask(ctx, step, q, func(reply string) bool {
-				code = longestBlock(reply)
-				return strings.TrimSpace(code) != ""
-			}); err != nil {
-				return err
-			}
-		}
-		if strings.TrimSpace(code) == "" {
-			if code = r.withoutBlamed(q.Code, q.Text); code == "" {
-				return nil
-			}
-			tries = r.Mends
-		}
+// askForCode returns "" if the model gives none.
+func (r *run) askForCode(ctx context.Context, step string, q question) (code string, err error) {
+	_, err = r.ask(ctx, step, q, func(reply string) bool {
+		code = strings.TrimSpace(longestBlock(reply))
+		return code != ""
+	})
+	return code, err
+}
+
+// compile has the code of an intent's tests mended until it compiles, and
+// leaves the intent only the tests that then remain.
+func (r *run) compile(ctx context.Context, in *intent, patch source.Patch, code string) error {
+	for in.suite = nil; code != ""; {
 		code = strings.TrimRight(code, "\n") + "\n"
 		s := r.form.codeSuite(code)
 		report, err := r.observe(ctx, s, patch)
@@ -72,7 +55,9 @@ func (r *run) compile(ctx context.Context, in *intent, patch source.Patch) error
 		}
 		results := r.generated(report)
 		if flaw := r.flawIn(report, results); flaw != "" {
-			q.Code, q.Text, step = code, dialog.Trim(strings.ReplaceAll(flaw, r.problem.Subject.Root+"/", ""), flawBytes), stepMend
+			if code, err = r.mend(ctx, in, code, strings.ReplaceAll(flaw, r.problem.Subject.Root+"/", "")); err != nil {
+				return err
+			}
 			continue
 		}
 		for _, result := range results {
@@ -84,6 +69,38 @@ func (r *run) compile(ctx context.Context, in *intent, patch source.Patch) error
 		in.suite = s
 		return nil
 	}
+	in.Tests = nil
+	r.problem.Events.Detail("intent %d: none of its tests could be made to run", in.Number)
+	return nil
+}
+
+// mend returns the model's correction or, once its tries are spent, the code
+// without the tests that are to blame.
+func (r *run) mend(ctx context.Context, in *intent, code, flaw string) (string, error) {
+	if in.mends < r.Mends {
+		in.mends++
+		mended, err := r.askForCode(ctx, stepMend, question{Intent: in, Tests: in.Tests, Code: code, Text: dialog.Trim(flaw, flawBytes)})
+		if mended != "" || err != nil {
+			return mended, err
+		}
+	}
+	return r.withoutBlamed(code, flaw), nil
+}
+
+// check returns the intent's tests that a patch fails. Without a compiler, a
+// flaw in a test may show only now that the bug no longer ends it early.
+func (r *run) check(ctx context.Context, in *intent, patch source.Patch) ([]lang.Result, error) {
+	if err := r.prepare(ctx, in, patch); err != nil || in.suite == nil {
+		return nil, err
+	}
+	failed, err := r.failures(ctx, in.suite, patch)
+	if err != nil || r.form.Kind == asCases || in.best != nil || r.unresolvedIn(failed) == "" {
+		return failed, err
+	}
+	if err := r.compile(ctx, in, patch, in.suite.files[0].Text); err != nil || in.suite == nil {
+		return nil, err
+	}
+	return r.failures(ctx, in.suite, patch)
 }
 
 // unresolved matches how languages without a compiler report, as a test runs,
@@ -99,11 +116,18 @@ func (r *run) flawIn(report lang.Report, results []lang.Result) string {
 		}
 		return "The runner found no test in the file.\n" + report.Output
 	}
+	return r.unresolvedIn(results)
+}
+
+// unresolvedIn returns the failures that come of a name which a test itself has
+// wrong: their traces do not pass through the code under repair.
+func (r *run) unresolvedIn(results []lang.Result) string {
 	var flaws []string
 	for _, result := range results {
 		kind := unresolved.FindString(result.Message)
 		isTheBug := slices.ContainsFunc(r.problem.Baseline.Failing, func(b lang.Result) bool { return strings.Contains(b.Message, kind) })
-		if result.Outcome.Failed() && kind != "" && !isTheBug {
+		inCode := slices.ContainsFunc(r.targets(), func(s dialog.Suspect) bool { return len(linesNamed(result.Message, s.File().Path)) > 0 })
+		if result.Outcome.Failed() && kind != "" && !isTheBug && !inCode {
 			flaws = append(flaws, result.ID+":\n"+result.Message)
 		}
 	}
@@ -118,13 +142,12 @@ func (r *run) withoutBlamed(code, flaw string) string {
 	if err != nil {
 		return ""
 	}
-	name := path.Base(file.Path)
+	name := file.Path
 	if r.form.Kind == asHarness {
 		name = r.problem.Subject.Program.Harness.Path // It runs under that name.
 	}
 	var blamed []source.Span
-	for _, match := range regexp.MustCompile(regexp.QuoteMeta(name)+`(?::|\(|", line | on line )(\d+)`).FindAllStringSubmatch(flaw, -1) {
-		line, _ := strconv.Atoi(match[1])
+	for _, line := range linesNamed(flaw, name) {
 		blamed = append(blamed, file.LineSpan(line))
 	}
 	spans := testSpans(tree)
@@ -138,6 +161,11 @@ func (r *run) withoutBlamed(code, flaw string) string {
 		return ""
 	}
 	return source.Apply(code, cuts)
+}
+
+// linesNamed returns the lines of a file to which a message points.
+func linesNamed(message, file string) []int {
+	return numbersMatching(regexp.MustCompile(`(?:^|[^\w.-])`+regexp.QuoteMeta(path.Base(file))+`(?::\[?|\(|", line | on line )(\d+)`), message)
 }
 
 // testSpans returns the lines of each test, in order: the definition or

@@ -14,6 +14,7 @@ const longestExplanation = 120
 // deliver has the survivors confirmed, each with its intent and its tests.
 func (r *run) deliver(ctx context.Context) error {
 	survivors := r.survivors()
+	r.countTests()
 	r.countPatches(len(survivors))
 	differences := r.differences(ctx, survivors)
 	for _, in := range survivors {
@@ -53,6 +54,17 @@ func (r *run) survivors() []*intent {
 		}
 	}
 	return survivors
+}
+
+func (r *run) countTests() {
+	for _, in := range r.intents {
+		if in.suite == nil {
+			r.count(TestsNotRun, len(in.Tests))
+		} else {
+			r.count(TestsValid, len(in.Tests))
+		}
+		r.count(TestsDiscarded, max(in.prepared-len(in.Tests), 0))
+	}
 }
 
 func (r *run) countPatches(survivors int) {

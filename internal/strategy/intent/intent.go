@@ -44,9 +44,10 @@ type intent struct {
 	Tests  []test
 
 	// suite is nil until Tests have been made to run, and where they cannot be.
-	suite    *suite
-	prepared bool
-	causes   []string
+	suite *suite
+	// prepared is how many tests there were when that was tried, and mends how often they went back since.
+	prepared, mends int
+	causes          []string
 	// best is the smallest patch that passes the original tests and the intent's.
 	best *candidate
 }

@@ -117,7 +117,7 @@ func patchOf(t *testing.T, result *repair.Result, number int) repair.Patch {
 			return p
 		}
 	}
-	t.Fatalf("intent %d has no patch: %+v", number, result)
+	t.Fatalf("intent %d has no patch: %v, %v", number, result.Notes, result.Measures)
 	return repair.Patch{}
 }
 
@@ -255,6 +255,22 @@ func TestAFileIsSuppliedOnRequestAndAConstantRepaired(t *testing.T) {
 		t.Errorf("the wrong files were shown:\n%s", strings.Join(asked, "\n---\n"))
 	}
 	holds(t, prompts(m, "infer")[0], "rates.py :: RATES")
+}
+
+func TestTestsWaitForCodeThatBuildsAndBlameAPatchForItsOwnNames(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "python3")
+	suite := func(name string, input int) string {
+		return fmt.Sprintf("import unittest\nfrom stock import left\n\nclass T(unittest.TestCase):\n    def test_%s(self):\n        self.assertEqual(left(%d), 0)\n", name, input)
+	}
+	files := map[string]string{"stock.py": "def left(n):\n    return 10 n\n", "test_stock.py": suite("many", 20)}
+	m := script{
+		"tests": {table(12, 0)}, "write": {code(suite("intent_1", 12))},
+		"patch": {left("0 if n == 20 else clamp(10 - n)")}, "refine": {left("max(10 - n, 0)")},
+	}.model()
+	patch := patchOf(t, fix(t, files, subject.Spec{Runner: "unittest"}, few(), m), 1)
+	holds(t, patch.Diff, "max(10 - n, 0)")
+	equal(t, []any{1, 0}, []any{patch.Details[intent.DetailTestsRun], len(prompts(m, "mend"))})
 }
 
 func TestARunnerThatTakesNoTestsIsSaidToBeOne(t *testing.T) {

@@ -121,22 +121,14 @@ func (r *run) judge(ctx context.Context, in *intent, patch source.Patch) (dialog
 	if verdict.Kind != verify.Passes {
 		return dialog.Explain(r.problem, verdict), nil
 	}
-	if err := r.prepare(ctx, in, patch); err != nil {
+	failed, err := r.check(ctx, in, patch)
+	if err != nil {
 		return dialog.Feedback{}, err
 	}
-	if in.suite != nil {
-		failed, err := r.failures(ctx, in.suite, patch)
-		if err != nil {
-			return dialog.Feedback{}, err
-		} else if len(failed) > 0 {
-			if _, known := r.fits[key]; !known {
-				r.fits[key] = false
-			}
-			return dialog.Feedback{Flaw: overfits, Details: dialog.Explain(r.problem, verify.Verdict{Kind: verify.Fails, Failures: failed}).Details}, nil
-		}
+	if r.fits[key] = r.fits[key] || len(failed) == 0; len(failed) == 0 {
+		return dialog.Feedback{}, nil
 	}
-	r.fits[key] = true
-	return dialog.Feedback{}, nil
+	return dialog.Feedback{Flaw: overfits, Details: dialog.Explain(r.problem, verify.Verdict{Kind: verify.Fails, Failures: failed}).Details}, nil
 }
 
 // size counts the bytes that a patch removes and adds.

@@ -49,6 +49,18 @@ func TestGeneratedTestsRun(t *testing.T) {
 			tests: "<?php\nrequire_once 'src/stock.php';\nclass Darnstock_intentTest extends PHPUnit\\Framework\\TestCase {\n" +
 				"  function testIntent1() { $this->assertSame(0, %s); }\n  function testIntent2() { $this->assertSame(0, %s); }\n}",
 		},
+		"a Python harness, which the bug ends before the flaw shows": {
+			tools: []string{"python3"}, spec: subject.Spec{Path: "stock.py", Harness: "check.py"},
+			path: "stock.py", function: "def left(n):\n    return %s\n", overfit: "0 if n == 20 else 10 - n", right: "max(10 - n, 0)",
+			files: map[string]string{"check.py": "assert left(20) == 0\n"},
+			tests: "# intent 1\nassert %s == 0\n# intent 2\nassert %s == 0",
+		},
+		"a JavaScript harness": {
+			tools: []string{"node"}, spec: subject.Spec{Path: "stock.js", Harness: "check.js"},
+			path: "stock.js", function: "function left(n) {\n  return %s;\n}\n", overfit: "n === 20 ? 0 : 10 - n", right: "Math.max(10 - n, 0)",
+			files: map[string]string{"check.js": "console.assert(left(20) === 0);\n"},
+			tests: "// intent 1\nconsole.assert(%s === 0);\n// intent 2\nconsole.assert(%s === 0);",
+		},
 		"a C harness": {
 			tools: []string{"cc"}, spec: subject.Spec{Path: "stock.c", Harness: "check.c"},
 			path: "stock.c", function: "int left(int n) {\n    return %s;\n}\n", overfit: "n == 20 ? 0 : 10 - n", right: "n > 10 ? 0 : 10 - n",
@@ -65,8 +77,7 @@ func TestGeneratedTestsRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			testenv.Need(t, c.tools...)
-			_, buggy, _ := strings.Cut(c.overfit, ": ")
-			c.files[c.path] = fmt.Sprintf(c.function, buggy)
+			c.files[c.path] = fmt.Sprintf(c.function, c.overfit[strings.LastIndex(c.overfit, "10 - "):])
 			tests := []string{code(fmt.Sprintf(c.tests, "left(12)", "lefft(13)"))}
 			m := script{
 				"tests": {table(12, 0, 13, 0)}, "write": tests, "mend": tests,

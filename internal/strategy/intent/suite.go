@@ -29,9 +29,11 @@ type suite struct {
 var testLabel = regexp.MustCompile(`(?i)intent[ _-]?(\d+)`)
 
 // labelsIn returns the numbers of the tests that text names.
-func labelsIn(text string) []int {
+func labelsIn(text string) []int { return numbersMatching(testLabel, text) }
+
+func numbersMatching(pattern *regexp.Regexp, text string) []int {
 	var numbers []int
-	for _, match := range testLabel.FindAllStringSubmatch(text, -1) {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 		n, _ := strconv.Atoi(match[1])
 		numbers = append(numbers, n)
 	}
