@@ -1,91 +1,136 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"os"
+	"io"
+	"maps"
+	"math"
 	"slices"
-	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/corpus"
-	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/all"
-	"github.com/darn/darn/internal/runstore"
-	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/strategy/search/mutate"
+	"github.com/darn/darn/internal/suite"
 )
 
+type priorsCommand struct {
+	selection       corpus.Selection
+	paths           []string
+	maxBytes        int
+	pooled, compare bool
+}
+
+// A studied bug is one whose fix is one of the search's edits.
+type studied struct {
+	*mutate.Lesson
+	language string
+	heldOut  bool
+}
+
 func newCorpusPriorsCommand() *cobra.Command {
-	var selection corpus.Selection
+	c := priorsCommand{maxBytes: 1000}
 	cmd := &cobra.Command{
-		Use:   "priors --data PATH",
-		Short: "Learn which edits people's fixes make, and print the search's table of priors",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var learner mutate.Learner
-			read, learnt := 0, 0
-			for pair, err := range selection.Pairs(cmd.Context()) {
-				if err != nil {
-					return err
-				}
-				read++
-				idiomatic, ok := pair.Language.(lang.Idiomatic)
-				if buggy, fixed, err := pair.Trees(); ok && err == nil && learner.Add(idiomatic.Idioms(), buggy, fixed) {
-					learnt++
-				}
-			}
-			if learnt == 0 {
-				return advice.Wrap(fmt.Errorf("none of the %d pairs read has a fix that is one of the search's edits", read),
-					"Give --data more pairs with their fixed code, or choose another --split.")
-			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Learnt from the %d of %d pairs whose fix is one edit.\n", learnt, read)
-			_, err := fmt.Fprint(cmd.OutOrStdout(), learner.Priors())
-			return err
-		},
+		Use:     "priors --data PATH...",
+		Short:   "Learn which edits people's fixes make, and print the search's table of priors",
+		Example: "darn corpus priors --data pairs --data ConDefects --data codeflaws > priors.tsv",
+		RunE:    c.run,
 	}
-	dataFlag(cmd, &selection.Path, "a LANG_SPLITn.jsonl.gz file, or a folder of them")
-	choiceFlag(cmd, &selection.Language, "lang", "which language", append([]string{corpus.All}, all.Names()...)...)
-	choiceFlag(cmd, &selection.Split, "split", "which split", "train", "valid", "test", corpus.All)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.paths, "data", nil, "a LANG_SPLITn.jsonl.gz file or a folder of them, ConDefects, or Codeflaws (repeatable)")
+	choiceFlag(cmd, &c.selection.Language, "lang", "which language", append([]string{corpus.All}, all.Names()...)...)
+	choiceFlag(cmd, &c.selection.Split, "split", "which split", "train", "valid", "test", corpus.All)
+	flags.Var((*natural)(&c.maxBytes), "max-bytes", "skip longer programs, which take long to learn from")
+	flags.BoolVar(&c.pooled, "pooled", false, "learn one table for all languages, with no corrections for each")
+	flags.BoolVar(&c.compare, "compare", false, "also compare ways of learning on a third of the problems, on standard error")
 	return cmd
 }
 
-// A priorsFile is a flag that reads a table of priors.
-type priorsFile struct {
-	priors **mutate.Priors
-	digest string
-}
-
-func (p *priorsFile) Type() string { return "file" }
-
-// String identifies the table by its content, so that a benchmark never resumes with another.
-func (p *priorsFile) String() string { return p.digest }
-
-func (p *priorsFile) Set(path string) error {
-	table, err := os.ReadFile(path)
-	if err == nil {
-		p.digest = runstore.Digest(string(table))
-		*p.priors, err = mutate.ParsePriors(source.Decode(table))
+func (c *priorsCommand) run(cmd *cobra.Command, args []string) error {
+	if c.paths = append(c.paths, args...); len(c.paths) == 0 {
+		return advice.Wrap(errors.New("no data was named"), "Give --data a folder of bugs with their fixes.")
 	}
-	return err
+	bugs, read, err := c.study(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if len(bugs) == 0 {
+		return advice.Wrap(fmt.Errorf("none of the %d pairs read has a fix that is one of the search's edits", read),
+			"Give --data more pairs with their fixed code, raise --max-bytes, or choose another --split.")
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Learnt from the %d of %d pairs whose fix is one edit.\n", len(bugs), read)
+	learn := mutate.LearnByLanguage
+	if c.pooled {
+		learn = mutate.Learn
+	}
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), learn(lessonsOf(bugs, func(studied) bool { return true }))); err != nil || !c.compare {
+		return err
+	}
+	return comparePriors(cmd.ErrOrStderr(), bugs)
 }
 
-// abilities is a flag that takes parts of the search, separated by commas.
-type abilities []search.Ability
-
-func (a *abilities) Type() string   { return "list" }
-func (a *abilities) String() string { return strings.Join(asStrings(*a), ",") }
-
-func (a *abilities) Set(list string) error {
-	for name := range strings.SplitSeq(list, ",") {
-		ability := search.Ability(strings.TrimSpace(name))
-		if !slices.Contains(search.Abilities, ability) {
-			return fmt.Errorf("%q is not one of %s", name, strings.Join(asStrings(search.Abilities), ", "))
+func (c *priorsCommand) study(ctx context.Context) (bugs []studied, read int, err error) {
+	for _, c.selection.Path = range c.paths {
+		for pair, err := range c.selection.Fixes(ctx) {
+			if err != nil {
+				return nil, 0, err
+			}
+			if len(pair.BuggyCode) > c.maxBytes {
+				continue
+			}
+			read++
+			buggy, fixed, err := pair.Trees()
+			if err != nil {
+				continue
+			}
+			if lesson := mutate.Study(pair.Language, buggy, fixed); lesson != nil {
+				bugs = append(bugs, studied{lesson, pair.Language.Name(), suite.PartOf(pair.ProblemID) == suite.Dev})
+			}
 		}
-		*a = append(*a, ability)
 	}
-	slices.Sort(*a)
-	*a = slices.Compact(*a)
-	return nil
+	return bugs, read, nil
+}
+
+func lessonsOf(bugs []studied, wanted func(studied) bool) []*mutate.Lesson {
+	var lessons []*mutate.Lesson
+	for _, bug := range bugs {
+		if wanted(bug) {
+			lessons = append(lessons, bug.Lesson)
+		}
+	}
+	return lessons
+}
+
+// comparePriors learns in several ways from two thirds of the problems, and ranks the fixes of the others.
+func comparePriors(out io.Writer, bugs []studied) error {
+	training := lessonsOf(bugs, func(b studied) bool { return !b.heldOut })
+	pooled, corrected := mutate.Learn(training), mutate.LearnByLanguage(training)
+	heldOut := map[string][]*mutate.Lesson{}
+	for _, bug := range bugs {
+		if bug.heldOut {
+			heldOut[bug.language] = append(heldOut[bug.language], bug.Lesson)
+		}
+	}
+	fmt.Fprintln(out, "The geometric mean of the fix's rank among the candidates, on held-out problems:")
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "language\tlearnt from\theld out\tno priors\tother languages\town language\tpooled\tpooled and corrected")
+	for _, language := range slices.Sorted(maps.Keys(heldOut)) {
+		own := lessonsOf(bugs, func(b studied) bool { return !b.heldOut && b.language == language })
+		others := lessonsOf(bugs, func(b studied) bool { return !b.heldOut && b.language != language })
+		fmt.Fprintf(table, "%s\t%d\t%d", language, len(own), len(heldOut[language]))
+		for _, priors := range []*mutate.Priors{{}, mutate.Learn(others), mutate.Learn(own), pooled, corrected} {
+			sum := 0.0
+			for _, lesson := range heldOut[language] {
+				sum += math.Log(float64(lesson.Rank(priors)))
+			}
+			fmt.Fprintf(table, "\t%.1f", math.Exp(sum/float64(len(heldOut[language]))))
+		}
+		fmt.Fprintln(table)
+	}
+	return table.Flush()
 }

@@ -87,6 +87,10 @@ type Idioms struct {
 	// may lack, which need no variable.
 	Throws, Steps []string
 
+	// Recorder notes values for synthesis, and Terms spells what it finds.
+	Recorder Recorder
+	Terms    Terms
+
 	// Prints lists the functions and keywords that write output, and Scans the
 	// functions that read input into the addresses that they are given.
 	Prints, Scans string
@@ -94,6 +98,15 @@ type Idioms struct {
 	Vocabulary string
 	// Imports maps a name to the line that makes it available.
 	Imports map[string]string
+}
+
+// Terms are templates over $X and $Y. One that is empty is never written.
+type Terms struct {
+	// Quotient divides two whole numbers, rounding down.
+	Quotient, Least, Greatest, Magnitude string
+	IsNull, NotNull, SameText, OtherText string
+	// Print is the statement that writes the text $X as a line.
+	Print string
 }
 
 // CommonOperators returns the families of operators that all languages share,

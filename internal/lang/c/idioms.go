@@ -57,8 +57,13 @@ var idioms = &lang.Idioms{
 		{"float": "double", "%f": "%lf"},
 		{"int": "double", "%d": "%lf"},
 	},
-	Steps:  []string{`printf("\n")`, "getchar()"},
-	Scans:  "scanf fscanf sscanf",
+	Steps:    []string{`printf("\n")`, "getchar()"},
+	Scans:    "scanf fscanf sscanf",
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "$X / $Y", Least: "$X < $Y ? $X : $Y", Greatest: "$X > $Y ? $X : $Y", Magnitude: "abs($X)",
+		Print: "puts($X)",
+	},
 	Prints: "printf puts putchar fprintf",
 	Vocabulary: "return else for do switch case default struct typedef sizeof const static void include define main NULL EOF " +
 		"stdin stdout fgets free memset memcpy qsort exit",

@@ -84,9 +84,14 @@ var idioms = &lang.Idioms{
 		{"int": "long long", "%d": "%lld", "stoi": "stoll"},
 		{"float": "double", "%f": "%lf"},
 	},
-	Throws: []string{`throw std::invalid_argument("invalid argument")`},
-	Steps:  []string{"std::cout << std::endl"},
-	Scans:  "scanf fscanf sscanf",
+	Throws:   []string{`throw std::invalid_argument("invalid argument")`},
+	Steps:    []string{"std::cout << std::endl"},
+	Scans:    "scanf fscanf sscanf",
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "$X / $Y", Least: "std::min<long long>($X, $Y)", Greatest: "std::max<long long>($X, $Y)", Magnitude: "abs($X)",
+		IsNull: "$X == nullptr", NotNull: "$X != nullptr", SameText: "$X == $Y", OtherText: "$X != $Y", Print: "std::cout << $X << std::endl",
+	},
 	Prints: "cout printf puts putchar",
 	Vocabulary: "return else for do switch case default struct class typedef sizeof const static void auto include define " +
 		"main using namespace std cin endl scanf nullptr pair make_pair queue stack priority_queue push pop top " +

@@ -81,8 +81,13 @@ var idioms = &lang.Idioms{
 		{"int32": "int64"},
 		{"float32": "float64"},
 	},
-	Steps:  []string{"fmt.Println()"},
-	Scans:  "Scan Scanf Scanln Fscan Fscanf Fscanln",
+	Steps:    []string{"fmt.Println()"},
+	Scans:    "Scan Scanf Scanln Fscan Fscanf Fscanln",
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "$X / $Y", Least: "min($X, $Y)", Greatest: "max($X, $Y)",
+		IsNull: "$X == nil", NotNull: "$X != nil", SameText: "$X == $Y", OtherText: "$X != $Y", Print: "fmt.Println($X)",
+	},
 	Prints: "Print Println Printf Fprint Fprintln Fprintf println",
 	Vocabulary: "func return else range switch case default var const type struct interface package import defer go new copy " +
 		"delete panic error main Stdin Stdout NewReader NewWriter NewScanner Flush Ints Strings Slice Errorf",

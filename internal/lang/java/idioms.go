@@ -108,8 +108,13 @@ var idioms = &lang.Idioms{
 		{"int": "long", "nextInt": "nextLong", "Integer": "Long", "parseInt": "parseLong"},
 		{"float": "double", "Float": "Double", "nextFloat": "nextDouble"},
 	},
-	Throws: []string{"throw new IllegalArgumentException()"},
-	Steps:  []string{"System.out.println()"},
+	Throws:   []string{"throw new IllegalArgumentException()"},
+	Steps:    []string{"System.out.println()"},
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "$X / $Y", Least: "Math.min($X, $Y)", Greatest: "Math.max($X, $Y)", Magnitude: "Math.abs($X)",
+		IsNull: "$X == null", NotNull: "$X != null", SameText: "$X.equals($Y)", OtherText: "!$X.equals($Y)", Print: "System.out.println($X)",
+	},
 	Prints: "print println printf",
 	Vocabulary: "return else for do switch case default new class public private static final void import this throw try " +
 		"catch main System out in Math StringBuilder append get put",

@@ -133,8 +133,13 @@ var idioms = &lang.Idioms{
 		{"console.log($X)", "return $X"},
 		{"!$X", "$X == null"},
 	},
-	Throws: []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
-	Steps:  []string{`console.log("")`},
+	Throws:   []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
+	Steps:    []string{`console.log("")`},
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "Math.floor($X / $Y)", Least: "Math.min($X, $Y)", Greatest: "Math.max($X, $Y)", Magnitude: "Math.abs($X)",
+		IsNull: "$X == null", NotNull: "$X != null", SameText: "$X === $Y", OtherText: "$X !== $Y", Print: "console.log($X)",
+	},
 	Prints: "log write print",
 	Vocabulary: "function return else for do switch case default new typeof instanceof this throw try catch async await " +
 		"console Math Object JSON BigInt Boolean Infinity NaN require process stdin stdout exit module exports match " +

@@ -82,8 +82,13 @@ var idioms = &lang.Idioms{
 		{"$X[$Y]", "$X[$Y] ?? 0"},
 		{"!$X", "$X === false"},
 	},
-	Throws: []string{`throw new \InvalidArgumentException("invalid argument")`},
-	Steps:  []string{"echo PHP_EOL", "fgets(STDIN)"},
+	Throws:   []string{`throw new \InvalidArgumentException("invalid argument")`},
+	Steps:    []string{"echo PHP_EOL", "fgets(STDIN)"},
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "intdiv($X, $Y)", Least: "min($X, $Y)", Greatest: "max($X, $Y)", Magnitude: "abs($X)",
+		IsNull: "$X === null", NotNull: "$X !== null", SameText: "$X === $Y", OtherText: "$X !== $Y", Print: "echo $X, PHP_EOL",
+	},
 	Prints: "echo print printf print_r var_dump",
 	Vocabulary: "function return else elseif for foreach as do switch case default new class public private static list STDIN " +
 		"PHP_EOL",

@@ -179,8 +179,13 @@ var idioms = &lang.Idioms{
 		{"raw_input()", "input()"},
 		{"xrange($X)", "range($X)"},
 	},
-	Throws: []string{`raise ValueError("invalid argument")`, `raise TypeError("invalid argument")`},
-	Steps:  []string{"print()", "input()"},
+	Throws:   []string{`raise ValueError("invalid argument")`, `raise TypeError("invalid argument")`},
+	Steps:    []string{"print()", "input()"},
+	Recorder: recorder,
+	Terms: lang.Terms{
+		Quotient: "$X // $Y", Least: "min($X, $Y)", Greatest: "max($X, $Y)", Magnitude: "abs($X)",
+		IsNull: "$X is None", NotNull: "$X is not None", SameText: "$X == $Y", OtherText: "$X != $Y", Print: "print($X)",
+	},
 	Prints: "print pprint write",
 	Vocabulary: "and as assert class def del elif else except finally for from global import in is lambda nonlocal not or " +
 		"pass raise try with None self object type open iter next divmod exit stdin stdout super getattr hasattr " +

@@ -11,6 +11,7 @@ import (
 // whose verdict is of every test. It tries at most the given number of further
 // edits, and prefers the lines that the near miss changed.
 func Around(settings Settings, nearMiss verify.Verdict, maxCandidates int) strategy.Strategy {
+	settings.Without = append(slices.Clip(settings.Without), Synthesis) // it records the original
 	return search{Settings: settings, start: &nearMiss, most: maxCandidates}
 }
 

@@ -39,6 +39,14 @@ func (q *queue) push(e entry) {
 	}
 }
 
+// head returns the greatest weight in the queue, or 0.
+func (q *queue) head() float64 {
+	if len(q.entries) == 0 {
+		return 0
+	}
+	return q.entries[0].weight
+}
+
 // pop returns nil when the queue is empty.
 func (q *queue) pop() *attempt {
 	for len(q.entries) > 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search/mutate"
 	"github.com/darn/darn/internal/verify"
 )
 
@@ -32,7 +33,7 @@ type search struct {
 const (
 	// Rounds grow from small, so that early signs of progress are used early, to
 	// large, so that workers seldom wait for the end of one.
-	firstRound, largestRound = 96, 3072
+	firstRound, shortRound, largestRound = 96, 256, 3072
 	// mostNearMisses is how many attempts of a round are tested thoroughly.
 	mostNearMisses = 12
 	// mostParents is how many attempts of a round are built on.
@@ -54,8 +55,9 @@ type run struct {
 	// nearMisses are the most promising attempts that passed a failing test.
 	nearMisses []*attempt
 	// leading is the greatest promise of any attempt so far.
-	leading float64
-	counts  map[string]int
+	leading   float64
+	counts    map[string]int
+	synthesis synthesis
 }
 
 // Repair implements strategy.Strategy.
@@ -64,6 +66,7 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 	r := &run{
 		space: newSpace(problem, s.Settings), lab: lab, gauge: newGauge(problem.Baseline, problem.Subject.Program),
 		combined: &queue{seed: problem.Seed, floor: leastCombined}, counts: map[string]int{},
+		synthesis: synthesis{files: map[string]*mutate.File{}},
 	}
 	if s.start == nil {
 		r.singles = r.space.singles()
@@ -71,23 +74,32 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 		r.singles = r.around(*s.start)
 	}
 	defer r.report()
-	size := firstRound
+	usual := firstRound
 	if warmer, ok := problem.Subject.Runner.(lang.Warmer); ok {
-		size = max(size, warmer.BatchSize())
+		usual = max(usual, warmer.BatchSize())
 	}
-	for left := s.most; ctx.Err() == nil; {
+	for left, size := s.most, usual; ctx.Err() == nil; {
 		attempts, fixed, err := r.try(ctx, r.choose(min(size, left)), r.depth())
 		left -= len(attempts)
 		if fixed || err != nil || ctx.Err() != nil {
 			return err
 		}
-		if len(attempts) == 0 {
+		synthesized, err := r.synthesize(ctx, attempts, s.most-left)
+		if err != nil {
+			return err
+		}
+		if len(attempts) == 0 && !synthesized {
 			return r.keepPartial(ctx)
 		}
 		if fixed, err := r.learn(ctx, attempts); fixed || err != nil {
 			return err
 		}
-		size = max(size, min(2*size, largestRound))
+		if synthesized {
+			size = shortRound // what its edits get wrong guides its next step
+			continue
+		}
+		usual = max(usual, min(2*usual, largestRound))
+		size = usual
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ type Settings struct {
 	Priors *mutate.Priors
 	// Without lists what an ablation leaves out.
 	Without []Ability
+	// noOperators leaves only synthesis.
+	noOperators bool
 }
 
 // An Ability is a part of the search that an ablation can leave out.
@@ -50,6 +52,6 @@ func (s Settings) priors() *mutate.Priors {
 
 func (s Settings) operators() []*mutate.Operator {
 	return slices.DeleteFunc(slices.Clone(mutate.Operators), func(op *mutate.Operator) bool {
-		return slices.ContainsFunc(s.Without, func(ability Ability) bool { return slices.Contains(operatorsOf[ability], op.Name) })
+		return s.noOperators || slices.ContainsFunc(s.Without, func(ability Ability) bool { return slices.Contains(operatorsOf[ability], op.Name) })
 	})
 }

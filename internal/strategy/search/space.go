@@ -29,6 +29,8 @@ type attempt struct {
 
 	verdict  verify.Verdict
 	thorough bool
+	// founded marks a synthesised edit that the recorded tests give good reason for.
+	founded bool
 	// promise, in (0, 1], says how likely it is to be a part of the fix.
 	promise float64
 }
@@ -154,7 +156,7 @@ func (s *space) confined(patch source.Patch) bool {
 
 // offer promises q every edit on top of parent, which may be nil.
 func (s *space) offer(q *queue, parent *attempt) {
-	scale, seen := 1.0, mutate.Observations{BuildError: s.Baseline.BuildError, Failures: s.Baseline.Failing, Program: s.Subject.Program}
+	scale, seen := 1.0, s.observations()
 	if parent != nil {
 		scale, seen.Failures, seen.BuildError = parent.promise, parent.verdict.Failures, ""
 		if len(seen.Failures) == 0 {
@@ -176,6 +178,10 @@ func (s *space) offer(q *queue, parent *attempt) {
 	}
 }
 
+func (s *space) observations() mutate.Observations {
+	return mutate.Observations{BuildError: s.Baseline.BuildError, Failures: s.Baseline.Failing, Program: s.Subject.Program}
+}
+
 func (s *space) evidence(seen mutate.Observations) *mutate.Evidence {
 	if !s.settings.has(Failure) {
 		return mutate.Gather(seen).Deaf()
@@ -184,7 +190,8 @@ func (s *space) evidence(seen mutate.Observations) *mutate.Evidence {
 }
 
 func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *mutate.Evidence, unranked float64) {
-	idiomatic, ok := s.Subject.Language(path).(lang.Idiomatic)
+	language := s.Subject.Language(path)
+	idiomatic, ok := language.(lang.Idiomatic)
 	if !ok {
 		return
 	}
@@ -214,7 +221,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		}
 		cleared = s.cleared(parent, path)
 	}
-	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.settings.priors())
+	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.settings.priors().For(language.Name()))
 	operators := slices.SortedStableFunc(slices.Values(s.settings.operators()), func(a, b *mutate.Operator) int {
 		return cmp.Compare(file.Promise(b), file.Promise(a))
 	})

@@ -17,6 +17,8 @@ type dialect struct {
 	types, results, receivers        map[string]lang.Sort
 	preserving, prints, scans, known map[string]bool
 	arithmetic, comparisons          []string
+	// harmless holds the functions that measure, select or compare, and change nothing.
+	harmless map[string]bool
 	// vocabulary is the sorted keys of known: every word that the idioms mention.
 	vocabulary []string
 }
@@ -49,6 +51,9 @@ func dialectOf(idioms *lang.Idioms) *dialect {
 	for _, table := range []map[lang.Sort]string{idioms.Types, idioms.Results, idioms.Receivers} {
 		mentions = slices.AppendSeq(mentions, maps.Values(table))
 	}
+	templates := slices.Concat(slices.Collect(maps.Values(idioms.Length)), slices.Collect(maps.Values(idioms.Element)),
+		[]string{idioms.Terms.Quotient, idioms.Terms.Least, idioms.Terms.Greatest, idioms.Terms.Magnitude, idioms.Terms.SameText})
+	d.harmless = setOf(word.FindAllString(strings.Join(templates, " "), -1))
 	d.known = setOf(word.FindAllString(strings.Join(mentions, " "), -1))
 	d.vocabulary = slices.Sorted(maps.Keys(d.known))
 	dialects.Store(idioms, d)

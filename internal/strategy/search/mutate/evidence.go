@@ -23,6 +23,8 @@ type Evidence struct {
 	unbuilt, unparsed bool
 	// script says that the code runs from top to bottom and is judged by what it prints.
 	script bool
+	// crashed says that a test ended in a crash or an unexpected exception.
+	crashed bool
 	// complaints holds the lines of the messages that say what is wrong, and blamed their words.
 	complaints string
 	blamed     map[string]bool
@@ -64,6 +66,7 @@ func Gather(seen Observations) *Evidence {
 	e.hear(seen.BuildError)
 	for _, failure := range failures {
 		e.hear(failure.Message)
+		e.crashed = e.crashed || failure.Outcome == lang.Error
 		if failure.Outcome == lang.Timeout {
 			e.complaints += "timeout\n"
 		}

@@ -34,6 +34,7 @@ type File struct {
 
 	sorts     map[*syntax.Variable]lang.Sort
 	scopes    map[scopeKey]*scope
+	holes     map[*syntax.Node]*Hole
 	twins     map[*Operator]map[string][]*syntax.Node
 	byRole    map[syntax.Role][]*syntax.Node
 	available map[string]bool
@@ -55,7 +56,7 @@ func Open(tree *syntax.Tree, idioms *lang.Idioms, evidence *Evidence, priors *Pr
 		names: map[string]int{}, phrases: map[string]int{}, functions: map[string]*syntax.Node{},
 		sorts: map[*syntax.Variable]lang.Sort{}, scopes: map[scopeKey]*scope{},
 		twins: map[*Operator]map[string][]*syntax.Node{}, byRole: map[syntax.Role][]*syntax.Node{},
-		available: map[string]bool{},
+		available: map[string]bool{}, holes: map[*syntax.Node]*Hole{},
 	}
 	for _, child := range tree.Root.Children {
 		f.index(child)

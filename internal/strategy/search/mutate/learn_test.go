@@ -1,25 +1,44 @@
 package mutate_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/strategy/search/mutate"
 )
 
+func study(t *testing.T, path, buggy, fixed string) *mutate.Lesson {
+	return mutate.Study(all.ForFile(path), parse(t, path, buggy), parse(t, path, fixed))
+}
+
+func TestEachLanguageLearnsItsOwnSlips(t *testing.T) {
+	lessons := []*mutate.Lesson{
+		study(t, "a.py", "def f(a, b):\n    return a < b\n", "def f(a, b):\n    return a != b\n"),
+		study(t, "a.c", "int f(int a, int b) { return a < b; }\n", "int f(int a, int b) { return a == b; }\n"),
+	}
+	pooled := mutate.Learn(slices.Repeat(lessons, 100))
+	own, err := mutate.ParsePriors(mutate.LearnByLanguage(slices.Repeat(lessons, 100)).String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if lessons[0].Rank(own) != 1 || lessons[1].Rank(own) != 1 || lessons[0].Rank(pooled)+lessons[1].Rank(pooled) != 3 {
+		t.Errorf("the ranks are %d and %d, and pooled %d and %d", lessons[0].Rank(own), lessons[1].Rank(own), lessons[0].Rank(pooled), lessons[1].Rank(pooled))
+	}
+}
+
 func TestLearntPriorsPutTheUsualFixFirst(t *testing.T) {
 	const buggy, fixed = "def f(a, b):\n    return a < b\n", "def f(a, b):\n    return a != b  # mended\n"
-	var learner mutate.Learner
-	for range 40 {
-		if !learner.Add(idiomsOf("a.py"), parse(t, "a.py", buggy), parse(t, "a.py", fixed)) {
-			t.Fatal("the fix was not recognised")
-		}
+	lesson := study(t, "a.py", buggy, fixed)
+	if lesson == nil {
+		t.Fatal("the fix was not recognised")
 	}
-	if learner.Add(idiomsOf("a.py"), parse(t, "a.py", buggy), parse(t, "a.py", "import this\n")) {
+	if study(t, "a.py", buggy, "import this\n") != nil {
 		t.Error("a rewrite was taken for one edit")
 	}
-	priors, err := mutate.ParsePriors(strings.ReplaceAll(learner.Priors().String(), "\n", "\r\n"))
+	priors, err := mutate.ParsePriors(strings.ReplaceAll(mutate.Learn(slices.Repeat([]*mutate.Lesson{lesson}, 40)).String(), "\n", "\r\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +57,7 @@ func TestLearntPriorsPutTheUsualFixFirst(t *testing.T) {
 }
 
 func TestBadPriorsAreRefusedWithAdvice(t *testing.T) {
-	for _, table := range []string{"", "darn priors 2\n", "darn priors 1\nname\t\t\t-1\n", "darn priors 1\nname\t\t\tNaN\n", "darn priors 1\nname\t2\n"} {
+	for _, table := range []string{"", "darn priors 3\n", "darn priors 1\nname\t\t\t-1\n", "darn priors 1\nname\t\t\tNaN\n", "darn priors 1\nname\t2\n"} {
 		if _, err := mutate.ParsePriors(table); advice.Next(err) == "" {
 			t.Errorf("%q: got %v", table, err)
 		}

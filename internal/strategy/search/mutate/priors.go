@@ -16,7 +16,29 @@ import (
 
 // Priors correct the operators' weights by what people really get wrong. Each
 // trait of a candidate has a factor, which is 1 unless it was learnt.
-type Priors struct{ factors map[trait]float64 }
+type Priors struct {
+	factors map[trait]float64
+	// corrections multiply the factors in one language, by its name.
+	corrections map[string]map[trait]float64
+	byLanguage  sync.Map // a name to its *Priors
+}
+
+// For returns the priors of the language with the given name.
+func (p *Priors) For(language string) *Priors {
+	if p.corrections[language] == nil {
+		return p
+	}
+	own, ok := p.byLanguage.Load(language)
+	if !ok {
+		factors := map[trait]float64{}
+		maps.Copy(factors, p.factors)
+		for t, correction := range p.corrections[language] {
+			factors[t] = p.factor(t) * correction
+		}
+		own, _ = p.byLanguage.LoadOrStore(language, &Priors{factors: factors})
+	}
+	return own.(*Priors)
+}
 
 // A trait is one fact about a candidate of an operator. The empty aspect is the operator itself.
 type trait struct{ operator, aspect, value string }
@@ -27,7 +49,9 @@ type traits struct {
 	repeated               bool
 }
 
-func (t traits) of(op *Operator) [5]trait {
+const aspects = 5
+
+func (t traits) of(op *Operator) [aspects]trait {
 	return [...]trait{
 		{op.Name, "", ""}, {op.Name, "variant", t.variant}, {op.Name, "context", t.context},
 		{op.Name, "echo", t.echo}, {op.Name, "repeated", strconv.FormatBool(t.repeated)},
@@ -49,7 +73,8 @@ func (p *Priors) weigh(op *Operator, t traits) float64 {
 	return weight
 }
 
-const priorsHeader = "darn priors 1"
+// A table has a factor on each line. A line "[NAME]" starts the corrections for a language, which version 1 lacked.
+const priorsHeader, olderHeader = "darn priors 2", "darn priors 1"
 
 //go:embed priors.tsv
 var embeddedPriors string
@@ -67,12 +92,18 @@ var DefaultPriors = sync.OnceValue(func() *Priors {
 func ParsePriors(table string) (*Priors, error) {
 	const next = "Make the table again with `darn corpus priors`."
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(table, byteOrderMark), "\r\n", "\n"), "\n")
-	if lines[0] != priorsHeader {
+	if lines[0] != priorsHeader && lines[0] != olderHeader {
 		return nil, advice.Wrap(errors.New("a table of priors starts with the line "+strconv.Quote(priorsHeader)), next)
 	}
-	priors := &Priors{factors: map[trait]float64{}}
+	factors := map[trait]float64{}
+	priors := &Priors{factors: factors, corrections: map[string]map[trait]float64{}}
 	for i, line := range lines[1:] {
 		if line == "" || line[0] == '#' {
+			continue
+		}
+		if line[0] == '[' && line[len(line)-1] == ']' {
+			factors = map[trait]float64{}
+			priors.corrections[line[1:len(line)-1]] = factors
 			continue
 		}
 		fields := strings.Split(line, "\t")
@@ -80,7 +111,7 @@ func ParsePriors(table string) (*Priors, error) {
 		if len(fields) != 4 || err != nil || !(factor > 0 && factor < 1e6) {
 			return nil, advice.Wrap(fmt.Errorf("line %d of the priors is not an operator, an aspect, a value and a positive factor", i+2), next)
 		}
-		priors.factors[trait{fields[0], fields[1], fields[2]}] = factor
+		factors[trait{fields[0], fields[1], fields[2]}] = factor
 	}
 	return priors, nil
 }
@@ -88,9 +119,16 @@ func ParsePriors(table string) (*Priors, error) {
 // String returns the priors as a sorted table.
 func (p *Priors) String() string {
 	var table strings.Builder
-	table.WriteString(priorsHeader + "\n")
-	for _, t := range slices.SortedFunc(maps.Keys(p.factors), compareTraits) {
-		fmt.Fprintf(&table, "%s\t%s\t%s\t%.3g\n", t.operator, t.aspect, t.value, p.factors[t])
+	table.WriteString(priorsHeader + "\n# operator, aspect, value, factor\n")
+	write := func(factors map[trait]float64) {
+		for _, t := range slices.SortedFunc(maps.Keys(factors), compareTraits) {
+			fmt.Fprintf(&table, "%s\t%s\t%s\t%.3g\n", t.operator, t.aspect, t.value, factors[t])
+		}
+	}
+	write(p.factors)
+	for _, language := range slices.Sorted(maps.Keys(p.corrections)) {
+		fmt.Fprintf(&table, "[%s]\n", language)
+		write(p.corrections[language])
 	}
 	return table.String()
 }

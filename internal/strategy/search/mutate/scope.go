@@ -25,7 +25,9 @@ type scope struct {
 	// variables and expressions are likeliest first; the best has a share near 1.
 	variables, expressions []term
 	conditions             []term
-	fillersBySort          map[lang.Sort][]term
+	// impure holds the expressions that may change something.
+	impure        []string
+	fillersBySort map[lang.Sort][]term
 }
 
 type scopeKey struct {
@@ -89,6 +91,9 @@ func (s *scope) gatherExpressions() {
 			t.share, t.origin = s.nearness(n, s.at)/(1+float64(len(t.text))/20), "expression"
 			if isCondition(n) {
 				t.sort = lang.Bool
+			}
+			if !s.isPure(n) {
+				s.impure = append(s.impure, t.text)
 			}
 			if seen[t.text] = true; !strings.Contains(t.text, "\n") {
 				s.expressions = append(s.expressions, t)
