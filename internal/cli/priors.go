@@ -7,10 +7,12 @@ import (
 	"io"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/corpus"
@@ -26,7 +28,7 @@ type priorsCommand struct {
 	pooled, compare bool
 }
 
-// A studied bug is one whose fix is one of the search's edits.
+// A studied bug has a lesson if its fix is one of the search's edits.
 type studied struct {
 	*mutate.Lesson
 	language string
@@ -34,7 +36,7 @@ type studied struct {
 }
 
 func newCorpusPriorsCommand() *cobra.Command {
-	c := priorsCommand{maxBytes: 1000}
+	c := priorsCommand{maxBytes: 800}
 	cmd := &cobra.Command{
 		Use:     "priors --data PATH...",
 		Short:   "Learn which edits people's fixes make, and print the search's table of priors",
@@ -68,35 +70,38 @@ func (c *priorsCommand) run(cmd *cobra.Command, args []string) error {
 	if c.pooled {
 		learn = mutate.Learn
 	}
-	if _, err := fmt.Fprint(cmd.OutOrStdout(), learn(lessonsOf(bugs, func(studied) bool { return true }))); err != nil || !c.compare {
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), learn(lessonsOf(bugs, func(*studied) bool { return true }))); err != nil || !c.compare {
 		return err
 	}
 	return comparePriors(cmd.ErrOrStderr(), bugs)
 }
 
-func (c *priorsCommand) study(ctx context.Context) (bugs []studied, read int, err error) {
+func (c *priorsCommand) study(ctx context.Context) (bugs []*studied, read int, err error) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, c.selection.Path = range c.paths {
 		for pair, err := range c.selection.Fixes(ctx) {
 			if err != nil {
-				return nil, 0, err
+				return nil, 0, errors.Join(err, group.Wait())
 			}
 			if len(pair.BuggyCode) > c.maxBytes {
 				continue
 			}
-			read++
-			buggy, fixed, err := pair.Trees()
-			if err != nil {
-				continue
-			}
-			if lesson := mutate.Study(pair.Language, buggy, fixed); lesson != nil {
-				bugs = append(bugs, studied{lesson, pair.Language.Name(), suite.PartOf(pair.ProblemID) == suite.Dev})
-			}
+			bug := &studied{language: pair.Language.Name(), heldOut: suite.PartOf(pair.ProblemID) == suite.Dev}
+			bugs = append(bugs, bug)
+			group.Go(func() error {
+				if buggy, fixed, err := pair.Trees(); err == nil {
+					bug.Lesson = mutate.Study(pair.Language, buggy, fixed)
+				}
+				return nil
+			})
 		}
 	}
-	return bugs, read, nil
+	err, read = group.Wait(), len(bugs)
+	return slices.DeleteFunc(bugs, func(bug *studied) bool { return bug.Lesson == nil }), read, err
 }
 
-func lessonsOf(bugs []studied, wanted func(studied) bool) []*mutate.Lesson {
+func lessonsOf(bugs []*studied, wanted func(*studied) bool) []*mutate.Lesson {
 	var lessons []*mutate.Lesson
 	for _, bug := range bugs {
 		if wanted(bug) {
@@ -107,8 +112,8 @@ func lessonsOf(bugs []studied, wanted func(studied) bool) []*mutate.Lesson {
 }
 
 // comparePriors learns in several ways from two thirds of the problems, and ranks the fixes of the others.
-func comparePriors(out io.Writer, bugs []studied) error {
-	training := lessonsOf(bugs, func(b studied) bool { return !b.heldOut })
+func comparePriors(out io.Writer, bugs []*studied) error {
+	training := lessonsOf(bugs, func(b *studied) bool { return !b.heldOut })
 	pooled, corrected := mutate.Learn(training), mutate.LearnByLanguage(training)
 	heldOut := map[string][]*mutate.Lesson{}
 	for _, bug := range bugs {
@@ -120,8 +125,8 @@ func comparePriors(out io.Writer, bugs []studied) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "language\tlearnt from\theld out\tno priors\tother languages\town language\tpooled\tpooled and corrected")
 	for _, language := range slices.Sorted(maps.Keys(heldOut)) {
-		own := lessonsOf(bugs, func(b studied) bool { return !b.heldOut && b.language == language })
-		others := lessonsOf(bugs, func(b studied) bool { return !b.heldOut && b.language != language })
+		own := lessonsOf(bugs, func(b *studied) bool { return !b.heldOut && b.language == language })
+		others := lessonsOf(bugs, func(b *studied) bool { return !b.heldOut && b.language != language })
 		fmt.Fprintf(table, "%s\t%d\t%d", language, len(own), len(heldOut[language]))
 		for _, priors := range []*mutate.Priors{{}, mutate.Learn(others), mutate.Learn(own), pooled, corrected} {
 			sum := 0.0

@@ -21,13 +21,40 @@ func (s Selection) Fixes(ctx context.Context) iter.Seq2[Pair, error] {
 		return s.conDefects(ctx, programs)
 	}
 	if data, err := codeflaws.Suite.Open(s.Path); err == nil {
-		return s.Of(ctx, data)
+		return s.codeflaws(ctx, data)
 	}
 	return s.Pairs(ctx)
 }
 
+// codeflaws reads only the two programs of each bug, since its tests are thousands of times as much to read.
+func (s Selection) codeflaws(ctx context.Context, data *suite.Data) iter.Seq2[Pair, error] {
+	root := data.Path
+	if suite.Exists(root, "benchmark") {
+		root = filepath.Join(root, "benchmark")
+	}
+	return s.from(ctx, data, func(bug suite.Bug) (path, buggy, fixed string) {
+		_, submissions, _ := strings.Cut(bug.ID, "-bug-")
+		first, second, _ := strings.Cut(submissions, "-")
+		first, second = bug.Problem+"-"+first+".c", bug.Problem+"-"+second+".c"
+		files, _ := suite.ReadFiles(filepath.Join(root, bug.ID), first, second) // Some folders are incomplete.
+		return first, files[first], files[second]
+	})
+}
+
 // Of streams the selected bugs of a suite that have a reference fix in one file.
 func (s Selection) Of(ctx context.Context, data *suite.Data) iter.Seq2[Pair, error] {
+	return s.from(ctx, data, func(bug suite.Bug) (path, buggy, fixed string) {
+		task, err := bug.Load(ctx)
+		if err != nil || len(task.Fix) != 1 {
+			return "", "", ""
+		}
+		path = task.Fix.Paths()[0]
+		return path, task.Files[path], task.Fix[path]
+	})
+}
+
+// from skips the bugs for which load gives no fix.
+func (s Selection) from(ctx context.Context, data *suite.Data, load func(suite.Bug) (path, buggy, fixed string)) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
 		for bug, err := range data.Bugs(ctx, suite.Filter{}) {
 			if err != nil || ctx.Err() != nil {
@@ -37,13 +64,9 @@ func (s Selection) Of(ctx context.Context, data *suite.Data) iter.Seq2[Pair, err
 			if !s.admits(bug.Language, bug.Split, bug.Problem) {
 				continue
 			}
-			task, err := bug.Load(ctx)
-			if err != nil || len(task.Fix) != 1 {
-				continue
-			}
-			path := task.Fix.Paths()[0]
-			record := runbugrun.Record{ProblemID: bug.Problem, BuggyCode: task.Files[path], FixedCode: task.Fix[path]}
-			if language := all.ForFile(path); language != nil && !yield(Pair{Record: record, Language: language, Split: bug.Split}, nil) {
+			path, buggy, fixed := load(bug)
+			record := runbugrun.Record{ProblemID: bug.Problem, BuggyCode: buggy, FixedCode: fixed}
+			if language := all.ForFile(path); language != nil && fixed != "" && !yield(Pair{Record: record, Language: language, Split: bug.Split}, nil) {
 				return
 			}
 		}

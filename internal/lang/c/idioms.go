@@ -29,12 +29,12 @@ var idioms = &lang.Idioms{
 	Length:     map[lang.Sort]string{lang.Text: "strlen($X)"},
 	Element:    map[lang.Sort]string{lang.Text: "$X[$N]", lang.List: "$X[$N]"},
 	Values: map[lang.Sort][]string{
-		lang.Int: {"0", "1", "-1", "2", "1000000000"},
+		lang.Int: {"0", "1", "-1", "2", "1000000000", "-1000000000", "1000000000000000000"},
 	},
 	Wrappers: map[lang.Sort][]string{
-		lang.Int:  {"abs($X)", "-$X", "(long long)$X", "(double)$X", "$X * $X", "$X > 0 ? $X : 0"},
-		lang.Real: {"(int)$X", "fabs($X)", "-$X", "ceil($X)", "floor($X)", "round($X)", "sqrt($X)", "$X * $X"},
-		lang.Char: {"$X - '0'", "tolower($X)", "toupper($X)"},
+		lang.Int:  {"abs($X)", "-$X", "(long long)$X", "(double)$X", "$X * $X", "$X > 0 ? $X : 0", "$X < $N ? $X : $N", "$X > $N ? $X : $N"},
+		lang.Real: {"(int)$X", "fabs($X)", "-$X", "ceil($X)", "floor($X)", "round($X)", "sqrt($X)", "$X * $X", "$X + 1e-9"},
+		lang.Char: {"$X - '0'", "$X - 'a'", "tolower($X)", "toupper($X)"},
 	},
 	Tests: map[lang.Sort][]string{
 		lang.Int: {
@@ -45,16 +45,26 @@ var idioms = &lang.Idioms{
 		lang.Char: {"$X != '\\0'", "$X != '\\n'"},
 	},
 	Updates: map[lang.Sort][]string{
-		lang.Any: {"$X = $V"},
-		lang.Int: {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = -$X"},
+		lang.Any:  {"$X = $V"},
+		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = -$X", "$X = abs($X)", "$X /= 10"},
+		lang.Real: {"$X = fabs($X)"},
 	},
 	Rewrites: [][2]string{
 		{"$X / $Y", "($X + $Y - 1) / $Y"},
+		{"$X % $Y", "($X % $Y + $Y) % $Y"},
+		{"$X == $Y", "abs($X) == abs($Y)"},
+		{"$X == $Y", "fabs($X - $Y) < 1e-9"},
+		{"$X = $Y", "$X = $X > $Y ? $X : $Y"},
+		{"$X = $Y", "$X = $X < $Y ? $X : $Y"},
+		{"pow($X, $Y)", "round(pow($X, $Y))"},
 		{"return $X;", "return 0;"},
 	},
 	Widenings: []map[string]string{
 		{"int": "long long", "%d": "%lld", "abs": "llabs"},
+		{"long": "long long", "long int": "long long", "%ld": "%lld"},
 		{"float": "double", "%f": "%lf"},
+		{"char": "int"},
+		{"short": "int", "%hd": "%d"},
 		{"int": "double", "%d": "%lf"},
 	},
 	Steps:    []string{`printf("\n")`, "getchar()"},

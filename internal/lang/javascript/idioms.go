@@ -131,6 +131,12 @@ var idioms = &lang.Idioms{
 		{"console.log($X)", "process.stdout.write(String($X))"},
 		{"return $X;", "console.log($X);"},
 		{"console.log($X)", "return $X"},
+		{"$X % $Y", "($X % $Y + $Y) % $Y"},
+		{"$X.$Y", "$X?.$Y"},
+		{"$X.split($Y)", "$X.trim().split($Y)"},
+		{"$X.split($Y)", "$X.split($Y).map(Number)"},
+		{"$X in $Y", "Object.hasOwn($Y, $X)"},
+		{"!$X", "$X === undefined"},
 		{"!$X", "$X == null"},
 	},
 	Throws:   []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
@@ -146,6 +152,7 @@ var idioms = &lang.Idioms{
 		"resume setEncoding on hasOwnProperty createInterface",
 	Imports: map[string]string{
 		"fs": `const fs = require("fs");`, "readline": `const readline = require("readline");`,
-		"path": `const path = require("path");`,
+		"readFileSync": `const { readFileSync } = require("fs");`,
+		"path":         `const path = require("path");`,
 	},
 }

@@ -18,7 +18,7 @@ var idioms = &lang.Idioms{
 		"strpos strrpos stripos", "count strlen", "sort rsort", "sort asort ksort", "rsort arsort krsort",
 		"array_pop array_shift", "array_push array_unshift", "array_keys array_values", "array_sum array_product count",
 		"in_array array_key_exists", "isset empty", "ord chr", "str_starts_with str_ends_with str_contains", "int float",
-		"if while",
+		"if while", "substr_count strpos", "array_reverse array_unique", "implode explode", "fgets readline", "echo print",
 	},
 	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
 	Types: map[lang.Sort]string{
@@ -40,7 +40,7 @@ var idioms = &lang.Idioms{
 	Element: map[lang.Sort]string{lang.Text: "$X[$N]", lang.List: "$X[$N]"},
 	Values: map[lang.Sort][]string{
 		lang.Any:  {"null"},
-		lang.Int:  {"0", "1", "-1", "2", "PHP_INT_MAX"},
+		lang.Int:  {"0", "1", "-1", "2", "PHP_INT_MAX", "PHP_INT_MIN"},
 		lang.Bool: {"true", "false"},
 		lang.Text: {`""`, `" "`},
 		lang.List: {"[]"},
@@ -48,8 +48,9 @@ var idioms = &lang.Idioms{
 	Wrappers: map[lang.Sort][]string{
 		lang.Int: {
 			"abs($X)", "intval($X)", "ceil($X)", "floor($X)", "-$X", "max(0, $X)", "max($X, $N)", "min($X, $N)", "round($X)",
-			"$X ** 2",
+			"$X ** 2", `number_format($X, 0, "", "")`, `$X . "\n"`, `$X . " "`,
 		},
+		lang.Real: {"intval($X)", "ceil($X)", "floor($X)", "round($X)", `sprintf("%.10f", $X)`},
 		lang.Text: {
 			"intval($X)", "trim($X)", "strtolower($X)", "strtoupper($X)", "strlen($X)", "strrev($X)", `$X . "\n"`,
 			`$X . " "`, "substr($X, 1)", "substr($X, 0, -1)", "$X[0]",
@@ -70,16 +71,23 @@ var idioms = &lang.Idioms{
 	},
 	Updates: map[lang.Sort][]string{
 		lang.Any:  {"$X = $V"},
-		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = abs($X)"},
+		lang.Int:  {"$X++", "$X--", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X *= $N", "$X = 1", "$X = abs($X)", "[$X, $N] = [$N, $X]"},
 		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
-		lang.Text: {"$X .= $V", `$X = ""`, "$X = trim($X)"},
-		lang.List: {"$X[] = $V", "sort($X)", "rsort($X)", "array_pop($X)", "array_shift($X)", "$X = []"},
+		lang.Text: {"$X .= $V", `$X = ""`, "$X = trim($X)", "$X = intval($X)", "$X = strtolower($X)"},
+		lang.List: {"$X[] = $V", "sort($X)", "rsort($X)", "array_pop($X)", "array_shift($X)", "$X = []", "ksort($X)", "$X = array_values($X)", "$X = array_reverse($X)"},
 	},
 	Rewrites: [][2]string{
 		{"$X / $Y", "intdiv($X, $Y)"},
 		{"$X = $Y", "$X = max($X, $Y)"},
 		{"$X = $Y", "$X = min($X, $Y)"},
 		{"$X[$Y]", "$X[$Y] ?? 0"},
+		{"$X / $Y", "intdiv($X + $Y - 1, $Y)"},
+		{"$X % $Y", "($X % $Y + $Y) % $Y"},
+		{"$X == $Y", "strcmp($X, $Y) == 0"},
+		{"strpos($X, $Y)", "strpos($X, $Y) !== false"},
+		{"sort($X)", "sort($X, SORT_NUMERIC)"},
+		{"sort($X)", "sort($X, SORT_STRING)"},
+		{"fgets($X)", "trim(fgets($X))"},
 		{"!$X", "$X === false"},
 	},
 	Throws:   []string{`throw new \InvalidArgumentException("invalid argument")`},

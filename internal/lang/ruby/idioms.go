@@ -16,6 +16,8 @@ var idioms = &lang.Idioms{
 		"upcase downcase capitalize swapcase", "strip chomp chop", "start_with? end_with? include?", "index rindex",
 		"sub gsub", "push unshift", "pop shift", "take drop", "sort sort!", "reverse reverse!", "uniq uniq!", "map map!",
 		"sort reverse uniq", "keys values", "upto downto", "size sum max min", "split chars", "gcd lcm", "puts print p",
+		"each_cons each_slice", "combination permutation", "count size", "find select", "inject sum", "gets readline",
+		"delete delete_at", "sub! gsub!", "sort_by min_by max_by", "chomp chomp!", "ljust rjust", "times upto",
 	},
 	Arithmetic: "+ - * / %", Comparisons: "== != < > <= >=",
 	Results: map[lang.Sort]string{
@@ -44,16 +46,16 @@ var idioms = &lang.Idioms{
 	Wrappers: map[lang.Sort][]string{
 		lang.Int: {
 			"$X.abs", "$X.to_f", "-$X", "[$X, 0].max", "$X.to_i", "$X.to_s", "[$X, $N].max", "[$X, $N].min", "$X ** 2",
-			"$X.ceil",
+			"$X.ceil", "[$X, 1].max",
 		},
-		lang.Real: {"$X.to_i", "$X.ceil", "$X.round", "$X.abs"},
+		lang.Real: {"$X.to_i", "$X.ceil", "$X.round", "$X.abs", "$X.floor"},
 		lang.Text: {
 			"$X.to_i", "$X.chomp", "$X.downcase", "$X.upcase", "$X.strip", "$X.size", "$X.reverse", "$X.split", "$X.chars",
-			"$X[0]", "$X[1..]", "$X.to_f",
+			"$X[0]", "$X[1..]", "$X.to_f", "$X[-1]", "$X.chop", "$X.split.map(&:to_i)", "$X.ord", "$X.dup",
 		},
 		lang.List: {
 			"$X.sort", "$X.map(&:to_i)", "$X.size", "$X.reverse", "$X.uniq", `$X.join(" ")`, "$X.join", "$X[0]", "$X[$N]",
-			"$X.sum", "$X.max", "$X.min", "$X.dup", "$X.drop(1)", "$X.take($N)", "$X.compact",
+			"$X.sum", "$X.max", "$X.min", "$X.dup", "$X.drop(1)", "$X.take($N)", "$X.compact", "$X[-1]", "$X.sort.reverse", "$X.flatten",
 		},
 	},
 	Tests: map[lang.Sort][]string{
@@ -67,9 +69,9 @@ var idioms = &lang.Idioms{
 	},
 	Updates: map[lang.Sort][]string{
 		lang.Any:  {"$X = $V"},
-		lang.Int:  {"$X += 1", "$X -= 1", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X = $X.abs"},
+		lang.Int:  {"$X += 1", "$X -= 1", "$X = 0", "$X += $N", "$X -= $N", "$X %= $N", "$X = $X.abs", "$X = 1", "$X *= $N", "$X, $N = $N, $X"},
 		lang.Bool: {"$X = true", "$X = false", "$X = !$X"},
-		lang.Text: {"$X += $V", `$X = ""`},
+		lang.Text: {"$X += $V", `$X = ""`, "$X = $X.chomp", "$X = $X.to_i"},
 		lang.List: {"$X << $V", "$X.sort!", "$X.pop", "$X.shift", "$X.reverse!", "$X.uniq!", "$X = []"},
 	},
 	Rewrites: [][2]string{
@@ -77,6 +79,17 @@ var idioms = &lang.Idioms{
 		{"$X = $Y", "$X = [$X, $Y].max"},
 		{"$X = $Y", "$X = [$X, $Y].min"},
 		{"$X[$Y]", "$X[$Y] || 0"},
+		{"$X / $Y", "$X.to_f / $Y"},
+		{"$X.inject($Y)", "$X.inject(0, $Y)"},
+		{"$X.max", "$X.max || 0"},
+		{"$X.min", "$X.min || 0"},
+		{"$X.times", "(1..$X).each"},
+		{"$X.join", `$X.join(" ")`},
+		{"$X.split", `$X.split("")`},
+		{"gets", "gets.chomp"},
+		{"gets", "gets.to_i"},
+		{"Array.new($X, $Y)", "Array.new($X) { $Y }"},
+		{"[$X] * $Y", "Array.new($Y) { $X }"},
 		{"Hash.new", "Hash.new(0)"},
 		{"Array.new($X)", "Array.new($X, 0)"},
 	},

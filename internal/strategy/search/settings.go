@@ -35,7 +35,7 @@ var Abilities = []Ability{Priors, Failure, Synthesis, Guards, Combining, Idioms}
 // operatorsOf names the operators that go when an ability does.
 var operatorsOf = map[Ability][]string{
 	Guards: {"insert", "extend-condition", "replace-condition", "guard", "early-exit"},
-	Idioms: {"sibling", "wrap", "rewrite", "widen", "reuse", "import"},
+	Idioms: {"sibling", "wrap", "rewrite", "widen", "enlarge", "reuse", "import"},
 }
 
 func (s Settings) has(ability Ability) bool { return !slices.Contains(s.Without, ability) }

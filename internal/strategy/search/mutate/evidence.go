@@ -33,6 +33,8 @@ type Evidence struct {
 	// phrases are texts that the tests expect, and numbers the values.
 	phrases []string
 	numbers []string
+	// answers are short lines that a script should have printed, and did not.
+	answers []string
 	// marks are the characters, other than letters and digits, in the inputs of failing tests.
 	marks []string
 	// offset is expected minus actual, where that is the same in every failure.
@@ -77,6 +79,9 @@ func Gather(seen Observations) *Evidence {
 	e.offset = commonOffset(failures)
 	for _, failure := range failures {
 		e.expect(head(failure.Expected))
+		if e.script {
+			e.noteAnswers(head(failure.Expected), head(failure.Actual))
+		}
 		if !e.script {
 			e.expect(head(failure.Message))
 		}
@@ -151,6 +156,21 @@ func (e *Evidence) expect(text string) {
 		}
 	}
 }
+
+func (e *Evidence) noteAnswers(expected, actual string) {
+	const most, longest = 3, 20
+	for line := range strings.Lines(expected) {
+		line = strings.TrimSpace(line)
+		special := !numeral.MatchString(line) || line == "0" || line == "-1" || line == "1"
+		if special && isPlain(line) && len(line) <= longest && len(e.answers) < most &&
+			strings.Count(actual, line) < strings.Count(expected, line) && !slices.Contains(e.answers, line) {
+			e.answers = append(e.answers, line)
+		}
+	}
+}
+
+// isPlain reports whether a line can stand between quotes as it is, in any language.
+func isPlain(line string) bool { return line != "" && !strings.ContainsAny(line, `"\$#`) }
 
 func (e *Evidence) noteMarks(input string) {
 	for _, b := range []byte(input) {

@@ -291,6 +291,9 @@ var wrap = &Operator{
 			if template == "-$X" && n.Parent.Start < n.Start && precedenceOf(operatorOf(n.Parent)) == additive {
 				return // changing the operator says it better
 			}
+			if cast := s.Typed && template[0] == '(' && strings.HasSuffix(template, "$X"); cast && old.sort != lang.Real && !s.isWidenable(n) {
+				return
+			}
 			if unconverted && template == s.Wrappers[lang.Text][0] {
 				share *= 6
 			}
@@ -306,6 +309,16 @@ var wrap = &Operator{
 			}
 		}
 	},
+}
+
+// isWidenable reports whether a wider type for n could change a result, and still compile.
+func (f *File) isWidenable(n *syntax.Node) bool {
+	for n.Parent.Role == syntax.Group {
+		n = n.Parent
+	}
+	index := n.Inside(syntax.Index)
+	return n.Parent.Role == syntax.Binary && !isComparison(n.Parent) && !isLogical(n.Parent) && (index == nil || index.Start == n.Start) ||
+		f.isPrint(statementOf(n)) && f.Uninitialised // a format may ask for it
 }
 
 // countedWith reports whether a value, or the variable that it starts, is used as a number.

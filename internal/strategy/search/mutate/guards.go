@@ -152,6 +152,8 @@ func (s *scope) jumps() []term {
 			}
 			if isLiteral(value) || value.Is(syntax.List, syntax.Unary) && len(value.Items()) < 2 && isLiteral(value.Operand()) || s.sees(value) {
 				add(s.text(n), 0.8, "copied return")
+			} else if !s.usesVariable(value) {
+				add(s.text(n), 0.5, "copied return")
 			}
 		}
 	}
@@ -166,6 +168,9 @@ func (s *scope) jumps() []term {
 		add("return", 1, "return")
 	}
 	if wantsThrow.MatchString(s.evidence.complaints) {
+		if name := errorName.FindStringSubmatch(s.evidence.complaints); name != nil && len(s.Throws) > 0 {
+			add(errorClass.ReplaceAllLiteralString(s.Throws[0], name[1]), 3, "expected throw")
+		}
 		for _, n := range s.around(s.at, syntax.Throw, 2) {
 			add(s.text(n), 2, "copied throw")
 		}
@@ -176,4 +181,18 @@ func (s *scope) jumps() []term {
 	return best(jumps, len(jumps))
 }
 
-var wantsThrow = regexp.MustCompile(`(?i)not raise|not throw|to throw|expected.*(exception|error)|nothing was (raised|thrown)`)
+func (f *File) usesVariable(n *syntax.Node) bool {
+	for part := range n.Walk() {
+		if f.variables[part] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	wantsThrow = regexp.MustCompile(`(?i)not raise|not throw|to throw|expected.*(exception|error)|nothing was (raised|thrown)`)
+	errorClass = regexp.MustCompile(`\w+(Error|Exception)`)
+	// errorName finds the class that a test waited for in vain.
+	errorName = regexp.MustCompile(`(?:DID NOT RAISE|[Ee]xpected|: )[^:\n]*?\b(\w+(?:Error|Exception))\b(?:'>| not raised| to be| expected|"?\n)`)
+)

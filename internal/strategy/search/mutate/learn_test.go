@@ -19,12 +19,13 @@ func TestEachLanguageLearnsItsOwnSlips(t *testing.T) {
 		study(t, "a.py", "def f(a, b):\n    return a < b\n", "def f(a, b):\n    return a != b\n"),
 		study(t, "a.c", "int f(int a, int b) { return a < b; }\n", "int f(int a, int b) { return a == b; }\n"),
 	}
-	pooled := mutate.Learn(slices.Repeat(lessons, 100))
-	own, err := mutate.ParsePriors(mutate.LearnByLanguage(slices.Repeat(lessons, 100)).String())
+	many := slices.Repeat(append(lessons, lessons[0]), 100)
+	pooled := mutate.Learn(many)
+	own, err := mutate.ParsePriors(mutate.LearnByLanguage(many).String())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if lessons[0].Rank(own) != 1 || lessons[1].Rank(own) != 1 || lessons[0].Rank(pooled)+lessons[1].Rank(pooled) != 3 {
+	if lessons[0].Rank(own) != 1 || lessons[1].Rank(own) != 1 || lessons[1].Rank(pooled) == 1 {
 		t.Errorf("the ranks are %d and %d, and pooled %d and %d", lessons[0].Rank(own), lessons[1].Rank(own), lessons[0].Rank(pooled), lessons[1].Rank(pooled))
 	}
 }

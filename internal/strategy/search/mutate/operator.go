@@ -33,7 +33,7 @@ var Operators = []*Operator{
 	delimiter, indentation, spelling, missingImport,
 	expectedText, expectedNumber, text, number,
 	operatorSwap, sibling, name, constant, exchange, offByOne, negate,
-	dropTerm, addTerm, regroup, wrap, unwrap, omission, rewrite, widen, reuse,
+	dropTerm, addTerm, regroup, wrap, unwrap, omission, rewrite, widen, enlarge, recount, reuse,
 	dropOutput, deleteStatement, moveStatement, chainElse, insertStatement,
 	extendCondition, replaceCondition, guard, earlyExit,
 }

@@ -52,7 +52,16 @@ func (f *File) isValue(n *syntax.Node) bool {
 	case n.Statement:
 		return f.ReturnsLast && n.Parent.Parent != nil && next(n) == nil && !f.isPrint(n)
 	}
-	return !n.Parent.Statement || core(n.Parent) != n
+	return !n.Parent.Statement && !f.isUnbraced(n.Parent) || core(n.Parent) != n
+}
+
+// isUnbraced reports whether n is a simple statement that is a branch or a loop's body with no block around it.
+func (f *File) isUnbraced(n *syntax.Node) bool {
+	if n.Statement || n.Parent == nil || n.End == 0 || f.byteAt(n.End-1) != ';' || !isSimple(n) {
+		return false
+	}
+	return n.Parent.Is(syntax.If, syntax.Loop) && (n == n.Parent.Body() || n.Field == "alternative") ||
+		n.Parent.Field == "alternative" && n.Parent.Role == syntax.Other
 }
 
 // isInert reports whether n is in an import, a type or a string that only documents.

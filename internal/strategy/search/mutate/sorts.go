@@ -56,6 +56,8 @@ func (f *File) fit(have, want lang.Sort) float64 {
 		return 0.4
 	case a == b && a != record && (!f.Typed || f.fit(f.elementOf(have), f.elementOf(want)) >= 0.4 && f.elementOf(have) != lang.Real):
 		return 0.8
+	case f.Typed && !f.Uninitialised && a == lang.Real && b == lang.Int:
+		return 0.1 // it compiles only where the whole number was itself converted
 	case isNumeric(a) && isNumeric(b):
 		return 0.35
 	case a == sequence && isContainer(b), b == sequence && isContainer(a):

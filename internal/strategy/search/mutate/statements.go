@@ -2,6 +2,7 @@ package mutate
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/darn/darn/internal/source"
@@ -43,6 +44,9 @@ var deleteStatement = &Operator{
 		}
 		if !isStep(n) && (!n.Statement || n.Role != syntax.Import || !s.evidence.unbuilt) || s.Typed && s.declaresUsed(n) {
 			return
+		}
+		if s.Typed && n.Role == syntax.Return && n.Parent.Parent.Is(syntax.Function) && !s.Uninitialised {
+			return // the function would lack its result
 		}
 		share := 1.0
 		if !isSimple(n) {
@@ -94,7 +98,7 @@ var moveStatement = &Operator{
 		}
 		code := s.lifted(n)
 		move := func(share float64, variant string, edits []source.Edit) {
-			if edits != nil {
+			if edits != nil && (!s.Typed || s.compilesAt(n, edits[0].Start)) {
 				s.say("move %s "+variant, code)
 				s.offer(share, variant, append(edits, s.removal(n))...)
 			}
@@ -131,6 +135,32 @@ var moveStatement = &Operator{
 			}
 		}
 	},
+}
+
+// compilesAt reports whether a statement could stand at an offset: whether every name
+// would still be declared where it is used, and no code would follow a jump.
+func (f *File) compilesAt(statement *syntax.Node, offset int) bool {
+	here := source.Span{Start: offset, End: offset}
+	block := f.tree.Enclosing(source.Span{Start: max(offset-1, 0), End: min(offset+1, len(f.tree.File.Text))})
+	for n := range statement.Walk() {
+		switch v := f.variables[n]; {
+		case v == nil || statement.Contains(v.Scope.Span):
+		case v.Node != n:
+			if !statement.Contains(v.Node.Span) && v.Scope.Inside(syntax.Function, syntax.Class) != nil && !v.Scope.Parent.Is(syntax.Class) && (v.Node.End > offset || !v.Scope.Contains(here)) {
+				return false
+			}
+		case slices.ContainsFunc(f.uses[v], func(use *syntax.Node) bool {
+			return !statement.Contains(use.Span) && (use.Start < offset || !block.Contains(use.Span))
+		}):
+			return false
+		}
+	}
+	for _, other := range block.Statements() {
+		if other != statement && (other.End <= offset && isJump(other) || other.Start >= offset && isJump(statement)) {
+			return false
+		}
+	}
+	return true
 }
 
 var chainElse = &Operator{
@@ -186,6 +216,9 @@ var insertStatement = &Operator{
 	Name: "insert", Doc: "Insert a missing update, call, jump or else branch, or a copy of a nearby statement.",
 	prior: 0.00015, clue: regexp.MustCompile(`timeout|missing return`),
 	propose: func(s *site, n *syntax.Node) {
+		if s.isUnbraced(n) {
+			s.insertWithBraces(n)
+		}
 		if !s.runs(n) {
 			return
 		}
@@ -216,6 +249,25 @@ var insertStatement = &Operator{
 	},
 }
 
+// insertWithBraces offers to make a block of a lone statement and another.
+func (s *site) insertWithBraces(n *syntax.Node) {
+	scope := s.scopeAt(n)
+	others := scaled(scope.steps(), 0.5)
+	if !isJump(n) {
+		others = append(others, scaled(scope.jumps(), 4)...)
+	}
+	for _, other := range others {
+		opening, closing := "{ ", " "+other.text+" }"
+		if isJump(n) {
+			opening, closing = "{ "+other.text+" ", " }"
+		}
+		if !strings.Contains(other.text, "\n") {
+			s.say("insert %s", other.text)
+			s.offer(other.share, other.origin, insertion(n.Start, opening), insertion(n.End, closing))
+		}
+	}
+}
+
 // steps returns the simple statements that could run here, likeliest first.
 func (s *scope) steps() []term {
 	var steps []term
@@ -241,6 +293,9 @@ func (s *scope) steps() []term {
 				steps = append(steps, s.copies(statement)...)
 			}
 		}
+	}
+	for i, answer := range s.evidence.answers {
+		steps = append(steps, term{text: s.printing(answer), share: 3 * fading(3*i), origin: "answer"})
 	}
 	for i, step := range s.Steps {
 		if s.evidence.script {

@@ -111,9 +111,10 @@ func (s *site) changeFormats(old string, try requoter) {
 		}
 	}
 	for _, at := range formatVerb.FindAllStringIndex(old, mostFillers) {
-		for _, verb := range []string{"%d", "%lld", "%f", "%lf", "%s", "%c", " %c", "%02d", "%4d"} {
+		for _, verb := range []string{"%d", "%lld", "%f", "%lf", "%s", "%c", " %c", "%02d", "%04d", "%4d"} {
 			try(0.05, "format "+verb, old[:at[0]]+verb+old[at[1]:])
 		}
+		try(0.05, "format twice", old[:at[1]]+" "+old[at[0]:])
 	}
 	if strings.ContainsAny(old, "%{") {
 		try(0.3, "commas to spaces", strings.ReplaceAll(strings.ReplaceAll(old, ", ", " "), ",", " "))

@@ -37,7 +37,7 @@ var operatorSwap = &Operator{
 			switch {
 			case declares && other.text != "=" && other.text != ":=":
 			case parent.Role == syntax.Unary && other.text != "+":
-			case other.text == "=" && parent.Role == syntax.Binary && !parent.Parent.Statement:
+			case other.text == "=" && parent.Role == syntax.Binary && !parent.Parent.Statement && !s.isUnbraced(parent.Parent):
 			case other.text == "==" && parent.Role == syntax.Assignment && (parent.Statement || core(parent.Parent) == parent):
 			default:
 				share := other.share * s.applies(other.text, s.sortOf(left), s.sortOf(right))
@@ -130,7 +130,11 @@ var name = &Operator{
 			variant = "write"
 		}
 		scope := s.scopeAt(n)
-		for _, other := range scope.fitting(scope.variables, s.sortOf(n), mostVariables) {
+		sort := s.sortOf(n)
+		if isContainer(sort) && (n.Parent.Receiver() == n || n.Parent.Is(syntax.Member) || isTarget(n) || s.harmless[s.tree.Callee(n.Parent.Parent)] || s.preserving[s.tree.Callee(n.Parent.Parent)]) {
+			sort = classOf(sort) // what it holds may not matter here
+		}
+		for _, other := range scope.fitting(scope.variables, sort, mostVariables) {
 			s.retext(share*other.share*s.blame(other.text), variant, n, other.text)
 		}
 	},
@@ -320,10 +324,23 @@ var exchange = &Operator{
 				}
 			}
 		}
+		if n.Is(syntax.Update, syntax.Assignment) {
+			s.exchangeSteps(n)
+		}
 		if n.Statement {
 			s.exchangeNames(n)
 		}
 	},
+}
+
+// exchangeSteps offers to exchange the directions of two updates that go opposite ways.
+func (s *site) exchangeSteps(n *syntax.Node) {
+	opposite := map[string]string{"++": "--", "--": "++", "+=": "-=", "-=": "+="}[operatorOf(n)]
+	for _, other := range s.around(n, n.Role, mostFillers) {
+		if opposite != "" && other.Start >= n.End && operatorOf(other) == opposite {
+			s.offer(s.nearness(n, other), "steps", replacement(n.Operator(), opposite), replacement(other.Operator(), operatorOf(n)))
+		}
+	}
 }
 
 // exchangeNames offers to exchange two variables throughout a statement's first line, or all of it.

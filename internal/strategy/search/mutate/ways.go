@@ -125,7 +125,7 @@ func (h *Hole) Ways(answer string) []*Way {
 	for _, jump := range jumps[:min(len(jumps), mostJumps)] {
 		insert(Way{Share: 0.3 * jump.share}, jump.text)
 	}
-	if answer != "" && !strings.ContainsAny(answer, "\"\\$#") {
+	if isPlain(answer) {
 		for _, jump := range scope.departures(jumps) {
 			insert(Way{Share: 0.15, Answer: answer}, f.printing(answer)+"\n"+jump)
 		}
