@@ -159,3 +159,21 @@ func TestWatchCancelsAStaleRunAndOutlivesErrors(t *testing.T) {
 	w.press("\x03")
 	w.ends(int(exitInterrupted))
 }
+
+func TestWatchKeepsAJVMThatIsNeverStale(t *testing.T) {
+	testenv.Need(t, "javac")
+	program := func(value, answer string) string {
+		return "public class Main {\n  static final int BASE = " + value + ";\n  public static void main(String[] args) {\n" +
+			"    System.out.println(" + answer + ");\n  }\n}\n"
+	}
+	files := map[string]string{"Main.java": program("10", "BASE + 6990"), "cases/1.in": "\n", "cases/1.out": "7000\n"}
+	w := startWatch(t, files, "Main.java", "--cases", "cases", "--jobs", "1", "--timeout", "10m", "-v")
+	w.expect("passing: ")
+	// With the old constant, the right patch would not pass the screen.
+	w.save("Main.java", program("5000", "BASE - 2000"))
+	if run := w.expect("[a] apply"); !strings.Contains(run, "still warm") || strings.Contains(run, "fast path is off") || !strings.Contains(run, "(BASE + 2000)") {
+		t.Error(run)
+	}
+	w.press("q")
+	w.ends(0)
+}

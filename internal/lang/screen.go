@@ -19,6 +19,15 @@ type Warmer interface {
 	BatchSize() int
 }
 
+// A Renewer is a Warmer whose helpers hold nothing of the code that they cannot
+// forget, so that they can serve a later version of it.
+type Renewer interface {
+	Warmer
+	// Renew is Warm, with the helpers of an earlier Screen in the same view. That
+	// came from a runner of this kind, and is only ever closed afterwards.
+	Renew(ctx context.Context, view *sandbox.View, earlier Screen) (Screen, error)
+}
+
 // A Screen tests candidates quickly. It may be approximate, because a patch is
 // only ever accepted by a cold run. One goroutine uses it at a time.
 type Screen interface {

@@ -174,3 +174,18 @@ func (s *Subject) Fingerprint() string {
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
+
+// Surroundings changes whenever anything but the content of code does, not
+// counting hidden files and backups, which editors write on every save.
+func (s *Subject) Surroundings() string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %T %q %#v\n", s.Root, s.Runner, s.Runner.Command(), s.Sandbox)
+	for _, name := range s.Files {
+		if s.Language(name) != nil {
+			fmt.Fprintf(h, "%q\n", name)
+		} else if info, err := os.Stat(filepath.Join(s.Root, name)); err == nil && info.Name()[0] != '.' && !strings.HasSuffix(name, "~") {
+			fmt.Fprintf(h, "%q %d %d\n", name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}

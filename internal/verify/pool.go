@@ -23,16 +23,21 @@ type pool struct {
 	coldReason atomic.Pointer[string]
 	// freshViews says that no two cold candidates may share a view.
 	freshViews atomic.Bool
+	// lease is nil unless warm workers outlive the pool.
+	lease *lease
 }
 
 type worker struct {
 	view   *sandbox.View
 	screen lang.Screen
 	warm   bool
+	// box is set for a worker of a Reserve, which has seen that many renewals.
+	box      *sandbox.Sandbox
+	renewals int
 }
 
 func newPool(v *Verifier) *pool {
-	p := &pool{v: v, idle: make(chan *worker, v.options.Jobs)}
+	p := &pool{v: v, idle: make(chan *worker, v.options.Jobs), lease: leaseFor(v)}
 	p.ctx, p.stop = context.WithCancel(context.Background())
 	for range v.options.Jobs {
 		p.idle <- &worker{}
@@ -96,6 +101,9 @@ func (p *pool) start(w *worker) (err error) {
 		return nil
 	}
 	w.close()
+	if warm && p.lease != nil {
+		return p.lease.start(p.ctx, w)
+	}
 	if w.view, err = p.v.sandbox.View(p.ctx); err != nil {
 		return err
 	}
@@ -139,7 +147,10 @@ func (w *worker) close() {
 	if w.view != nil {
 		_ = w.view.Close()
 	}
-	w.screen, w.view = nil, nil
+	if w.box != nil {
+		_ = w.box.Close()
+	}
+	*w = worker{}
 }
 
 func (p *pool) close() {
@@ -147,7 +158,11 @@ func (p *pool) close() {
 	p.busy.Wait()
 	var closing sync.WaitGroup
 	for len(p.idle) > 0 {
-		closing.Go((<-p.idle).close)
+		if w := <-p.idle; p.lease != nil && p.warm() {
+			p.lease.park(w)
+		} else {
+			closing.Go(w.close)
+		}
 	}
 	closing.Wait()
 }

@@ -29,6 +29,8 @@ type Options struct {
 	LoopBudget time.Duration
 	// NoCache neither reads nor stores a baseline.
 	NoCache bool
+	// Reserve, if set, keeps warm helpers for the next verifier.
+	Reserve *Reserve
 	Events  event.Sink
 }
 

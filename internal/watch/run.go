@@ -51,7 +51,7 @@ func (s *session) repair(ctx context.Context) outcome {
 	if err != nil {
 		return outcome{result: repair.Failure(err)}
 	}
-	options.Events = progress.Event
+	options.Events, options.Reserve = progress.Event, s.helpers
 	// The error is in the result too.
 	result, _ := repair.Run(ctx, project, options)
 	return outcome{result, project.Root}

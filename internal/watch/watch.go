@@ -16,6 +16,7 @@ import (
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/shelf"
 	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/verify"
 )
 
 // Config is what a watch needs.
@@ -33,9 +34,10 @@ type Config struct {
 
 type session struct {
 	Config
-	out   render.Terminal
-	keys  <-chan byte
-	alarm *alarm
+	out     render.Terminal
+	keys    <-chan byte
+	alarm   *alarm
+	helpers *verify.Reserve
 	// spec says which files to look at, and seen how they were when the last run began.
 	spec subject.Spec
 	seen snapshot
@@ -51,7 +53,8 @@ type session struct {
 // Run watches until the user quits or ctx ends. Only a subject that cannot be
 // opened at the start is an error.
 func Run(ctx context.Context, config Config) (err error) {
-	s := &session{Config: config, out: render.NewTerminal(config.Out), alarm: newAlarm()}
+	s := &session{Config: config, out: render.NewTerminal(config.Out), alarm: newAlarm(), helpers: verify.NewReserve()}
+	defer s.helpers.Close()
 	defer s.alarm.close()
 	if s.spec, _, err = s.Settings(); err != nil {
 		return err
@@ -118,6 +121,9 @@ func (s *session) rerunIfChanged(ctx context.Context) bool {
 func (s *session) press(ctx context.Context, key byte) {
 	switch {
 	case key == keyRerun:
+		// Something that darn cannot see may have changed, such as a library.
+		s.stopRun()
+		s.helpers.Clear()
 		s.look(ctx)
 		s.start(ctx, "running again")
 	case key == keyApply && s.offer != nil:

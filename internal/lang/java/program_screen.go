@@ -26,10 +26,10 @@ func (r *program) BatchSize() int { return batchSize }
 
 // Warm implements lang.Warmer.
 func (r *program) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
-	return r.open(ctx, view, false)
+	return r.open(ctx, view, workspace{})
 }
 
-func (r *program) open(ctx context.Context, view *sandbox.View, cover bool) (*programScreen, error) {
+func (r *program) open(ctx context.Context, view *sandbox.View, w workspace) (*programScreen, error) {
 	if strings.Contains(r.File.Text, `"/dev/stdin"`) || strings.Contains(r.File.Text, `"/dev/stdout"`) {
 		return nil, errors.New("the program opens a standard stream by name, which a shared JVM cannot give it")
 	}
@@ -38,7 +38,8 @@ func (r *program) open(ctx context.Context, view *sandbox.View, cover bool) (*pr
 	if err := view.WriteFile(staged, []byte(u.text)); err != nil {
 		return nil, err
 	}
-	server, err := startServer(ctx, view, &r.helper, workspace{sources: []string{staged}, assertions: r.Harness != nil, cover: cover})
+	w.sources, w.assertions = []string{staged}, r.Harness != nil
+	server, err := startServer(ctx, view, &r.helper, w)
 	return &programScreen{program: r, server: server, staged: staged, fileName: u.fileName}, err
 }
 
@@ -96,7 +97,7 @@ func (s *programScreen) Close() error {
 
 // Cover implements lang.Coverer.
 func (r *program) Cover(ctx context.Context, view *sandbox.View, req lang.Request, _ []string) (map[string]lang.Coverage, error) {
-	s, err := r.open(ctx, view, true)
+	s, err := r.open(ctx, view, workspace{cover: true})
 	if err != nil {
 		return nil, err
 	}

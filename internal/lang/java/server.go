@@ -41,6 +41,8 @@ type workspace struct {
 	env          []string
 	assertions   bool
 	cover        bool
+	// earlier, if set, is a server whose JVM may be taken over.
+	earlier *server
 }
 
 // A candidate is the paths and texts, in turns, of the files that it changes.
@@ -81,7 +83,8 @@ func startServer(ctx context.Context, view *sandbox.View, helper *helperJar, w w
 	command := helper.jdk.command("java", quietJVM, warmJVM, utf8Streams, compilerExports(), w.jvmOptions,
 		[]string{"-cp", classPath([]string{jar}, libraries), "darn.Server"})
 	command.Dir, command.Env = w.dir, append(localeFor(view, w.sources), w.env...)
-	s := &server{}
+	s, earlier := &server{}, w.earlier
+	w.earlier = nil
 	s.Helper = wire.Helper{View: view, Command: command, Setup: func(ctx context.Context, h *wire.Helper) error {
 		s.loadedFrom, s.selected = -1, -1
 		reply, err := s.ask(ctx, cases.BuildTimeout, 2, w.openRequest(view.Root(), view.Scratch(), helper.adapter)...)
@@ -90,7 +93,7 @@ func startServer(ctx context.Context, view *sandbox.View, helper *helperJar, w w
 		}
 		return err
 	}}
-	return s, s.Start(ctx)
+	return s, s.takeOver(ctx, earlier)
 }
 
 func (w workspace) openRequest(root, scratch, adapter string) []string {
