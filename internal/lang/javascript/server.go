@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -115,7 +116,8 @@ func (s *server) run(ctx context.Context, run fileRun, t *tally) (entered bool, 
 	if died, ok := errors.AsType[*wire.Died](err); ok {
 		log, err := s.helper.View.ReadFile(s.log)
 		t.output = lang.Clip(died.Exit.Stderr)
-		t.absorb(log, died.Exit, s.suffix)
+		// An empty line follows what earlier runs wrote.
+		t.absorb(log[bytes.LastIndex(log, []byte("\n\n"))+1:], died.Exit, s.suffix)
 		return true, err
 	}
 	switch {

@@ -2,7 +2,8 @@
 "use strict";
 
 // Tests may replace any of these.
-const { ftruncateSync, openSync, readFileSync, realpathSync, writeSync } = require("node:fs");
+const { Buffer } = require("node:buffer");
+const { fstatSync, ftruncateSync, openSync, readFileSync, readSync, realpathSync, writeSync } = require("node:fs");
 const { join, relative } = require("node:path");
 const { inspect, stripVTControlCharacters } = require("node:util");
 const { Worker, threadId } = require("node:worker_threads");
@@ -19,7 +20,9 @@ const kill = process.kill.bind(process);
  */
 const config = JSON.parse(readFileSync(process.env.DARN_RUN ?? "", "utf8"));
 const root = realpathSync(config.root);
-const log = openSync(config.log, "a");
+const log = openSync(config.log, "a+");
+const MAX_LOG = 1 << 20;
+let logTaken = 0;
 const writer = `${process.pid}.${threadId}`;
 let requested = config.tests && new Set(config.tests);
 const done = new Set(config.done);
@@ -60,7 +63,7 @@ function takeHits() {
  */
 function watch(subject, budget) {
   const { user, system } = cpuUsage();
-  watchdog?.postMessage({ subject, budget, grace, cpu: user + system, turn: Atomics.add(turn, 0, 1) + 1 });
+  watchdog?.postMessage({ subject, budget, grace, cpu: user + system, since: now(), turn: Atomics.add(turn, 0, 1) + 1 });
   // A promise that never settles must hang its own test, not cancel the later ones.
   if (subject.id && budget) watchdog?.ref();
   else watchdog?.unref();
@@ -84,10 +87,15 @@ function expect(run) {
   overdue.clear();
 }
 
-/** Empties the log, and returns what it held. */
+/** Returns what is new in the log, and ends that with an empty line. Emptying the file each time would cost more than a test. */
 function takeLog() {
-  const events = readFileSync(config.log);
-  ftruncateSync(log);
+  const events = Buffer.allocUnsafe(fstatSync(log).size - logTaken);
+  logTaken += readSync(log, events, 0, events.length, logTaken);
+  if (logTaken > MAX_LOG) {
+    ftruncateSync(log);
+    logTaken = 0;
+  }
+  logTaken += writeSync(log, "\n");
   return events;
 }
 

@@ -21,8 +21,25 @@ const loadModule = Module._load;
 Module._load = function (/** @type {string} */ request, /** @type {any} */ parent, /** @type {unknown[]} */ ...rest) {
   const loaded = loadModule.call(this, request, parent, ...rest);
   if (request === "./lib/results" && /\/tape\/index\.js$/.test(parent?.filename)) wrap(loaded.prototype);
+  if (record.pipes && request === "deep-equal" && /\/tape\/lib\/test\.js$/.test(parent?.filename)) return withoutStacks(loaded);
   return loaded;
 };
+
+/**
+ * tape's comparison tells types apart by catching errors, and spends most of its time on their stacks.
+ * @param {(...args: unknown[]) => unknown} compare
+ */
+function withoutStacks(compare) {
+  return (/** @type {unknown[]} */ ...args) => {
+    const limit = Error.stackTraceLimit;
+    Error.stackTraceLimit = 0;
+    try {
+      return compare(...args);
+    } finally {
+      Error.stackTraceLimit = limit;
+    }
+  };
+}
 
 /** @param {any} results */
 function wrap(results) {
