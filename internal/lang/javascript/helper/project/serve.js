@@ -17,6 +17,7 @@ const { rss } = process.memoryUsage;
 // Modules and reports that cannot be freed add up.
 const MAX_RSS = 1 << 30;
 const LOAD_LOOP_MS = 250;
+const REHEARSAL_LOOP_MS = 5000;
 // Where no loop guard ends a test, the process is ended this much later. The
 // longer time is for a test that may still have to transpile the edited file.
 const GRACE_MS = 1000;
@@ -83,12 +84,12 @@ async function rehearse(realm, file) {
   Object.defineProperty(realm.global, "__darnSwitch", { value: selector, configurable: true });
   const started = loops.cpuTime();
   selector.variant = 0;
-  loops.allowOutsideTests(0);
+  loops.allowOutsideTests(REHEARSAL_LOOP_MS);
   record.expect({ tests: [], budget: 0, budgets: {} });
   await realm.run(file);
-  record.takeLog();
-  state.loadTimes.set(file, loops.cpuTime() - started);
-  state.restore = remember(realm.global);
+  const loaded = !record.takeLog().includes('"kind":"broken"');
+  if (loaded) state.loadTimes.set(file, loops.cpuTime() - started);
+  state.restore = loaded ? remember(realm.global) : () => true;
   return state;
 }
 
