@@ -36,8 +36,22 @@ var (
 // buildOptions add to the user's command.
 type buildOptions struct {
 	// folder is where the binaries go, under the view's scratch. It is emptied first.
-	folder     string
-	flags, env []string
+	folder string
+	flags  []string
+	// hasty trades memory for the time that the tools spend on collecting garbage.
+	hasty bool
+}
+
+// compilerFlags returns flags for the tested packages and those given, unless the user has chosen some.
+func (r *goTest) compilerFlags(value string, packages ...string) []string {
+	if slices.ContainsFunc(r.flags, func(flag string) bool { return flagName(flag) == "gcflags" }) {
+		return nil
+	}
+	flags := []string{"-gcflags=" + value}
+	for _, name := range packages {
+		flags = append(flags, "-gcflags="+name+"="+value)
+	}
+	return flags
 }
 
 // build has go test build and vet the selected packages, but keep their
@@ -51,7 +65,9 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 	if err != nil {
 		return nil, err
 	}
-	env = slices.Concat(env, options.env, []string{"DARN_KEEP=" + kept})
+	if env = append(env, "DARN_KEEP="+kept); options.hasty {
+		env = append(env, "GOGC=400")
+	}
 	for _, module := range r.modules {
 		packages, needed := r.packagesFor(module, wanted)
 		if !needed {

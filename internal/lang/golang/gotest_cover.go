@@ -28,7 +28,7 @@ func (r *goTest) Cover(ctx context.Context, view *sandbox.View, req lang.Request
 	c := &coverRun{view: view, req: req, pace: &r.pace, hits: path.Join(view.Scratch(), "hits"), covered: map[string]lang.Coverage{}}
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
 	binaries, err := c.buildProbed(files, func() ([]testBinary, error) {
-		return r.build(ctx, view, session, wanted, buildOptions{flags: []string{"-vet=off"}})
+		return r.build(ctx, view, session, wanted, buildOptions{flags: append(r.compilerFlags("-dwarf=false -l -N"), "-vet=off"), hasty: true})
 	})
 	if err != nil {
 		return nil, err

@@ -121,17 +121,15 @@ func (s *stage) setWoven(build wovenBuild) error {
 	if build.optimise {
 		compiler = "-e -dwarf=false"
 	}
-	flags := []string{"-gcflags=" + compiler}
+	var packages []string
 	for _, p := range build.packages {
 		name := path.Join(p.dir, selectorFile)
-		s.added, flags = append(s.added, name), append(flags, "-gcflags="+p.ImportPath+"="+compiler)
+		s.added, packages = append(s.added, name), append(packages, p.ImportPath)
 		if err := s.view.WriteFile(name, fmt.Appendf(nil, selectorCode, p.Name, s.selector())); err != nil {
 			return err
 		}
 	}
-	if !slices.ContainsFunc(s.runner.flags, func(flag string) bool { return flagName(flag) == "gcflags" }) {
-		s.flags = append(s.flags, flags...)
-	}
+	s.flags = append(s.flags, s.runner.compilerFlags(compiler, packages...)...)
 	s.variants = build.variants
 	s.variants[unpatched] = 0
 	return nil
@@ -153,7 +151,7 @@ func (s *stage) build(ctx context.Context, dirs ...string) error {
 		return nil
 	}
 	session := watch.NewSession(s.view, lang.Request{}, &watch.Pace{})
-	built, err := s.runner.build(ctx, s.view, session, wanted, buildOptions{folder: strconv.Itoa(len(s.binaries)), flags: s.flags, env: lazyCollector})
+	built, err := s.runner.build(ctx, s.view, session, wanted, buildOptions{folder: strconv.Itoa(len(s.binaries)), flags: s.flags, hasty: true})
 	if err != nil {
 		return err
 	}

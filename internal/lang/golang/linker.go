@@ -144,9 +144,6 @@ func openArchive(ctx context.Context, view *sandbox.View, archive string) (io.Re
 	return io.NopCloser(bytes.NewReader(data)), err
 }
 
-// lazyCollector is for the compiler and the linker, a third of whose time would go into collecting garbage.
-var lazyCollector = []string{"GOGC=off", "GOMEMLIMIT=400MiB"}
-
 // tool returns the messages of a tool that fails.
 func (l *linker) tool(ctx context.Context, name string, args ...string) (string, error) {
 	var config strings.Builder
@@ -161,7 +158,8 @@ func (l *linker) tool(ctx context.Context, name string, args ...string) (string,
 	exit, err := l.view.Run(ctx, sandbox.Command{
 		Argv: append([]string{path.Join(l.toolDir, name), "-importcfg", "importcfg"}, args...),
 		Dir:  l.dir, Timeout: cases.BuildTimeout,
-		Env: lazyCollector,
+		// A third of their time would go into collecting garbage.
+		Env: []string{"GOGC=off", "GOMEMLIMIT=400MiB"},
 	})
 	if err != nil || exit.OK() {
 		return "", err
@@ -196,8 +194,8 @@ func (l *linker) link(ctx context.Context, files map[string]string) (string, err
 func (l *linker) server(args ...string) *wire.Helper {
 	return &wire.Helper{View: l.view, Command: sandbox.Command{
 		Argv: append([]string{path.Join(l.dir, "server")}, args...),
-		// One thread runs the candidate, and one watches it.
-		Env:    []string{"DARN_FILES=" + l.dir, "GOMAXPROCS=2"},
+		// Handing a short run to another thread would cost more than the run.
+		Env:    []string{"DARN_FILES=" + l.dir, "GOMAXPROCS=1"},
 		Memory: cases.Memory,
 	}}
 }

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,11 +48,19 @@ type rewriter struct {
 	// aliases names the imports that the rewritten program needs, by path.
 	aliases map[string]string
 	inits   []string
+	// replaced are the functions for which package serve has stand-ins.
+	replaced []string
 }
+
+// ownReading matches the ways to reach standard input other than fmt's.
+var ownReading = regexp.MustCompile(`(?i)stdin|NewFile|syscall|/fd/|\.\s*"fmt"`)
 
 func rewrite(c *checked, number int) rerunnable {
 	w := &rewriter{checked: c, prefix: fmt.Sprintf("darn%d_", number), edits: make([][]source.Edit, len(c.files))}
 	result := rerunnable{prefix: w.prefix, files: map[string]string{}}
+	if w.replaced = []string{"os.Exit"}; !slices.ContainsFunc(c.texts, ownReading.MatchString) {
+		w.replaced = append(w.replaced, "fmt.Scan", "fmt.Scanf", "fmt.Scanln")
+	}
 	for i := range c.files {
 		w.rename(i)
 	}
@@ -140,8 +149,8 @@ func (w *rewriter) rename(i int) {
 				w.inits = append(w.inits, name+"()")
 			}
 		case *ast.SelectorExpr:
-			if f, ok := w.info.Uses[n.Sel].(*types.Func); ok && f.FullName() == "os.Exit" {
-				edit(n, "darn_serve.Exit("+types.ExprString(n)+")")
+			if f, ok := w.info.Uses[n.Sel].(*types.Func); ok && slices.Contains(w.replaced, f.FullName()) {
+				edit(n, "darn_serve."+f.Name()+"("+types.ExprString(n)+")")
 			}
 		case *ast.Ident:
 			object := w.info.ObjectOf(n)

@@ -93,6 +93,13 @@ func TestGo(t *testing.T) {
 	}
 }
 
+func TestGoScansAsItDoesCold(t *testing.T) {
+	// From a file, Scanf loses the character after a number.
+	const text = "package main\n\nimport \"fmt\"\n\nfunc main() {\n\tvar a, b, c int\n\tfmt.Scanf(\"%d\", &a)\n\tfmt.Scan(&b)\n\tfmt.Scanln(&c)\n\tfmt.Println(a, b, -c)\n}\n"
+	f := withCase(t, golang.Language{}, text, "1-2 3\n4\n", "1 2 3\n")
+	f.play(edit("unpatched", lang.Fail), edit("fixed", lang.Pass, "-c", "c"))
+}
+
 func TestGoThatDoesNotCompile(t *testing.T) {
 	f := withCase(t, golang.Language{}, "\ufeffpackage main\r\n\r\nimport \"fmt\"\r\n\r\nfunc main() { n := 5; fmt.Println(4) }", "", "5")
 	f.play(edit("unpatched", noBuild), edit("fixed", lang.Pass, "(4)", "(n)"))

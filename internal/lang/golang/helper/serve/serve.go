@@ -77,6 +77,28 @@ func exit(status int) {
 	select {}
 }
 
+// stdin spares a program that reads only through fmt a system call for each
+// byte. Like a file it cannot unread, so fmt loses the same characters.
+var (
+	input strings.Reader
+	stdin = struct{ io.Reader }{&input}
+)
+
+// Scan stands in for the fmt.Scan that it is given.
+func Scan(interface{}) func(...interface{}) (int, error) {
+	return func(into ...interface{}) (int, error) { return fmt.Fscan(stdin, into...) }
+}
+
+// Scanln stands in for the fmt.Scanln that it is given.
+func Scanln(interface{}) func(...interface{}) (int, error) {
+	return func(into ...interface{}) (int, error) { return fmt.Fscanln(stdin, into...) }
+}
+
+// Scanf stands in for the fmt.Scanf that it is given.
+func Scanf(interface{}) func(string, ...interface{}) (int, error) {
+	return func(format string, into ...interface{}) (int, error) { return fmt.Fscanf(stdin, format, into...) }
+}
+
 // Recover, when deferred, ends the run as a panic would end the process.
 func Recover() {
 	if value := recover(); value != nil {
@@ -149,11 +171,18 @@ func await(request []string, started time.Duration) (status string, running bool
 	asked := 0
 	tick := time.NewTicker(2 * time.Millisecond)
 	defer tick.Stop()
-	for {
+	for long := false; ; long = true {
 		select {
 		case code := <-ended:
+			if long {
+				runtime.GOMAXPROCS(1)
+			}
 			return strconv.Itoa(code), false
 		case <-tick.C:
+		}
+		if !long {
+			// From here on, watching need not wait for the run to be preempted.
+			runtime.GOMAXPROCS(2)
 		}
 		if budget > 0 && (cpuTime()-started > budget || time.Since(since) > 4*budget+2*time.Second) {
 			return "timeout", true
@@ -201,10 +230,11 @@ func streamsIntact() bool {
 	return os.Stdin == streams[0] && os.Stdout == streams[1] && os.Stderr == streams[2]
 }
 
-func rewind(input string) {
-	_, err := streams[0].WriteAt([]byte(input), 0)
+func rewind(text string) {
+	input.Reset(text)
+	_, err := streams[0].WriteAt([]byte(text), 0)
 	check(err)
-	for i, length := range []int{len(input), 0, 0} {
+	for i, length := range []int{len(text), 0, 0} {
 		check(streams[i].Truncate(int64(length)))
 		_, err := streams[i].Seek(0, io.SeekStart)
 		check(err)
