@@ -8,6 +8,8 @@ package darn
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/darn/darn/internal/advice"
@@ -35,6 +37,8 @@ type Options struct {
 	Timeout, TestTimeout time.Duration
 	MaxCandidates, Jobs  int
 	Seed                 uint64
+	// MinConfidence makes a patch that is rated lower Doubtful.
+	MinConfidence Confidence
 	// Log, if set, gets each step and note as a line. It may be called concurrently.
 	Log func(line string)
 }
@@ -44,20 +48,36 @@ type Status string
 
 // The statuses.
 const (
-	Passing Status = "passing" // nothing fails
-	Fixed   Status = "fixed"   // every failure passes and nothing else broke
-	Partial Status = "partial" // some failures pass and nothing else broke
-	Unfixed Status = "unfixed" // nothing was found within the budget
+	Passing  Status = "passing"  // nothing fails
+	Fixed    Status = "fixed"    // every failure passes and nothing else broke
+	Doubtful Status = "doubtful" // as Fixed, but below MinConfidence
+	Partial  Status = "partial"  // some failures pass and nothing else broke
+	Unfixed  Status = "unfixed"  // nothing was found within the budget
+)
+
+// A Confidence says how far a patch that passes the tests can be trusted.
+type Confidence string
+
+// The ratings.
+const (
+	Low    Confidence = "low"
+	Medium Confidence = "medium"
+	High   Confidence = "high"
 )
 
 // A Result is the outcome of Fix.
 type Result struct {
 	Status Status
 	// Patch is a unified diff, relative to the project or to the program's
-	// folder. It is set if the status is Fixed or Partial.
+	// folder. It is set if the status is Fixed, Doubtful or Partial.
 	Patch string
 	// Explanation says in one line what the patch does.
 	Explanation string
+	// Confidence rates the patch, and Reasons says why. Both are empty without one.
+	Confidence Confidence
+	Reasons    []string
+	// TestDoubts says where a test may be what is wrong.
+	TestDoubts []string
 	// Fixed lists the tests that went from red to green.
 	Fixed []string
 	// Limits says what passing them does not prove.
@@ -69,6 +89,9 @@ type Result struct {
 // Fix searches for a patch that makes the failing tests of the project, or the
 // single program, at path pass. Finding none is a Status, not an error.
 func Fix(ctx context.Context, path string, options Options) (*Result, error) {
+	if !slices.Contains([]Confidence{"", Low, Medium, High}, options.MinConfidence) {
+		return nil, fmt.Errorf("MinConfidence is %q, and must be low, medium or high", options.MinConfidence)
+	}
 	s, err := subject.Open(ctx, subject.Spec{
 		Path: path, TestCommand: options.Test, CasesDir: options.Cases,
 		Sandbox: sandbox.Config{Env: options.Env, Network: options.Network},
@@ -79,6 +102,7 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 	found, err := repair.Run(ctx, s, repair.Options{
 		Options: verify.Options{Focus: options.Focus, TestTimeout: options.TestTimeout, Jobs: options.Jobs, Events: logSink(options.Log)},
 		At:      options.At, Timeout: options.Timeout, MaxCandidates: options.MaxCandidates, Seed: options.Seed,
+		MinConfidence: repair.Confidence(options.MinConfidence),
 	})
 	if err != nil {
 		return nil, withAdvice(err)
@@ -89,6 +113,10 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 	}
 	if len(found.Patches) > 0 {
 		result.Patch = found.Patches[0].Edits.Diff("")
+		result.Confidence, result.Reasons = Confidence(found.Confidence), found.Evidence.Reasons
+	}
+	for _, doubt := range found.TestDoubts {
+		result.TestDoubts = append(result.TestDoubts, doubt.Text)
 	}
 	return result, nil
 }

@@ -37,10 +37,12 @@ func (t Terminal) Summary(r *repair.Result) {
 		} else {
 			t.unfixed(r)
 		}
+		t.doubts(r.TestDoubts)
 	default:
 		t.Patch(r.Status, r.Patches[0])
 		t.unneeded(r.Unneeded)
 		t.line(faint, "  %s", effort(r))
+		t.doubts(r.TestDoubts)
 		t.intents(r)
 		t.nextStep(r)
 	}
@@ -63,7 +65,7 @@ func (t Terminal) Patch(status repair.Status, p repair.Patch) {
 		t.line(plain, "  still failing: %s", repair.List(e.StillFailing))
 	}
 	t.intent(p)
-	t.line(plain, "  confidence: %s", p.Confidence)
+	t.confidence(p)
 	for _, limit := range e.Limits {
 		t.line(faint, "  %s", limit)
 	}
@@ -101,7 +103,7 @@ func (t Terminal) nextStep(r *repair.Result) {
 	case r.Status == repair.Fixed:
 		t.line(plain, "Your files are unchanged. darn apply writes the patch.")
 	case r.Status == repair.Doubtful:
-		t.line(plain, "That is below --min-confidence. darn show prints the patch, and darn apply writes it anyway.")
+		t.line(plain, "That is below --min-confidence. darn show prints the patch, and darn apply --min-confidence low writes it anyway.")
 	default:
 		t.line(plain, "darn show prints the patch. After darn apply, run darn fix again for the rest.")
 	}

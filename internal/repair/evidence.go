@@ -55,11 +55,7 @@ func (r *run) evidence(c verify.Confirmation) Evidence {
 		e.Limits = append(e.Limits, "Tests that are flaky, or that fail outside --focus, decided nothing: "+List(c.Ignored)+".")
 	}
 	if undone, ok := r.recent.Undone(c.Patch); ok {
-		work := "an uncommitted edit"
-		if undone.Commit != "" {
-			work = "part of commit " + undone.Commit
-		}
-		e.Limits = append(e.Limits, "The patch only takes back "+work+". If that was meant, the test may be what is out of date.")
+		e.Limits = append(e.Limits, "The patch only takes back "+work(undone)+". If that was meant, the test may be what is out of date.")
 	}
 	return e
 }

@@ -33,7 +33,7 @@ func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth ver
 			if !yield(verdict) || l.spent() {
 				return
 			}
-			if l.screened.Add(1)%overtimeEvery == firstOvertime {
+			if l.screened.Add(1)%overtimeEvery == firstOvertime && !l.run.fixed() {
 				// A failure to run tests ends this loop too, and is the verifier's Err.
 				_ = l.overtime(ctx)
 			}
@@ -118,6 +118,7 @@ func (l *lab) count(verdict verify.Verdict) {
 	r.result.Tried[l.rung]++
 	r.result.Verdicts[verdict.Kind]++
 	r.keepHint(l.rung, verdict)
+	r.keepClash(verdict)
 	if verdict.Kind == verify.Improves && len(verdict.Fixed) > len(r.lead.Fixed) {
 		r.lead, r.leadRung = verdict, l.rung
 	}
@@ -165,6 +166,7 @@ func (l *lab) confirm(proposal strategy.Proposal) (verify.Verdict, error) {
 	r.keep(Patch{
 		Diff: proposal.Patch.Diff(prefix), Complete: c.Kind == verify.Passes, Strategy: l.rung, Confidence: Unrated,
 		Explanation: explanation, Evidence: r.evidence(c), Details: proposal.Details, Edits: proposal.Patch, Tests: proposal.Tests,
+		chance: proposal.Chance,
 	})
 	return c.Verdict, nil
 }
@@ -193,18 +195,8 @@ const maxShrinkEdits = 24
 func (r *run) shrink(patch source.Patch) source.Patch {
 	defer r.clock.pause()()
 	for {
-		parts := patch.Split()
-		if len(parts) < 2 || len(parts) > maxShrinkEdits {
-			return patch
-		}
-		var smaller []source.Patch
-		for i := range parts {
-			if rest, ok := source.Merge(slices.Concat(parts[:i], parts[i+1:])...); ok {
-				smaller = append(smaller, rest)
-			}
-		}
 		shrunk := false
-		for verdict := range r.verifier.Try(r.outer, slices.Values(smaller), verify.Quick) {
+		for verdict := range r.verifier.Try(r.outer, slices.Values(withOneLess(patch)), verify.Quick) {
 			if shrunk = verdict.Kind == verify.Passes; shrunk {
 				patch = verdict.Patch
 				break
@@ -214,4 +206,19 @@ func (r *run) shrink(patch source.Patch) source.Patch {
 			return patch
 		}
 	}
+}
+
+// withOneLess returns the patches that leave out one of a patch's edits.
+func withOneLess(patch source.Patch) []source.Patch {
+	parts := patch.Split()
+	if len(parts) < 2 || len(parts) > maxShrinkEdits {
+		return nil
+	}
+	var smaller []source.Patch
+	for i := range parts {
+		if rest, ok := source.Merge(slices.Concat(parts[:i], parts[i+1:])...); ok {
+			smaller = append(smaller, rest)
+		}
+	}
+	return smaller
 }

@@ -67,6 +67,8 @@ type run struct {
 	clock *clock
 	// stop ends the proposing, with a stoppedBy as the cause.
 	stop context.CancelCauseFunc
+	// rating is held while patches are rated.
+	rating sync.Mutex
 
 	// mu guards all below.
 	mu     sync.Mutex
@@ -75,6 +77,10 @@ type run struct {
 	lead     verify.Verdict
 	leadRung string
 	shared   cooperation
+	// rivals passed the screen after the search had a fix.
+	rivals []strategy.Proposal
+	// clash is of a patch that takes back recent work, and so trades one test for another.
+	clash *verify.Verdict
 }
 
 // Run repairs s. It never writes to the subject's files. The result is never
@@ -244,6 +250,7 @@ func (r *run) finish() {
 	if r.options.Model != nil {
 		result.Usage = new(r.options.Model.Usage())
 	}
+	result.TestDoubts = r.testDoubts()
 	if len(result.Patches) == 0 {
 		return
 	}

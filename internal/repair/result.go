@@ -134,6 +134,8 @@ type Patch struct {
 	Edits source.Patch `json:"-"`
 	// Tests are new test files that belong with it.
 	Tests []*source.File `json:"-"`
+
+	chance float64
 }
 
 // Failure returns the result of a repair that could not run.

@@ -72,7 +72,7 @@ func (r *run) verify(ctx context.Context, given Submission) error {
 	if verdict.Kind == verify.Passes {
 		r.result.StoppedBy = StoppedByFix
 	}
-	if err := r.rateGiven(); err != nil {
+	if err := r.rate(); err != nil {
 		return err
 	}
 	return r.findUnneeded(ctx, verdict)

@@ -82,6 +82,8 @@ type Proposal struct {
 	Patch source.Patch
 	// Explanation is one line for the user, such as "replace `<` with `<=`".
 	Explanation string
+	// Chance, if it is not zero, is how likely such a patch is before any test.
+	Chance float64
 	// Details is what the strategy adds to the JSON result, such as an intent.
 	Details map[string]any
 	// Tests are new test files that belong with the patch. They are no part of

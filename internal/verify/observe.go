@@ -10,10 +10,22 @@ import (
 
 // Observe runs an experiment in a throw-away view.
 func (v *Verifier) Observe(ctx context.Context, e Experiment) (lang.Report, error) {
+	runner, files, err := v.stage(e)
+	if err != nil {
+		return lang.Report{}, err
+	}
+	if e.LogsValues {
+		runner = valueLogging{runner, e.Patch}
+	}
+	return v.runWith(ctx, runner, e.Patch, files, v.only(e.Tests))
+}
+
+// stage returns the runner of an experiment, and the files that it needs in the view.
+func (v *Verifier) stage(e Experiment) (lang.Runner, []*source.File, error) {
 	runner, files := v.subject.Runner, e.Files
 	if e.Cases != nil || e.Harness != "" {
 		if v.subject.Program == nil {
-			return lang.Report{}, errors.New("cases and harnesses need a single program")
+			return nil, nil, errors.New("cases and harnesses need a single program")
 		}
 		program := *v.subject.Program
 		language := v.subject.Language(program.File.Path)
@@ -28,11 +40,8 @@ func (v *Verifier) Observe(ctx context.Context, e Experiment) (lang.Report, erro
 		}
 		var err error
 		if runner, err = language.(lang.ProgramRunner).Program(program); err != nil {
-			return lang.Report{}, err
+			return nil, nil, err
 		}
 	}
-	if e.LogsValues {
-		runner = valueLogging{runner, e.Patch}
-	}
-	return v.runWith(ctx, runner, e.Patch, files, v.only(e.Tests))
+	return runner, files, nil
 }

@@ -108,7 +108,7 @@ func (p *pool) start(w *worker) (err error) {
 		return err
 	}
 	if w.warm = warm; !warm {
-		w.screen = coldScreen{p.v, w.view}
+		w.screen = coldScreen{p.v, p.v.subject.Runner, w.view}
 		return nil
 	}
 	screen, err := p.v.subject.Runner.(lang.Warmer).Warm(p.ctx, w.view)
@@ -167,11 +167,12 @@ func (p *pool) close() {
 	closing.Wait()
 }
 
-// A coldScreen runs each candidate with the subject's own runner, in one view,
+// A coldScreen runs each candidate with an ordinary runner, in one view,
 // so that builds are incremental.
 type coldScreen struct {
-	v    *Verifier
-	view *sandbox.View
+	v      *Verifier
+	runner lang.Runner
+	view   *sandbox.View
 }
 
 func (c coldScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
@@ -180,7 +181,7 @@ func (c coldScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Rep
 		if err := c.view.Apply(trial.Patch); err != nil {
 			return nil, err
 		}
-		report, err := c.v.subject.Runner.Run(ctx, c.view, c.request(trial))
+		report, err := c.runner.Run(ctx, c.view, c.request(trial))
 		if err != nil {
 			return nil, err
 		}

@@ -58,6 +58,8 @@ type run struct {
 	leading   float64
 	counts    map[string]int
 	synthesis synthesis
+	// further counts the candidates that are still to be tried after a fix.
+	further int
 }
 
 // Repair implements strategy.Strategy.
@@ -133,8 +135,8 @@ func (r *run) choose(size int) iter.Seq[*attempt] {
 	}
 }
 
-// try screens attempts and confirms those that pass, until one holds. It draws
-// them as the lab asks, so that workers test some while the next are made.
+// try screens attempts and confirms those that pass, until one holds and its rivals
+// are in. It draws them as the lab asks, so that workers test some while the next are made.
 func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.Depth) (attempts []*attempt, fixed bool, err error) {
 	patches := func(yield func(source.Patch) bool) {
 		for a := range chosen {
@@ -149,10 +151,8 @@ func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.D
 		if i++; a.verdict.Kind == "" {
 			r.count(a)
 		}
-		if verdict.Kind == verify.Passes {
-			if verdict, err = r.confirm(ctx, a); err != nil || verdict.Kind == verify.Passes {
-				return attempts, err == nil, err
-			}
+		if verdict, fixed, err = r.settle(ctx, a, verdict); fixed || err != nil {
+			return attempts, fixed, err
 		}
 		a.verdict, a.thorough = verdict, depth == verify.Thorough
 		if verdict.Kind == verify.Improves && (r.partial == nil || len(verdict.Fixed) > len(r.partial.verdict.Fixed)) {
@@ -224,19 +224,19 @@ func byPromise(a, b *attempt) int { return cmp.Compare(b.promise, a.promise) }
 
 // keepPartial confirms the best partial fix. If a budget ends the search, the lab does.
 func (r *run) keepPartial(ctx context.Context) error {
-	if r.partial == nil {
+	if r.partial == nil || r.further > 0 {
 		return nil
 	}
-	_, err := r.confirm(ctx, r.partial)
+	_, err := r.lab.Confirm(ctx, r.partial.proposal())
 	return err
 }
 
-func (r *run) confirm(ctx context.Context, a *attempt) (verify.Verdict, error) {
+func (a *attempt) proposal() strategy.Proposal {
 	var operators []string
 	for step := a; step.own(); step = step.parent {
 		operators = slices.Insert(operators, 0, step.edit.Operator.Name)
 	}
-	return r.lab.Confirm(ctx, strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Details: map[string]any{"operators": operators}})
+	return strategy.Proposal{Patch: a.patch, Explanation: a.explain(), Chance: a.weight, Details: map[string]any{"operators": operators}}
 }
 
 func (r *run) count(a *attempt) {

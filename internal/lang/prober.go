@@ -1,0 +1,14 @@
+package lang
+
+import "github.com/darn/darn/internal/source"
+
+// A Prober can have a test make further calls, and write down what they give.
+type Prober interface {
+	// Probe returns a statement for a file of tests, on one line and ending in a
+	// semicolon, and the edits that the file needs besides.
+	//
+	// The statement makes the calls in order, but for as many as the file at log
+	// already has lines. Before each it appends "?". After it, it appends "=" and
+	// the value or "!" and the type of what was thrown, and the only line break.
+	Probe(tests *source.File, log string, calls []string) (statement string, edits []source.Edit)
+}

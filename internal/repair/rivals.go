@@ -1,0 +1,100 @@
+package repair
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/search"
+	"github.com/darn/darn/internal/verify"
+)
+
+// mostRivals ends the looking for more.
+const mostRivals = 16
+
+// further is how many candidates are tried after a fix that took so many. It
+// grows with them, so that a hard fix takes at most about half as long again.
+func (r *run) further(tried int) int {
+	switch {
+	case r.verifier.ColdReason() != "":
+		return min(2+tried/2, 32)
+	case r.subject.Program == nil:
+		return min(100+tried/2, 2000)
+	}
+	return min(400+tried/2, 4000)
+}
+
+// Further implements strategy.Collector.
+func (l *lab) Further() int {
+	if l.rung != Search {
+		return 0
+	}
+	return l.run.further(int(l.screened.Load()))
+}
+
+// Rival implements strategy.Collector.
+func (l *lab) Rival(proposal strategy.Proposal) bool {
+	r := l.run
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.rivals = append(r.rivals, proposal)
+	return len(r.rivals) < mostRivals
+}
+
+// challengers returns the search's likeliest edits that pass, for a patch that
+// was found without it.
+func (r *run) challengers() []strategy.Proposal {
+	var patches []source.Patch
+	for patch := range search.Candidates(r.problem) {
+		if patches = append(patches, patch); len(patches) == r.further(0) {
+			break
+		}
+	}
+	var found []strategy.Proposal
+	rank := 0.0
+	for verdict := range r.verifier.Try(r.outer, slices.Values(patches), verify.Quick) {
+		if rank++; verdict.Kind == verify.Passes {
+			if found = append(found, strategy.Proposal{Patch: verdict.Patch, Chance: 1 / (rank + 10)}); len(found) == mostRivals {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// distinct shrinks rivals, drops those that come to the same as another or as
+// one of known, and puts the likeliest first.
+func (r *run) distinct(rivals []strategy.Proposal, known []Patch) []strategy.Proposal {
+	seen := map[source.Key]bool{}
+	for _, p := range known {
+		seen[p.Edits.Key()] = true
+	}
+	rivals = slices.Clone(rivals)
+	slices.SortStableFunc(rivals, func(a, b strategy.Proposal) int { return cmp.Compare(b.Chance, a.Chance) })
+	// One screening of them all spares a build for each of the many that need every edit.
+	var smaller []source.Patch
+	var owners []int
+	for i, rival := range rivals {
+		for _, patch := range withOneLess(rival.Patch) {
+			smaller, owners = append(smaller, patch), append(owners, i)
+		}
+	}
+	loose := map[int]source.Patch{}
+	for verdict := range r.verifier.Try(r.outer, slices.Values(smaller), verify.Quick) {
+		if verdict.Kind == verify.Passes && loose[owners[0]] == nil {
+			loose[owners[0]] = verdict.Patch
+		}
+		owners = owners[1:]
+	}
+	var kept []strategy.Proposal
+	for i, rival := range rivals {
+		if patch := loose[i]; patch != nil {
+			rival.Patch, rival.Explanation = r.shrink(patch), ""
+		}
+		if key := rival.Patch.Key(); !seen[key] {
+			kept, seen[key] = append(kept, rival), true
+		}
+	}
+	return kept
+}
