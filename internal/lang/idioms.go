@@ -29,10 +29,10 @@ func (s Sort) Of(element Sort) Sort { return s + ":" + element }
 //
 // A plain string is a list separated by spaces, unless it is a template. A
 // template is code with holes: $X is what it acts on, and $Y and $Z are further
-// parts. The search fills $N with a number in scope, $S with a container, and $V
-// with a variable of the sort of $X or of its elements. A template puts spaces
-// around binary operators, indents with a tab, and leaves out the Terminator.
-// Lists of templates start with the likeliest.
+// parts. The search fills $N with a number in scope, $S with a container, $V
+// with a variable of the sort of $X or of its elements, and $L with a short string
+// from the same function. A template puts spaces around binary operators, indents
+// with a tab, and leaves out the Terminator. Lists start with the likeliest.
 type Idioms struct {
 	// Typed says that code of the wrong sort does not compile.
 	Typed bool
@@ -46,6 +46,8 @@ type Idioms struct {
 	ReturnsLast bool
 
 	And, Or, Break, Continue string
+	// Self names a method's own object, and Dot goes between an object and its member.
+	Self, Dot string
 	// Terminator ends a simple statement.
 	Terminator string
 	// Pass is the statement that does nothing, where blocks are made by indentation.

@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	Typed: true, Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Self: "this", Dot: "->",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators("&& ||", "and or", "++ --", "= ==", "& &&", "| ||"),
 	Siblings: []string{
@@ -58,7 +59,7 @@ var idioms = &lang.Idioms{
 			"$X % 2 != 0",
 		},
 		lang.Bool: {"$X", "!$X"},
-		lang.Text: {"$X.empty()", "!$X.empty()", "$X.size() == 1"},
+		lang.Text: {"$X.empty()", "!$X.empty()", "$X.size() == 1", "$X.find($L) == std::string::npos", "$X.find($L) != std::string::npos"},
 		lang.List: {"$X.empty()", "!$X.empty()", "$X.size() == 1", "std::find($X.begin(), $X.end(), $V) == $X.end()"},
 		lang.Set:  {"$X.count($V)", "!$X.count($V)"},
 	},

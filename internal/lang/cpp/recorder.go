@@ -10,7 +10,7 @@ var recorder = lang.Recorder{
 namespace $NAME {
 struct Word { char kind; double number; size_t digest; };
 inline Word word(const std::string &v, int) { return {'s', double(v.size()), std::hash<std::string>()(v)}; }
-template <class T> auto word(const T &v, int) -> decltype(v.size(), Word()) { return {'l', double(v.size()), 0}; }
+template <class T> auto word(const T &v, int) -> decltype(Word{'l', double(v.size()), 0}) { return {'l', double(v.size()), 0}; }
 template <class T> Word word(T *const &v, int) { return {v ? 'o' : 'z', 0, 0}; }
 template <class T> typename std::enable_if<std::is_arithmetic<T>::value, Word>::type word(const T &v, int) {
   return {std::is_same<T, bool>::value ? (v ? 't' : 'f') : ' ', double(v), 0};

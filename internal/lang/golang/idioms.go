@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	Typed: true, RejectsUnused: true, RangesOverIndices: true, And: "&&", Or: "||", Break: "break", Continue: "continue",
+	Dot: ".",
 	Not: "!$X", If: "if $X {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators("&& ||", "++ --", ":= ="),
 	Siblings: []string{
@@ -57,7 +58,7 @@ var idioms = &lang.Idioms{
 		},
 		lang.Bool: {"$X", "!$X"},
 		lang.Map:  {"len($X) == 0"},
-		lang.Text: {`$X == ""`, `$X != ""`, "len($X) == 1"},
+		lang.Text: {`$X == ""`, `$X != ""`, "len($X) == 1", "!strings.Contains($X, $L)", "strings.Contains($X, $L)", "strings.HasPrefix($X, $L)"},
 		lang.List: {"len($X) == 0", "len($X) > 0", "len($X) == 1"},
 	},
 	Updates: map[lang.Sort][]string{

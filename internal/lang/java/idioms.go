@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	Typed: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Self: "this", Dot: ".",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators("&& ||", "++ --", ">> >>>"),
 	Siblings: []string{
@@ -81,7 +82,7 @@ var idioms = &lang.Idioms{
 		lang.Bool:  {"$X", "!$X"},
 		lang.Char:  {"Character.isLetter($X)", "Character.isDigit($X)", "Character.isUpperCase($X)", "Character.isLowerCase($X)", "$X != ' '"},
 		lang.Map:   {"$X.containsKey($N)", "!$X.containsKey($N)", "$X.isEmpty()"},
-		lang.Text:  {"$X.isEmpty()", "!$X.isEmpty()", "$X.length() == 1"},
+		lang.Text:  {"$X.isEmpty()", "!$X.isEmpty()", "$X.length() == 1", "!$X.contains($L)", "$X.contains($L)", "$X.startsWith($L)"},
 		lang.List:  {"$X.isEmpty()", "!$X.isEmpty()", "$X.size() == 1", "$X.contains($V)", "!$X.contains($V)"},
 		lang.Array: {"$X.length == 0", "$X.length > 0"},
 		lang.Set:   {"$X.contains($V)", "!$X.contains($V)", "$X.isEmpty()"},
@@ -106,7 +107,6 @@ var idioms = &lang.Idioms{
 		{"$X = $Y", "$X = Math.max($X, $Y)"},
 		{"$X = $Y", "$X = Math.min($X, $Y)"},
 		{"$X % $Y", "Math.floorMod($X, $Y)"},
-		{"$X * $Y", "Math.pow($X, $Y)"},
 		{"$X.substring($Y, $Z)", "$X.substring($Y)"},
 		{"$X.equals($Y)", "$X.contains($Y)"},
 		{"$X.add($Y)", "$X.add(0, $Y)"},

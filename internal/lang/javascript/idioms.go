@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
+	Self: "this", Dot: ".",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators(
 		"&& ||", "++ --", "=== !==", "== ===", "!= !==", "=== !== < <= > >=", "* **", "^ **", "|| ??", ">> >>>", "= ==",
@@ -83,9 +84,9 @@ var idioms = &lang.Idioms{
 		},
 		lang.Int: {
 			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
-			"$X % 2 != 0",
+			"$X % 2 != 0", "Number.isNaN($X)",
 		},
-		lang.Text: {`$X === ""`, `$X !== ""`, "$X.length === 1"},
+		lang.Text: {`$X === ""`, `$X !== ""`, "$X.length === 1", "!$X.includes($L)", "$X.includes($L)", "$X.startsWith($L)", `typeof $X !== "string"`},
 		lang.List: {"$X.length === 0", "$X.length > 0", "$X.length === 1", "!Array.isArray($X)"},
 	},
 	Updates: map[lang.Sort][]string{

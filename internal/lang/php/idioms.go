@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";", Exit: "exit",
+	Self: "$this", Dot: "->",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",
 	Operators: lang.CommonOperators(
 		"&& ||", "and or", "++ --", "=== !==", "== ===", "!= !==", "=== !== < <= > >=", "+ .", "= .= +=", "* **", "^ **",
@@ -66,7 +67,7 @@ var idioms = &lang.Idioms{
 			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
 			"$X % 2 != 0",
 		},
-		lang.Text: {`$X === ""`, "strlen($X) == 1"},
+		lang.Text: {`$X === ""`, "strlen($X) == 1", "strpos($X, $L) === false", "strpos($X, $L) !== false"},
 		lang.List: {"count($X) == 1"},
 	},
 	Updates: map[lang.Sort][]string{

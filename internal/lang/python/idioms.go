@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	And: "and", Or: "or", Break: "break", Continue: "continue", Pass: "pass", ElseIf: "elif", Exit: "exit()",
+	Self: "self", Dot: ".",
 	Not: "not $X", If: "if $X:\n\t$Y", Else: "\nelse:\n\t$Y",
 	Operators: lang.CommonOperators(
 		"and or", "/ //", "// %", "* **", "+ - * // **", "^ **", "/= //=", "//= %= *= -=", "in not_in", "is is_not",
@@ -91,7 +92,7 @@ var idioms = &lang.Idioms{
 			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
 			"$X % 2 == 1",
 		},
-		lang.Text: {"len($X) == 1", "$X.isalpha()", "$X.isdigit()", "isinstance($X, str)", "not isinstance($X, str)"},
+		lang.Text: {"len($X) == 1", "$X.isalpha()", "$X.isdigit()", "$L not in $X", "$L in $X", "$X.startswith($L)", "isinstance($X, str)", "not isinstance($X, str)"},
 		lang.List: {"len($X) == 1", "len($X) > 1", "len($X) < 2"},
 	},
 	Updates: map[lang.Sort][]string{

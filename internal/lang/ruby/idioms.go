@@ -7,6 +7,7 @@ func (Language) Idioms() *lang.Idioms { return idioms }
 
 var idioms = &lang.Idioms{
 	ReturnsLast: true, And: "&&", Or: "||", Break: "break", Continue: "next", Exit: "exit",
+	Self: "self", Dot: ".",
 	Not: "!$X", If: "if $X\n\t$Y\nend",
 	Operators: lang.CommonOperators("&& ||", "and or", ".. ...", "* **", "^ **", "= ||=", "= =="),
 	Siblings: []string{
@@ -64,7 +65,7 @@ var idioms = &lang.Idioms{
 			"$X == 0", "$X > 0", "$X < 0", "$X != 0", "$X >= 0", "$X <= 0", "$X == 1", "$X <= 1", "$X > 1", "$X % 2 == 0",
 			"$X % 2 != 0",
 		},
-		lang.Text: {"$X.empty?", "!$X.empty?", "$X.size == 1"},
+		lang.Text: {"$X.empty?", "!$X.empty?", "$X.size == 1", "!$X.include?($L)", "$X.include?($L)", "$X.start_with?($L)"},
 		lang.List: {"$X.empty?", "!$X.empty?", "$X.size == 1"},
 	},
 	Updates: map[lang.Sort][]string{
@@ -86,8 +87,6 @@ var idioms = &lang.Idioms{
 		{"$X.times", "(1..$X).each"},
 		{"$X.join", `$X.join(" ")`},
 		{"$X.split", `$X.split("")`},
-		{"gets", "gets.chomp"},
-		{"gets", "gets.to_i"},
 		{"Array.new($X, $Y)", "Array.new($X) { $Y }"},
 		{"[$X] * $Y", "Array.new($Y) { $X }"},
 		{"Hash.new", "Hash.new(0)"},

@@ -57,6 +57,11 @@ type pass struct {
 // synthesize takes the next step of synthesis after a round, if one is due, and reports whether it did.
 func (r *run) synthesize(ctx context.Context, round []*attempt, tried int) (bool, error) {
 	s := &r.synthesis
+	defer func() {
+		if fault := recover(); fault != nil { // as with an operator, it must not cost the user the whole search
+			r.Events.Note("a fault in darn ended synthesis (%v); please report it", fault)
+		}
+	}()
 	if objections := s.last.objections(round); len(objections) > 0 {
 		return true, r.refine(ctx, s.last, objections)
 	}

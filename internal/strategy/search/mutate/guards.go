@@ -164,6 +164,9 @@ func (s *scope) jumps() []term {
 		for _, v := range s.fitting(s.variables, result, 3) {
 			add("return "+v.text, v.share/2, "return variable")
 		}
+		if self := s.self(); self != "" && !s.Typed {
+			add("return "+self, 0.2, "return self")
+		}
 	} else {
 		add("return", 1, "return")
 	}

@@ -150,7 +150,7 @@ func TestTheManualListsEveryOperator(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, op := range mutate.Operators {
+	for _, op := range slices.Concat(mutate.Operators, mutate.Solvers) {
 		if row := "| `" + op.Name + "` | " + op.Doc + " |"; !strings.Contains(string(manual), row) {
 			t.Errorf("docs/search.md lacks the row\n%s", row)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -31,8 +32,13 @@ var rewrite = &Operator{
 					terms[i] = s.termOf(part)
 				}
 			}
+			if s.Typed && parts[0] != nil && !s.takes(rule, terms[0].sort) {
+				continue
+			}
 			share := 1.0
-			if n.Role == syntax.Other || n.Role == syntax.Call && s.evidence.blamed[s.tree.Callee(n)] {
+			if n.Role == syntax.Member && !s.evidence.blamed[s.text(n.Name())] {
+				share = 0.02
+			} else if n.Role == syntax.Other || n.Role == syntax.Call && s.evidence.blamed[s.tree.Callee(n)] {
 				share = 10
 			} else if n.Is(syntax.Index, syntax.Return) || strings.HasPrefix(rule[0], "$X(") {
 				share = 0.15 // these patterns match nearly everywhere
@@ -44,6 +50,18 @@ var rewrite = &Operator{
 			}
 		}
 	},
+}
+
+// takes reports whether a rewrite could compile where its $X has a sort: a number
+// has no methods, and what rewrites an operator in any other way is for numbers.
+func (f *File) takes(rule [2]string, sort lang.Sort) bool {
+	switch {
+	case strings.ContainsAny(rule[0], "(.[") || sort == lang.Any:
+		return true
+	case strings.Contains(rule[1], "$X."):
+		return !isNumeric(sort) && sort != lang.Char && sort != lang.Bool
+	}
+	return !isContainer(sort) && sort != lang.Bool
 }
 
 // matches reports whether the rest of n, from offset at, is written as pattern.

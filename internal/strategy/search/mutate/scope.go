@@ -207,7 +207,7 @@ func (f *File) eachTemplate(table map[lang.Sort][]string, sort lang.Sort, visit 
 func (s *scope) expand(template string, x term, more ...term) []term {
 	holes, terms := "XYZ"[:1+len(more)], append([]term{x}, more...)
 	ways := [][]term{terms}
-	for _, hole := range []string{"N", "S", "V"} {
+	for _, hole := range []string{"N", "S", "V", "L"} {
 		if !strings.Contains(template, "$"+hole) {
 			continue
 		}
@@ -220,8 +220,12 @@ func (s *scope) expand(template string, x term, more ...term) []term {
 		case isContainer(want) && template != "$X = $V":
 			want = s.elementOf(want)
 		}
+		fillers := s.fillers(want)
+		if hole == "L" {
+			fillers = s.fragments()
+		}
 		var longer [][]term
-		for _, filler := range s.fillers(want) {
+		for _, filler := range fillers {
 			if filler.text == x.text || filler.share < 0.06 {
 				continue
 			}
@@ -273,6 +277,10 @@ func (s *scope) tests() []term {
 			e.share /= 2
 			subjects = append(subjects, e)
 		}
+	}
+	for _, predicate := range s.predicates() {
+		add(predicate, 0.8, "predicate")
+		add(s.negation(predicate), 0.8, "negated predicate")
 	}
 	for _, subject := range subjects {
 		s.eachTemplate(s.Tests, subject.sort, func(template string, share float64) {
