@@ -130,7 +130,12 @@ func (r *goTest) Command() string { return r.typed }
 // Run implements lang.Runner.
 func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
-	binaries, err := r.build(ctx, view, session, wanted, buildOptions{})
+	var options buildOptions
+	if req.Tests != nil && r.resolved.Load() {
+		// The first run and every whole one are vetted, which can cost more than building.
+		options.flags = []string{"-vet=off"}
+	}
+	binaries, err := r.build(ctx, view, session, wanted, options)
 	if err != nil {
 		return lang.Report{}, err
 	}

@@ -88,8 +88,7 @@ func (s *screen) Close() error { return nil }
 // A batch is one call of Screen. Its methods take indices of trials.
 type batch struct {
 	*screen
-	trials  []lang.Trial
-	reports []lang.Report
+	cases.Batch
 }
 
 // Screen implements lang.Screen.
@@ -108,19 +107,20 @@ func heavy(r lang.Result) bool { return r.Outcome != lang.Timeout && r.Duration 
 
 func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
 	s.opening = ctx
-	b := &batch{screen: s, trials: trials, reports: make([]lang.Report, len(trials))}
+	begun, err := s.NewBatch(trials)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{s, begun}
 	var weavable, others []int
 	for i, trial := range trials {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return c.File.Path != s.File.Path }) {
-			return nil, errors.New("a patch to a single program changes another file")
-		}
 		c := s.checker.check(trial.Patch.Text(s.File), !s.standalone, definitionsInfo())
 		switch {
 		case c.problems != nil:
-			b.reports[i].BuildError = lang.Clip(c.messages())
+			b.Reports[i].BuildError = lang.Clip(c.messages())
 		case s.weaver != nil && s.variables.keptBy(c.info):
 			weavable = append(weavable, i)
 		default:
@@ -131,7 +131,7 @@ func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Re
 	if err != nil {
 		return nil, err
 	}
-	return b.reports, b.serve(ctx, append(programs, b.copies(append(others, left...))...))
+	return b.Reports, b.serve(ctx, append(programs, b.copies(append(others, left...))...))
 }
 
 // weave returns programs that hold the given trials, and the trials that cannot be woven.
@@ -141,12 +141,12 @@ func (b *batch) weave(ctx context.Context, indices []int) (programs []rerunnable
 	}
 	patches := make([]source.Patch, len(indices))
 	for k, i := range indices {
-		patches[k] = b.trials[i].Patch
+		patches[k] = b.Trials[i].Patch
 	}
 	left, err := b.weaver.Run(ctx, patches, func(_ context.Context, build *schemata.Build) ([]schemata.Diagnostic, error) {
 		c := b.checker.check(cmp.Or(build.Files[b.File.Path], b.File.Text), true, rewriteInfo())
 		if c.problems == nil {
-			program := rewrite(c, len(b.trials)+len(programs))
+			program := rewrite(c, len(b.Trials)+len(programs))
 			for _, v := range build.Variants {
 				program.runs = append(program.runs, run{indices[v.Patch], v.Number})
 			}
@@ -165,9 +165,9 @@ func (b *batch) weave(ctx context.Context, indices []int) (programs []rerunnable
 func (b *batch) copies(indices []int) []rerunnable {
 	var programs []rerunnable
 	for _, i := range indices {
-		c := b.checker.check(b.trials[i].Patch.Text(b.File), true, rewriteInfo())
+		c := b.checker.check(b.Trials[i].Patch.Text(b.File), true, rewriteInfo())
 		if c.problems != nil {
-			b.reports[i].BuildError = lang.Clip(c.messages())
+			b.Reports[i].BuildError = lang.Clip(c.messages())
 			continue
 		}
 		program := rewrite(c, i)
@@ -215,11 +215,7 @@ func (b *batch) serve(ctx context.Context, programs []rerunnable) error {
 func (b *batch) runAll(ctx context.Context, server *wire.Helper, programs []rerunnable) (err error) {
 	for index, program := range programs {
 		for _, r := range program.runs {
-			candidate, trial := fmt.Sprint(index, r.variant), b.trials[r.trial]
-			b.reports[r.trial], err = b.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-				execution, _, err := b.Remote(ctx, server, candidate, c, budget, cases.Mode(trial))
-				return execution, err
-			})
+			b.Reports[r.trial], err = b.ScreenRemote(ctx, server, fmt.Sprint(index, r.variant), b.Trials[r.trial])
 			if err != nil {
 				return err
 			}
@@ -241,18 +237,18 @@ func (s *screen) start(ctx context.Context, programs []rerunnable, probes int) (
 
 // cold is the last resort, for code that type-checks but does not build once it is rewritten.
 func (b *batch) cold(ctx context.Context, i int) (err error) {
-	if len(b.trials[i].Patch) == 0 {
+	if len(b.Trials[i].Patch) == 0 {
 		return errors.New("the program cannot be rewritten to run many times in one process")
 	}
-	if err := b.view.Apply(b.trials[i].Patch); err != nil {
+	if err := b.view.Apply(b.Trials[i].Patch); err != nil {
 		return err
 	}
 	built, err := b.Build(ctx, b.view)
 	if err != nil || built.Error != "" {
-		b.reports[i].BuildError = built.Error
+		b.Reports[i].BuildError = built.Error
 		return err
 	}
-	b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+	b.Reports[i], err = b.Set.Screen(b.Trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
 		return b.Execute(ctx, b.view, built.Command, c, budget)
 	})
 	return err

@@ -57,6 +57,14 @@ func (s *Set) Remote(ctx context.Context, helper *wire.Helper, candidate string,
 	return decodeDone(reply), extra, nil
 }
 
+// ScreenRemote runs a trial's checks on one of a helper's candidates.
+func (s *Set) ScreenRemote(ctx context.Context, helper *wire.Helper, candidate string, trial lang.Trial) (lang.Report, error) {
+	return s.Screen(trial, func(c lang.Case, budget time.Duration) (Execution, error) {
+		execution, _, err := s.Remote(ctx, helper, candidate, c, budget, Mode(trial))
+		return execution, err
+	})
+}
+
 // Mode returns the mode in which Remote should run a trial.
 func Mode(trial lang.Trial) string {
 	if trial.Thorough {

@@ -4,12 +4,15 @@ package cases
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/source"
 )
 
 // Memory is what one execution may use, in bytes.
@@ -129,6 +132,22 @@ func (s *Set) outcome(c lang.Case, e Execution) lang.Outcome {
 		return lang.Error
 	}
 	return lang.Fail
+}
+
+// A Batch is the trials of one call of a screen, and their reports so far.
+type Batch struct {
+	Trials  []lang.Trial
+	Reports []lang.Report
+}
+
+// NewBatch returns a batch in which each trial has an empty report.
+func (s *Set) NewBatch(trials []lang.Trial) (Batch, error) {
+	for _, trial := range trials {
+		if slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return c.File.Path != s.File.Path }) {
+			return Batch{}, errors.New("a patch to a single program changes another file")
+		}
+	}
+	return Batch{Trials: trials, Reports: make([]lang.Report, len(trials))}, nil
 }
 
 // Screen runs one trial's checks through execute.

@@ -77,7 +77,7 @@ func (b *batch) copied(ctx context.Context, indices []int) ([]int, error) {
 func (b *batch) copyOf(trial int) (programCopy, bool) {
 	text := b.File.Text
 	if trial != control {
-		text = b.trials[trial].Patch.Text(b.File)
+		text = b.Trials[trial].Patch.Text(b.File)
 	}
 	text = lineLine.ReplaceAllString(named("", text)+b.harness, "")
 	tree, err := syntax.Parse(b.Grammar, source.NewFile(b.File.Path, text))
@@ -128,7 +128,7 @@ func (b *batch) runCopies(ctx context.Context, original programCopy, group []pro
 			rest, group = append(rest, left...), group[len(group)/2:]
 		}
 		for trial, message := range blamed {
-			b.reports[trial].BuildError = b.File.Path + ": " + message
+			b.Reports[trial].BuildError = b.File.Path + ": " + message
 		}
 		group = slices.DeleteFunc(slices.Clone(group), func(c programCopy) bool { return blamed[c.trial] != "" })
 	}
@@ -149,9 +149,11 @@ func (b *batch) serveCopies(ctx context.Context, copies []programCopy) (bool, er
 		if c.trial == control {
 			continue
 		}
-		if err := b.run(ctx, server, strconv.Itoa(k), c.trial); err != nil {
+		report, err := b.ScreenRemote(ctx, server, strconv.Itoa(k), b.Trials[c.trial])
+		if err != nil {
 			return false, err
 		}
+		b.Reports[c.trial] = report
 	}
 	return true, nil
 }

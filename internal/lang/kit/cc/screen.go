@@ -2,16 +2,11 @@ package cc
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/lang/kit/schemata"
-	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
-	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
 
@@ -59,29 +54,30 @@ func (s *screen) Close() error { return nil }
 // A batch is one call of Screen. Its methods take indices of trials.
 type batch struct {
 	*screen
-	trials  []lang.Trial
-	reports []lang.Report
+	cases.Batch
 }
 
 // Screen implements lang.Screen.
 func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
-	b := &batch{screen: s, trials: trials, reports: make([]lang.Report, len(trials))}
+	begun, err := s.NewBatch(trials)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{s, begun}
 	var unpatched, patched []int
 	for i, trial := range trials {
 		switch {
-		case slices.ContainsFunc(trial.Patch, func(c source.Change) bool { return c.File.Path != s.File.Path }):
-			return nil, errors.New("a patch to a single program changes another file")
 		case s.broken != "" && (len(trial.Patch) == 0 || trial.Patch[0].Edits[0].Start > s.brokenUpTo):
-			b.reports[i].BuildError = lang.Clip(s.broken)
+			b.Reports[i].BuildError = lang.Clip(s.broken)
 		case len(trial.Patch) == 0:
 			unpatched = append(unpatched, i)
 		default:
 			patched = append(patched, i)
 		}
 	}
-	err := b.runAll(ctx, "original", unpatched...)
+	err = b.runAll(ctx, "original", unpatched...)
 	for _, i := range unpatched {
-		s.noteWitnesses(b.reports[i])
+		s.noteWitnesses(b.Reports[i])
 	}
 	if err == nil && s.broken == "" {
 		patched, err = b.woven(ctx, patched)
@@ -94,34 +90,26 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 			err = b.alone(ctx, i)
 		}
 	}
-	return b.reports, err
+	return b.Reports, err
 }
 
 func (b *batch) alone(ctx context.Context, i int) error {
-	messages, err := b.link(ctx, b.unit(b.File.Path, b.trials[i].Patch.Text(b.File)), "alone")
+	messages, err := b.link(ctx, b.unit(b.File.Path, b.Trials[i].Patch.Text(b.File)), "alone")
 	if err != nil || messages != "" {
-		b.reports[i].BuildError = lang.Clip(messages)
+		b.Reports[i].BuildError = lang.Clip(messages)
 		return err
 	}
 	return b.runAll(ctx, "alone", i)
 }
 
 // runAll runs trials on a binary that holds one version of the program.
-func (b *batch) runAll(ctx context.Context, binary string, indices ...int) error {
+func (b *batch) runAll(ctx context.Context, binary string, indices ...int) (err error) {
 	server := b.server(binary, 0)
 	defer server.Stop()
 	for _, i := range indices {
-		if err := b.run(ctx, server, "0", i); err != nil {
+		if b.Reports[i], err = b.ScreenRemote(ctx, server, "0", b.Trials[i]); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (b *batch) run(ctx context.Context, server *wire.Helper, variant string, i int) (err error) {
-	b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-		execution, _, err := b.Remote(ctx, server, variant, c, budget, cases.Mode(b.trials[i]))
-		return execution, err
-	})
-	return err
 }

@@ -32,7 +32,7 @@ func (b *batch) woven(ctx context.Context, indices []int) (rest []int, err error
 	for _, i := range indices {
 		var edits []source.Edit
 		includes := ""
-		for _, e := range b.trials[i].Patch[0].Edits {
+		for _, e := range b.Trials[i].Patch[0].Edits {
 			if e.Start == e.End && addedIncludes.MatchString(e.New) {
 				includes += e.New + "\n"
 			} else {
@@ -121,7 +121,7 @@ func (b *batch) runGroup(ctx context.Context, g *group) (rest []int, err error) 
 		if slices.Contains(left.Alone, k) || rejected && doubtful.MatchString(message) {
 			rest = append(rest, i)
 		} else if rejected {
-			b.reports[i].BuildError = message
+			b.Reports[i].BuildError = message
 		}
 	}
 	return rest, err
@@ -158,8 +158,8 @@ func (b *batch) runVariants(ctx context.Context, server *wire.Helper, variants [
 	rivals := newRivals(b.Set, server, variants, b.purity)
 	for _, v := range variants {
 		i := indices[v.Patch]
-		b.reports[i], err = b.Set.Screen(b.trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-			return rivals.execute(ctx, v, c, budget, b.trials[i])
+		b.Reports[i], err = b.Set.Screen(b.Trials[i], func(c lang.Case, budget time.Duration) (cases.Execution, error) {
+			return rivals.execute(ctx, v, c, budget, b.Trials[i])
 		})
 		if err != nil {
 			return err
