@@ -44,7 +44,9 @@ func (f *File) scopeAt(n *syntax.Node) *scope {
 	s := &scope{File: f, at: n, visible: make(map[*syntax.Variable]bool, len(visible)), fillersBySort: map[lang.Sort][]term{}}
 	for _, v := range visible {
 		s.visible[v] = true
-		if !v.Value.Is(syntax.Function) {
+		// A parameter that main ignores is a constant in disguise.
+		ignored := v.Parameter && len(f.uses[v]) <= 1 && f.text(v.Scope.Name()) == "main"
+		if !v.Value.Is(syntax.Function) && !ignored {
 			s.variables = append(s.variables, term{v.Name, primary, f.sortOfVariable(v), f.relevance(v, n), "variable"})
 		}
 	}
