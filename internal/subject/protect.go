@@ -36,13 +36,13 @@ func IsGeneratedPath(name string) bool { return generatedPath.MatchString(name) 
 func (s *Subject) classify(spec Spec) {
 	var unusable []error
 	for _, name := range s.Files {
-		if s.Language(name) == nil || IsGeneratedPath(name) || s.protected(name) {
+		if s.Language(name) == nil || IsGeneratedPath(name) {
 			continue
 		}
-		if file, err := s.File(name); err != nil {
-			unusable = append(unusable, err)
-		} else {
+		if file, err := s.File(name); err == nil {
 			s.sort(file)
+		} else if !s.protected(name) {
+			unusable = append(unusable, err)
 		}
 	}
 	if len(unusable) > 0 {

@@ -72,8 +72,12 @@ func Explain(problem *strategy.Problem, verdict verify.Verdict) Feedback {
 		details = append(details, quote(s, verdict.Reason))
 	}
 	if len(verdict.Failures) > 0 && verdict.Kind != verify.Unbuildable {
-		// A harness, and a test that failed at first, have been shown already.
-		unseen := func(r lang.Result) bool { return s.Program == nil && slices.Contains(verdict.Broke, r.ID) }
+		// A harness, and the first few tests that failed at first, have been shown already.
+		shown := easiestFirst(problem.Baseline.Failing, nil)
+		shown = shown[:min(len(shown), shownFailures)]
+		unseen := func(r lang.Result) bool {
+			return s.Program == nil && !slices.ContainsFunc(shown, func(first lang.Result) bool { return first.ID == r.ID })
+		}
 		details = append(details, describe(s, verdict.Failures, verdict.Broke, unseen))
 	} else if len(verdict.Broke) > 0 && verdict.Kind != verify.Unbuildable {
 		details = append(details, "Test "+verdict.Broke[0]+" no longer runs.")

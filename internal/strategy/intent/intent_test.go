@@ -168,7 +168,7 @@ func TestThePapersSettings(t *testing.T) {
 	}
 	equal(t, map[string]int{
 		"functions": 1, "outside": 1, "elsewhere": 1, "infer": 1, "rival": 3, "tests": 1, "critique": 1,
-		"outputs": 3, "rank": 3, "causes": 3, "patch": 9, "refine": 1 + 3*3,
+		"outputs": 3, "rank": 3, "causes": 3, "patch": 9, "refine": 1 + 3, // A patch that is repeated is refined no further.
 	}, calls)
 	equal(t, []float64{1.0 / 9, 4.0 / 9}, result.Measures[intent.Score])
 	for measure, want := range map[string]int{

@@ -63,7 +63,8 @@ func (r *run) diagnose(ctx context.Context, in *intent) error {
 	return err
 }
 
-// pursue asks for one patch, and has it refined until it survives.
+// pursue asks for one patch, and has it refined until it survives or the model
+// repeats itself, as it does when the project's tests contradict the intent.
 func (r *run) pursue(ctx context.Context, in *intent, cause string) error {
 	q, step := question{Intent: in, Cause: cause}, stepPatch
 	for range 1 + r.Refinements {
@@ -88,6 +89,9 @@ func (r *run) pursue(ctx context.Context, in *intent, cause string) error {
 			failed.Diff = source.Decode([]byte(patch.Diff("")))
 		}
 		r.problem.Events.Detail("intent %d, %.60s: %s", in.Number, cause, failed.Flaw)
+		if failed.Diff != "" && slices.ContainsFunc(q.Attempts, func(earlier attempt) bool { return earlier.Diff == failed.Diff }) {
+			break
+		}
 		q.Attempts, step = append(q.Attempts, failed), stepRefine
 	}
 	return nil
