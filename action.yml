@@ -1,7 +1,7 @@
 name: darn
 description: Find a patch that makes the failing tests pass, and suggest it on the pull request.
 branding:
-  icon: tool
+  icon: hash
   color: blue
 
 inputs:

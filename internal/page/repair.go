@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,8 +73,9 @@ type patchView struct {
 
 // A specLine is one line of a specification. Changed says that the other version lacks it.
 type specLine struct {
-	Text    string
-	Changed bool
+	// Field is the name that starts it, such as "Input:".
+	Field, Text string
+	Changed     bool
 }
 
 func (r Repair) viewOf(number int, patch repair.Patch) patchView {
@@ -99,11 +101,14 @@ func (r Repair) viewOf(number int, patch repair.Patch) patchView {
 	return v
 }
 
+var field = regexp.MustCompile(`^[A-Z][a-z]+:`)
+
 func specLines(text, other string) (lines []specLine) {
 	others := strings.Split(other, "\n")
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.TrimSpace(line) != "" {
-			lines = append(lines, specLine{line, other != "" && !slices.Contains(others, line)})
+			name := field.FindString(line)
+			lines = append(lines, specLine{name, line[len(name):], other != "" && !slices.Contains(others, line)})
 		}
 	}
 	return lines

@@ -52,10 +52,10 @@
   /** @type {(Column | false)[]} */
   const possibleColumns = [
     { title: "Bug", style: "", key: (bug) => bug.id, cell: (bug) => element("button", "", bug.id) },
-    data.runs.length > 1 && { title: "Run", style: "", key: (bug) => data.runs[bug.run] },
+    data.runs.length > 1 && { title: "Run", style: "clipped", key: (bug) => data.runs[bug.run] },
     { title: "Outcome", style: "", key: (bug) => bug.outcome, cell: (bug) => element("span", `pill ${bug.outcome}`, bug.outcome) },
     { title: "Language", style: "wide", key: (bug) => bug.language },
-    bugs.some((bug) => bug.labels) && { title: "Labels", style: "wide soft", key: (bug) => bug.labels?.join(", ") ?? "" },
+    bugs.some((bug) => bug.labels) && { title: "Labels", style: "wide soft clipped", key: (bug) => bug.labels?.join(", ") ?? "" },
     { title: "Candidates", style: "wide amount", key: (bug) => bug.candidates, cell: (bug) => count(bug.candidates) },
     { title: "Seconds", style: "wide amount", key: (bug) => bug.seconds, cell: (bug) => bug.seconds.toFixed(2) },
   ];
