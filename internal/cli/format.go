@@ -144,6 +144,17 @@ func withRedactedOutput(result *repair.Result, redact func(string) string) *repa
 	clean := *result
 	clean.BuildError, clean.Error, clean.Rejection = redact(result.BuildError), redact(result.Error), redact(result.Rejection)
 	clean.FailuresAfter = redactAll(result.FailuresAfter)
+	clean.Patches = slices.Clone(result.Patches)
+	for i, patch := range clean.Patches {
+		if d := patch.Evidence.Difference; d != nil {
+			d = new(*d)
+			d.Output, d.RivalOutput, d.OriginalOutput = redact(d.Output), redact(d.RivalOutput), redact(d.OriginalOutput)
+			clean.Patches[i].Evidence.Difference = d
+		}
+	}
+	if len(clean.Patches) > 0 {
+		clean.Evidence.Difference = clean.Patches[0].Evidence.Difference
+	}
 	if result.Baseline != nil {
 		clean.Baseline = new(*result.Baseline)
 		clean.Baseline.Results, clean.Baseline.Failing = redactAll(result.Baseline.Results), redactAll(result.Baseline.Failing)

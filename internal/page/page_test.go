@@ -170,6 +170,18 @@ func TestDiffRowsHoldTheLinesThatTheyNumber(t *testing.T) {
 	})
 }
 
+func TestLineEndsAndAByteOrderMarkDoNotShow(t *testing.T) {
+	shown := func(text string) string {
+		return fmt.Sprint(diffOf(source.NewFile("a.py", text).Rewrite(strings.Replace(text, "1", "2", 1))[0], redact))
+	}
+	clean := shown("x = 1\n# note\n")
+	for _, text := range []string{"x = 1\r\n# note\r\n", "\uFEFFx = 1\n# note\n", "x = 1\n# note"} {
+		if got := shown(text); got != clean {
+			t.Errorf("%q gives %s, not %s", text, got, clean)
+		}
+	}
+}
+
 func TestCurveEndsAtTheShareFixed(t *testing.T) {
 	run := series{Summary: &report.Summary{Counts: report.Counts{Valid: 4}}}
 	chart := curves("", "", []series{run}, func(series) []float64 { return []float64{100, 1, 10} })
