@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
@@ -39,13 +40,28 @@ type piece struct {
 	promising int
 	counted   chan struct{}
 	done      chan error
+	// awaited says that its verdicts are the next to be consumed, and held that one is being confirmed.
+	awaited atomic.Bool
+	held    chan struct{}
 }
 
 func (b *batch) cut(size int) {
 	var before *piece
 	for candidates := range slices.Chunk(b.candidates, size) {
-		before = &piece{batch: b, candidates: candidates, before: before, counted: make(chan struct{}), done: make(chan error, 1)}
+		before = &piece{batch: b, candidates: candidates, before: before, counted: make(chan struct{}), done: make(chan error, 1), held: make(chan struct{}, 1)}
 		b.pieces = append(b.pieces, before)
+	}
+}
+
+// finish hands over the verdicts. If one is about to be confirmed, it gives the
+// consumer a moment to hold back the next piece, whose build would slow that down.
+func (p *piece) finish(err error) {
+	confirming := err == nil && p.awaited.Load() && slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.verdict.Kind == Passes })
+	if p.done <- err; confirming {
+		select {
+		case <-p.held:
+		case <-time.After(50 * time.Millisecond):
+		}
 	}
 }
 

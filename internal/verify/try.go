@@ -97,7 +97,7 @@ func (p *pipeline) start(ctx context.Context, next *piece) bool {
 		} else {
 			workers.busy.Go(func() {
 				defer workers.release(w)
-				next.done <- p.v.screen(ctx, w, next)
+				next.finish(p.v.screen(ctx, w, next))
 			})
 		}
 		p.hold.Unlock()
@@ -108,6 +108,7 @@ func (p *pipeline) start(ctx context.Context, next *piece) bool {
 // deliver waits for each piece of a batch and yields its verdicts. It reports whether to go on.
 func (p *pipeline) deliver(ctx context.Context, b *batch, yield func(Verdict) bool) bool {
 	for _, next := range b.pieces {
+		next.awaited.Store(true)
 		select {
 		case err := <-next.done:
 			if err != nil {
@@ -136,6 +137,10 @@ func (p *pipeline) yieldAll(ctx context.Context, done *piece, yield func(Verdict
 			continue
 		}
 		p.hold.Lock()
+		select {
+		case done.held <- struct{}{}:
+		default:
+		}
 		if stale {
 			for verdict = range v.stream(ctx, slices.Values([]source.Patch{verdict.Patch}), b.depth, b.patient) {
 			}
