@@ -40,7 +40,10 @@ func TestOnlyOwnSourcesAreEditable(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, how := range []string{"without git", "with git"} {
-		s := open(t, Spec{Path: root, TestCommand: "sh -c 'true' && python3 ./check.py", Protect: []string{"legacy/"}})
+		s := open(t, Spec{Path: root, TestCommand: "sh -c 'true' && python3 ./check.py", Protect: []string{"legacy/", "tests/"}})
+		if !slices.Contains(s.Tests, "tests/helper.py") {
+			t.Errorf("%s, a protected test is not known as a test", how)
+		}
 		if !slices.Equal(s.Sources, editable) {
 			t.Errorf("%s, the sources are %q", how, s.Sources)
 		}
