@@ -12,7 +12,7 @@ import (
 
 const (
 	// plainLuck is the bits by which a plain condition may cost more than its evidence. A longer one gets none.
-	plainLuck = 7
+	plainLuck = 5
 	// luckOfNumber is the bits that it takes, beyond picking out a visit, to give it just the right number.
 	luckOfNumber = 2
 )
@@ -60,28 +60,40 @@ func (r *run) solve(o *opening) (solutions []solution) {
 			evidence = s.evidence() + luckOfNumber*float64(s.changed)
 			found = o.values().Numbers(want, evidence, most)
 		} else if s, ok := o.condition(o.Way, by, o.forced); ok && s.kept > 0 {
-			if evidence = r.withUnrecorded(s, o.sheet).evidence(); o.forced != nil || by == wrongLines {
+			if evidence = r.evidenceFor(o, s); o.forced != nil || by == wrongLines {
 				s.Budget = evidence
 			} else {
 				support, most = 0.25, 4
 			}
-			s.PlainBudget = evidence + plainLuck
+			if s.PlainBudget = evidence; !o.Speculative {
+				s.PlainBudget += plainLuck
+			}
 			found = o.values().Conditions(s.Goal, most)
 		}
 		for _, e := range found {
 			if edit := o.Fill(e); edit != nil {
-				solutions = append(solutions, solution{edit, o.suspicion * o.Share * math.Exp2(-e.Cost), support * math.Exp2(min(0, evidence-e.Cost)/2)})
+				solutions = append(solutions, solution{edit, o.suspicion * o.Share * math.Exp2(-e.Cost), support * math.Exp2(min(0, evidence-e.Cost))})
 			}
 		}
 	}
 	return solutions
 }
 
-// withUnrecorded counts the cases that were not recorded too, since a candidate must pass them all the same.
-func (r *run) withUnrecorded(s spec, sh *sheet) spec {
-	if program := r.Subject.Program; program != nil && len(program.Cases) > len(sh.stays) {
+// evidenceFor is a spec's evidence, less the bits that it takes to choose the opening's way. It counts
+// the cases that were not recorded too, since a candidate must pass them all the same.
+func (r *run) evidenceFor(o *opening, s spec) float64 {
+	if program := r.Subject.Program; program != nil && len(program.Cases) > len(o.stays) {
 		s.changed = max(s.changed, len(r.Baseline.Failing))
 		s.kept = max(s.kept, s.kept*len(r.Baseline.Passing)/mostPassingCases)
 	}
-	return s
+	return s.evidence() + math.Log2(min(1, o.Share))
+}
+
+// worthForcing reports whether an opening could have a solution, whatever forcing shows.
+func (r *run) worthForcing(o *opening) bool {
+	const cheapestCondition = 4
+	return o.Effect == mutate.Computes || slices.ContainsFunc(o.readings(), func(by reading) bool {
+		s, ok := o.condition(o.Way, by, nil)
+		return ok && (!o.Speculative || r.evidenceFor(o, s) >= cheapestCondition)
+	})
 }

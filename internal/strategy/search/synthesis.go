@@ -62,6 +62,9 @@ func (r *run) synthesize(ctx context.Context, round []*attempt, tried int) (bool
 			r.Events.Note("a fault in darn ended synthesis (%v); please report it", fault)
 		}
 	}()
+	if r.further > 0 { // there is a fix, and its rivals are not worth a cold run
+		return false, nil
+	}
 	if objections := s.last.objections(round); len(objections) > 0 {
 		return true, r.refine(ctx, s.last, objections)
 	}
@@ -227,9 +230,7 @@ func (r *run) force(ctx context.Context, openings []*opening) int {
 		if o.Forced == nil || o.byLines {
 			continue
 		}
-		if o.Effect != mutate.Computes && !slices.ContainsFunc(o.readings(), func(by reading) bool { _, ok := o.condition(o.Way, by, nil); return ok }) {
-			o.hopeless = true
-		} else {
+		if o.hopeless = !r.worthForcing(o); !o.hopeless {
 			forcible = append(forcible, o)
 		}
 	}
