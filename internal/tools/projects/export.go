@@ -118,9 +118,9 @@ func (d darn) fix(ctx context.Context, dir string) (result repair.Result, spent 
 	cmd := exec.CommandContext(ctx, path, append([]string{"fix", "--json"}, d.flags...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "DARN_STATE_DIR="+state), &stdout, &stderr
 	spent, err = measure(cmd.Run)
-	// Exit status 1 only says that there is no fix.
-	if ctx.Err() != nil || json.Unmarshal([]byte(stdout.String()), &result) != nil {
-		return result, spent, errors.Join(ctx.Err(), err, fmt.Errorf("darn printed no result: %s", stderr.String()))
+	// A crash is a miss, and the measurement goes on.
+	if json.Unmarshal([]byte(stdout.String()), &result) != nil {
+		result.Fail(errors.Join(err, fmt.Errorf("darn printed no result: %s", stderr.String())))
 	}
-	return result, spent, nil
+	return result, spent, ctx.Err()
 }

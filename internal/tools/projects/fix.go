@@ -73,6 +73,9 @@ func fixCommand(ctx context.Context, flags *flag.FlagSet, args []string, out io.
 		outcomes = append(outcomes, o)
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s: %s, identical %t, %d candidates, %.1fs beyond the tests\n",
 			len(outcomes), len(slips), s, o.Result.Status, o.Identical, o.Result.Candidates, o.Beyond.Wall)
+		if o.Result.Error != "" {
+			fmt.Fprintf(os.Stderr, "%.1000s\n", o.Result.Error)
+		}
 	}
 	return report.WriteText(out, []report.Table{summarize(*history, outcomes)})
 }
