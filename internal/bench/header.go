@@ -1,10 +1,7 @@
 package bench
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"io"
-	"os"
 	"runtime"
 	"time"
 
@@ -26,7 +23,7 @@ func (r *Rig) Header(kind string, data *suite.Data, languages []string, settings
 	}
 	header := runstore.Header{
 		Kind: kind, Suite: data.Suite.Name, Data: data.Path, Settings: settings,
-		Version: version.String(), Build: buildDigest(), Toolchains: map[string]string{}, Isolation: isolation.Mode,
+		Version: version.String(), Build: version.Build(), Toolchains: map[string]string{}, Isolation: isolation.Mode,
 		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
 		Started: time.Now().UTC().Truncate(time.Second),
 	}
@@ -38,19 +35,4 @@ func (r *Rig) Header(kind string, data *suite.Data, languages []string, settings
 		}
 	}
 	return header, nil
-}
-
-// buildDigest is empty where the executable cannot be read.
-func buildDigest() string {
-	path, _ := os.Executable()
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	digest := sha256.New()
-	if _, err := io.Copy(digest, file); err != nil {
-		return ""
-	}
-	return fmt.Sprintf("%x", digest.Sum(nil)[:6])
 }

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"iter"
 	"sync"
 	"time"
 
@@ -20,9 +21,14 @@ type Run struct {
 	Method Method
 	// Parallel is how many bugs run side by side.
 	Parallel int
+	// Elsewhere, if set, takes the place of Method and Parallel.
+	Elsewhere Delegate
 	// OnResult is told of each result once it is stored, one call at a time.
 	OnResult func(runstore.Result, Progress)
 }
+
+// A Delegate has bugs attempted on other machines, and records each result.
+type Delegate func(ctx context.Context, bugs iter.Seq2[suite.Bug, error], record func(runstore.Result) error) error
 
 // Progress says how far a run has come.
 type Progress struct {
@@ -61,6 +67,16 @@ func (r Run) Do(ctx context.Context) (Progress, error) {
 		return nil
 	}
 
+	if r.Elsewhere != nil {
+		err := r.Elsewhere(ctx, func(yield func(suite.Bug, error) bool) {
+			for bug, err := range r.Bugs.Bugs(ctx) {
+				if !finished[bug.ID] && !yield(bug, err) {
+					return
+				}
+			}
+		}, record)
+		return progress, err
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(r.Parallel, 1))
 	var readErr error

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,8 +25,9 @@ type benchCommand struct {
 	checkOnly, locateOnly bool
 }
 
-func newBenchCommand() *cobra.Command {
-	var c benchCommand
+func newBenchCommand() *cobra.Command { return new(benchCommand).command() }
+
+func (c *benchCommand) command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench SUITE --data DIR",
 		Short: "Repair the bugs of a benchmark and score the patches",
@@ -59,36 +61,45 @@ func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
 	progress := newProgress(cmd)
 	defer progress.Close()
 
-	job := suiteJob{kind: runstore.Check, data: data, filter: filter, tests: c.repair.runFlags, method: bench.CheckOnly}
-	if c.locateOnly {
-		options := c.repair.options(nil)
-		_, options.Jobs = c.workers(runstore.Locate, options.Jobs)
-		job.kind, job.method = runstore.Locate, bench.Locate(func(bug *bench.Case) repair.Options {
-			own := options
-			own.Events = asDetails(progress.Event, bug.ID)
-			return own
-		})
-	} else if !c.checkOnly {
-		options := c.repair.options(nil)
-		_, options.Jobs = c.workers(runstore.Bench, options.Jobs)
-		models, err := c.models.open(cmd.Context(), options.Strategy, progress.Event)
-		if err != nil {
-			return err
-		}
-		defer models.Close()
-		c.models.hide(&job.tests.sandbox)
-		job.kind, job.method = runstore.Bench, models.untilSpent(bench.Repair(c.location, func(bug *bench.Case) repair.Options {
-			own := options
-			own.Events = asDetails(progress.Event, bug.ID)
-			models.equip(&own, cmp.Or(bug.Problem, bug.ID))
-			return own
-		}))
+	job, models, err := c.job(cmd.Context(), progress.Event)
+	if err != nil {
+		return err
 	}
+	defer models.Close()
+	job.data, job.filter = data, filter
 	summary, err := c.perform(cmd, job, progress)
 	if err != nil {
 		return err
 	}
 	return c.print(cmd, summary, summary)
+}
+
+// job says what is done with each bug. Its models must be closed.
+func (c *benchCommand) job(ctx context.Context, events event.Sink) (job suiteJob, models *rungs, err error) {
+	job = suiteJob{kind: runstore.Check, tests: c.repair.runFlags, method: bench.CheckOnly}
+	if c.locateOnly {
+		options := c.repair.options(nil)
+		_, options.Jobs = c.workers(runstore.Locate, options.Jobs)
+		job.kind, job.method = runstore.Locate, bench.Locate(func(bug *bench.Case) repair.Options {
+			own := options
+			own.Events = asDetails(events, bug.ID)
+			return own
+		})
+	} else if !c.checkOnly {
+		options := c.repair.options(nil)
+		_, options.Jobs = c.workers(runstore.Bench, options.Jobs)
+		if models, err = c.models.open(ctx, options.Strategy, events); err != nil {
+			return job, nil, err
+		}
+		c.models.hide(&job.tests.sandbox)
+		job.kind, job.method = runstore.Bench, models.untilSpent(bench.Repair(c.location, func(bug *bench.Case) repair.Options {
+			own := options
+			own.Events = asDetails(events, bug.ID)
+			models.equip(&own, cmp.Or(bug.Problem, bug.ID))
+			return own
+		}))
+	}
+	return job, models, nil
 }
 
 // asDetails keeps what one bug's repair says out of sight, except with --verbose.

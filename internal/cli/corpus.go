@@ -26,7 +26,7 @@ func newCorpusCommand() *cobra.Command {
 		Args:  atMost(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newCorpusBuildCommand(), newCorpusMineCommand(), newCorpusLabelCommand(), newCorpusStatsCommand(), newCorpusPriorsCommand())
+	cmd.AddCommand(newCorpusBuildCommand(nil), newCorpusMineCommand(), newCorpusLabelCommand(), newCorpusStatsCommand(), newCorpusPriorsCommand())
 	return cmd
 }
 
@@ -45,7 +45,8 @@ func dataFlag(cmd *cobra.Command, path *string, usage string) {
 	}
 }
 
-func newCorpusBuildCommand() *cobra.Command {
+// newCorpusBuildCommand has other machines execute the submissions if submit is set.
+func newCorpusBuildCommand(submit Submitter) *cobra.Command {
 	options := corpus.BuildOptions{MaxChanges: 6}
 	var data, out string
 	var asJSON bool
@@ -65,6 +66,9 @@ func newCorpusBuildCommand() *cobra.Command {
 			}
 			progress := newProgress(cmd)
 			options.Events = progress.Event
+			if submit != nil {
+				options.Elsewhere = examineElsewhere(submit, out, options)
+			}
 			counts, err := corpus.Build(cmd.Context(), data, out, options)
 			if progress.Close(); err != nil {
 				return err

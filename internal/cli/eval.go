@@ -29,7 +29,14 @@ type evalCommand struct {
 }
 
 func newEvalCommand() *cobra.Command {
-	var c evalCommand
+	cmd := new(evalCommand).command()
+	for _, subcommand := range evalSubcommands {
+		cmd.AddCommand(subcommand())
+	}
+	return cmd
+}
+
+func (c *evalCommand) command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval SUITE --data DIR FILE",
 		Short: "Score another tool's candidates on a benchmark",
@@ -44,9 +51,6 @@ func newEvalCommand() *cobra.Command {
 	cmd.Flags().Uint64("seed", 0, "the seed of every random choice")
 	cmd.Flags().BoolVar(&c.failFast, "fail-fast", false, "stop a candidate's tests at its first failure")
 	cmd.Flags().BoolVar(&c.replies, "replies", false, `FILE holds a model's raw replies, as {"bug": ID, "answer": TEXT}`)
-	for _, subcommand := range evalSubcommands {
-		cmd.AddCommand(subcommand())
-	}
 	return cmd
 }
 
@@ -81,7 +85,7 @@ func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	summary, err := c.perform(cmd, suiteJob{
 		kind: runstore.Eval, data: data, filter: filter, tests: c.tests,
-		method: bench.Eval(candidates.Of, c.failFast), candidates: candidates.Digest,
+		method: bench.Eval(candidates.Of, c.failFast), candidates: candidates.Digest, candidatesOf: candidates.Of,
 	}, progress)
 	if err != nil {
 		return err

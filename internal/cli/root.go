@@ -42,14 +42,16 @@ var commands []func() *cobra.Command
 func register(command func() *cobra.Command) { commands = append(commands, command) }
 
 // Main runs the command in os.Args and returns its exit status.
-func Main() int {
+func Main() int { return Execute(newRoot()) }
+
+// Execute is Main for a root that NewRoot made.
+func Execute(root *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A later signal ends darn at once. One that follows straight away does not,
 	// since timeout(1) signals both the process and its group.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
-	root := newRoot()
 	err := fang.Execute(ctx, root, fang.WithVersion(version.String()), fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
@@ -69,7 +71,7 @@ func reportError(root *cobra.Command, err error) {
 	next := advice.Next(err)
 	cmd, _, unknown := root.Find(os.Args[1:])
 	if unknown != nil {
-		next = "See darn --help."
+		next = "See " + root.Name() + " --help."
 	}
 	render.NewTerminal(os.Stderr).Error(strings.TrimSpace(err.Error()), next)
 	if cmd != nil && cmd.Annotations[printsResult] != "" {
@@ -94,17 +96,19 @@ const (
 	printsResult = "prints-result"
 )
 
-func newRoot() *cobra.Command {
-	root := &cobra.Command{
-		Use:               "darn",
-		Short:             "Failing tests in, a verified patch out",
-		Long:              "darn repairs programs. It runs your failing tests in a sandbox, searches for a patch that makes them pass, confirms it, and prints the diff.",
-		PersistentPreRunE: configure,
-	}
+// NewRoot returns a root command with darn's configuration and errors.
+func NewRoot(name, short, long string) *cobra.Command {
+	root := &cobra.Command{Use: name, Short: short, Long: long, PersistentPreRunE: configure}
 	root.PersistentFlags().BoolP("verbose", "v", false, "say what is going on in more detail")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return advice.Wrap(err, "See %s --help.", cmd.CommandPath())
 	})
+	return root
+}
+
+func newRoot() *cobra.Command {
+	root := NewRoot("darn", "Failing tests in, a verified patch out",
+		"darn repairs programs. It runs your failing tests in a sandbox, searches for a patch that makes them pass, confirms it, and prints the diff.")
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
@@ -119,7 +123,7 @@ func configure(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil
 	}
-	user, err := config.User(func(key string) bool { return hasFlag(cmd.Root(), key) })
+	user, err := config.User(func(key string) bool { return hasFlag(cmd.Root(), key) || hasFlag(newRoot(), key) })
 	if err != nil {
 		return err
 	}

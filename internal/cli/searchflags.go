@@ -15,6 +15,7 @@ import (
 // A priorsFile is a flag that reads a table of priors.
 type priorsFile struct {
 	priors **mutate.Priors
+	table  []byte
 	digest string
 }
 
@@ -25,10 +26,15 @@ func (p *priorsFile) String() string { return p.digest }
 
 func (p *priorsFile) Set(path string) error {
 	table, err := os.ReadFile(path)
-	if err == nil {
-		p.digest = runstore.Digest(string(table))
-		*p.priors, err = mutate.ParsePriors(source.Decode(table))
+	if err != nil {
+		return err
 	}
+	return p.parse(table)
+}
+
+func (p *priorsFile) parse(table []byte) (err error) {
+	p.table, p.digest = table, runstore.Digest(string(table))
+	*p.priors, err = mutate.ParsePriors(source.Decode(table))
 	return err
 }
 

@@ -130,6 +130,8 @@ type suiteRun struct {
 	fresh    bool
 	holdOut  float64
 	parallel int
+	// submit, if set, has the bugs run by other machines.
+	submit Submitter
 }
 
 func (r *suiteRun) register(cmd *cobra.Command) {
@@ -161,7 +163,8 @@ type suiteJob struct {
 	tests  runFlags
 	method bench.Method
 	// candidates identifies the file that is scored, if any.
-	candidates string
+	candidates   string
+	candidatesOf func(id string) (map[string][]string, error)
 	// read, if set, is given each stored result once the run is over.
 	read func(runstore.Result)
 }
@@ -177,11 +180,7 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 		return nil, err
 	}
 	parallel, jobs := r.workers(job.kind, job.tests.verify.Jobs)
-	config := bench.Config{
-		Sandbox: job.tests.sandbox, TestTimeout: job.tests.verify.TestTimeout, Jobs: jobs,
-		HoldOut: r.holdOut, Seed: job.filter.Seed, Events: events,
-	}
-	config.Sandbox.Hide = slices.Concat(config.Sandbox.Hide, job.data.Secrets())
+	config := r.rigConfig(job, jobs, events)
 	// Stored patches give fixes away too. The default store's folder is always hidden.
 	if out, err := filepath.Abs(r.out); err == nil && r.out != "" {
 		config.Sandbox.Hide = append(config.Sandbox.Hide, out)
@@ -191,12 +190,16 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 		return nil, err
 	}
 	defer rig.Close()
-	header, err := rig.Header(job.kind, job.data, bugs.Languages, settingsOf(cmd))
+	toolchains, machine := bugs.Languages, fmt.Sprintf(", --parallel %d with %d jobs each", parallel, jobs)
+	if r.submit != nil {
+		toolchains, machine = nil, ", submitting to a cluster"
+	}
+	header, err := rig.Header(job.kind, job.data, toolchains, settingsOf(cmd))
 	if err != nil {
 		return nil, err
 	}
 	header.Candidates = job.candidates
-	header.Machine += fmt.Sprintf(", --parallel %d with %d jobs each", parallel, jobs)
+	header.Machine += machine
 	store, err := r.openStore(header)
 	if err != nil {
 		return nil, err
@@ -205,7 +208,7 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 
 	events.Phase("%s: %d bugs; results go to %s", job.data.Suite.Name, bugs.Len(), store.Path)
 	done, err := bench.Run{
-		Rig: rig, Bugs: bugs, Store: store, Method: job.method, Parallel: parallel,
+		Rig: rig, Bugs: bugs, Store: store, Method: job.method, Parallel: parallel, Elsewhere: r.elsewhere(cmd, job, rig, store, events),
 		OnResult: func(result runstore.Result, p bench.Progress) { events.Phase("%s", progressLine(result, p)) },
 	}.Do(cmd.Context())
 	if spent, ok := errors.AsType[*model.BudgetError](err); ok {
@@ -228,6 +231,15 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *render.Pr
 		}
 	}
 	return report.Summarize(run)
+}
+
+func (r *suiteRun) rigConfig(job suiteJob, jobs int, events event.Sink) bench.Config {
+	config := bench.Config{
+		Sandbox: job.tests.sandbox, TestTimeout: job.tests.verify.TestTimeout, Jobs: jobs,
+		HoldOut: r.holdOut, Seed: job.filter.Seed, Events: events,
+	}
+	config.Sandbox.Hide = slices.Concat(config.Sandbox.Hide, job.data.Secrets())
+	return config
 }
 
 func (r *suiteRun) openStore(header runstore.Header) (*runstore.Store, error) {
@@ -265,7 +277,7 @@ var notSettings = []string{
 func settingsOf(cmd *cobra.Command) map[string]string {
 	settings := map[string]string{}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Annotations[withModel] != nil && cmd.Flag("model").Value.String() == "" {
+		if cmd.InheritedFlags().Lookup(flag.Name) != nil || flag.Annotations[withModel] != nil && cmd.Flag("model").Value.String() == "" {
 			return
 		}
 		if value := flag.Value.String(); !slices.Contains(notSettings, flag.Name) && value != "" && value != "[]" {

@@ -46,26 +46,28 @@ type givenTest struct {
 	Output  *string  `json:"output"`
 }
 
-// An archive is a judge's submissions, read one problem at a time.
-type archive struct {
+// An Archive is a judge's submissions, read one problem at a time.
+type Archive struct {
+	dir      string
 	problems []string
 	read     func(problem string) ([]submission, []givenTest, error)
 	indexes  []*jsonl.Index
 }
 
-func (a *archive) close() {
+// Close frees its indexes.
+func (a *Archive) Close() {
 	for _, index := range a.indexes {
 		_ = index.Close()
 	}
 }
 
-// openArchive reads Project CodeNet's layout or submissions.jsonl, with any
+// OpenArchive reads Project CodeNet's layout or submissions.jsonl, with any
 // tests in tests.jsonl beside either.
-func openArchive(dir string) (_ *archive, err error) {
-	a := &archive{}
+func OpenArchive(dir string) (_ *Archive, err error) {
+	a := &Archive{dir: dir}
 	defer func() {
 		if err != nil {
-			a.close()
+			a.Close()
 		}
 	}()
 	if path := jsonl.Find(dir, "submissions"); path != "" {
@@ -82,7 +84,7 @@ func openArchive(dir string) (_ *archive, err error) {
 	return a, err
 }
 
-func (a *archive) indexSubmissions(path string) error {
+func (a *Archive) indexSubmissions(path string) error {
 	problems := map[string]bool{}
 	index, err := jsonl.NewIndex(jsonl.Lines(path), func(line jsonl.Line) (string, error) {
 		var s submission
@@ -106,7 +108,7 @@ func (a *archive) indexSubmissions(path string) error {
 	return nil
 }
 
-func (a *archive) addTests(path string) error {
+func (a *Archive) addTests(path string) error {
 	index, err := jsonl.NewIndex(jsonl.Lines(path), func(line jsonl.Line) (string, error) {
 		var t givenTest
 		err := line.Decode(&t)

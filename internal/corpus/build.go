@@ -9,14 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/corpus/label"
 	"github.com/darn/darn/internal/event"
-	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/suite/runbugrun"
 )
 
@@ -34,6 +31,8 @@ type BuildOptions struct {
 	Jobs           int
 	TestTimeout    time.Duration
 	Events         event.Sink
+	// Elsewhere, if set, has the problems examined, and keeps the findings on each.
+	Elsewhere func(context.Context, []Problem) error
 }
 
 // Counts says what Build read, dropped and wrote.
@@ -56,13 +55,14 @@ type builder struct {
 	BuildOptions
 	counts Counts
 	out    *output
-	seen   map[[sha256.Size]byte]bool
+	seen   map[string]bool
 	kept   []entry
 	lastID int64
 }
 
 // Build curates the submissions in dir, and writes the data set to the new
-// folder out, which appears whole or not at all.
+// folder out, which appears whole or not at all. Until then, what it has found
+// is kept beside out, so that it can be resumed.
 func Build(ctx context.Context, dir, out string, options BuildOptions) (Counts, error) {
 	if options.TestShare < 0 || options.ValidShare < 0 || options.TestShare+options.ValidShare > 1 {
 		return Counts{}, advice.Wrap(errors.New("the held-out shares are out of range"), "Give shares from 0 that add up to at most 1.")
@@ -70,62 +70,81 @@ func Build(ctx context.Context, dir, out string, options BuildOptions) (Counts, 
 	if entries, _ := os.ReadDir(out); len(entries) > 0 {
 		return Counts{}, advice.Wrap(fmt.Errorf("%s is not empty", out), "Name a new folder.")
 	}
-	archive, err := openArchive(dir)
+	archive, err := OpenArchive(dir)
 	if err != nil {
 		return Counts{}, err
 	}
-	defer archive.close()
-	b := &builder{BuildOptions: options, seen: map[[sha256.Size]byte]bool{}}
+	defer archive.Close()
+	b := &builder{BuildOptions: options, seen: map[string]bool{}}
 	b.counts = Counts{Version: 1, Problems: len(archive.problems), Dropped: Distribution{}, Written: Distribution{}}
-	if b.out, err = newOutput(filepath.Clean(out)); err != nil {
+	if out, err = filepath.Abs(out); err != nil {
+		return Counts{}, err
+	}
+	found := journal(out + ".partial")
+	if err := found.fill(ctx, archive, options); err != nil {
+		return Counts{}, err
+	}
+	if b.out, err = newOutput(out); err != nil {
 		return Counts{}, err
 	}
 	defer b.out.discard()
-	b.Events.Phase("executing the submissions, problem by problem")
-	for i, problem := range archive.problems {
-		b.Events.Emit(event.Event{Kind: event.Progress, Done: i, Total: len(archive.problems)})
-		submissions, tests, err := archive.read(problem)
-		if err == nil {
-			err = b.curate(ctx, problem, submissions, tests)
-		}
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+	for _, problem := range archive.problems {
+		if err := cmp.Or(ctx.Err(), b.curate(archive, found, problem)); err != nil {
 			return Counts{}, err
 		}
 	}
 	if err := b.writeSplits(ctx); err != nil {
 		return Counts{}, err
 	}
-	return b.counts, b.out.commit(b.counts)
+	if err := b.out.commit(b.counts); err != nil {
+		return Counts{}, err
+	}
+	found.remove()
+	return b.counts, nil
 }
 
-// curate keeps those of a problem's pairs and tests that pass every filter.
-func (b *builder) curate(ctx context.Context, problem string, submissions []submission, given []givenTest) error {
-	programs := b.runnable(submissions)
-	matches := b.pair(programs)
-	if len(matches) == 0 {
-		return nil
-	}
-	tests, inputs := b.numberTests(problem, given)
-	voted, err := b.vote(ctx, inputs, programs)
+// curate keeps those of a problem's pairs and tests that passed every filter.
+func (b *builder) curate(archive *Archive, found journal, problem string) error {
+	submissions, given, err := archive.read(problem)
 	if err != nil {
 		return err
 	}
-	tests = append(tests, voted...)
-	runs := map[*program]lang.Report{}
-	for _, m := range matches {
-		if _, ran := runs[m.fixed]; !ran && len(tests) > 0 {
-			if runs[m.fixed], err = b.execute(ctx, m.fixed, tests); err != nil {
+	f, err := found.read(digestOf(submissions, given, b.BuildOptions))
+	if err != nil {
+		return advice.Wrap(fmt.Errorf("the problem %s changed while it was read: %w", problem, err), "The same command resumes.")
+	}
+	b.counts.Submissions += len(submissions)
+	b.counts.Paired += len(f.Pairs)
+	b.counts.NewTests += len(f.Voted)
+	for reason, count := range f.Dropped {
+		b.counts.Dropped[reason] += count
+	}
+	before, offset := len(b.kept), b.lastID
+	b.lastID += f.Numbered
+	for _, pair := range f.Pairs {
+		switch {
+		case b.seen[pair.Identity]:
+			b.counts.Dropped[duplicatePair]++
+		case pair.Flaw != "":
+			b.counts.Dropped[pair.Flaw]++
+		default:
+			b.seen[pair.Identity] = true
+			if err := b.keep(problem, submissions[pair.Buggy], submissions[pair.Fixed], pair.Crashes); err != nil {
 				return err
 			}
 		}
 	}
-	tests = b.reliable(tests, runs)
-	before := len(b.kept)
-	if err := b.keepSound(ctx, problem, matches, runs, tests); err != nil || len(b.kept) == before {
-		return err
+	if len(b.kept) == before {
+		return nil
 	}
-	b.counts.Tests += len(tests)
-	for _, test := range tests {
+	b.counts.Tests += len(f.Tests)
+	tests := slices.Concat(newExaminer(b.BuildOptions).numberTests(problem, given))
+	for _, id := range f.Tests {
+		test := tests[id-1]
+		if output, voted := f.Voted[id]; voted {
+			test.Output = output
+		}
+		test.ID += offset
 		if err := b.out.write("tests_all.jsonl.gz", test); err != nil {
 			return err
 		}
@@ -133,64 +152,10 @@ func (b *builder) curate(ctx context.Context, problem string, submissions []subm
 	return nil
 }
 
-// numberTests gives each distinct input an id, and sets apart those with no output.
-func (b *builder) numberTests(problem string, given []givenTest) (tests, inputs []runbugrun.Test) {
-	slices.SortStableFunc(given, func(x, y givenTest) int { return oneIf(x.Output == nil) - oneIf(y.Output == nil) })
-	seen := map[string]bool{}
-	for _, t := range given {
-		input := source.Decode([]byte(t.Input))
-		if seen[strings.TrimSpace(input)] {
-			b.counts.Dropped["test that repeats an input"]++
-			continue
-		}
-		seen[strings.TrimSpace(input)] = true
-		b.lastID++
-		test := runbugrun.Test{ID: b.lastID, ProblemID: problem, Input: input, Output: noOutput}
-		if t.Output == nil {
-			inputs = append(inputs, test)
-		} else {
-			test.Output = *t.Output
-			tests = append(tests, test)
-		}
-	}
-	return tests, inputs
-}
-
-func (b *builder) keepSound(ctx context.Context, problem string, matches []match, runs map[*program]lang.Report, tests []runbugrun.Test) error {
-	fixFlaws := map[*program]string{}
-	for _, m := range matches {
-		identity := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", m.buggy.language.Name(), m.buggy.tokens, m.fixed.tokens))
-		if b.seen[identity] {
-			b.counts.Dropped["pair that is an exact duplicate"]++
-			continue
-		}
-		var crashes []runbugrun.RuntimeError
-		var err error
-		flaw, checked := fixFlaws[m.fixed]
-		if !checked {
-			flaw, err = b.fixFlaw(ctx, m.fixed, runs[m.fixed], tests)
-			fixFlaws[m.fixed] = flaw
-		}
-		if flaw == "" && err == nil {
-			flaw, crashes, err = b.bugFlaw(ctx, m.buggy, tests)
-		}
-		if flaw == "" && err == nil {
-			b.seen[identity] = true
-			err = b.keep(problem, m, crashes)
-		} else if err == nil {
-			b.counts.Dropped[flaw]++
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *builder) keep(problem string, m match, crashes []runbugrun.RuntimeError) error {
-	pair := Pair{Language: m.buggy.language, Record: runbugrun.Record{
-		ID: int64(len(b.kept) + 1), BuggySubmissionID: m.buggy.number(), FixedSubmissionID: m.fixed.number(),
-		ProblemID: problem, UserID: string(m.buggy.User), BuggyCode: m.buggy.Code, FixedCode: m.fixed.Code, Errors: crashes,
+func (b *builder) keep(problem string, bug, fix submission, crashes []runbugrun.RuntimeError) error {
+	pair := Pair{Language: bug.language(), Record: runbugrun.Record{
+		ID: int64(len(b.kept) + 1), BuggySubmissionID: bug.number(), FixedSubmissionID: fix.number(),
+		ProblemID: problem, UserID: string(bug.User), BuggyCode: bug.Code, FixedCode: fix.Code, Errors: crashes,
 	}}
 	buggy, fixed, err := pair.Trees()
 	if err != nil {

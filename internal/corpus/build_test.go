@@ -106,7 +106,7 @@ func TestBuildReadsCodeNetAndDropsFlakyFixes(t *testing.T) {
 	}
 
 	// A fix that passed its first run, and then does not.
-	b := &builder{}
+	b := newExaminer(BuildOptions{})
 	tests, _ := b.numberTests("p1", []givenTest{{Input: "1", Output: new("2")}})
 	fix := &program{submission: submission{Code: php("echo random_int(2, PHP_INT_MAX);")}, language: all.ForFile("m.php")}
 	if flaw, err := b.fixFlaw(t.Context(), fix, lang.Report{}, tests); err != nil || flaw != "pair whose fix is flaky" {

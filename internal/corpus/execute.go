@@ -24,7 +24,7 @@ const (
 )
 
 // execute runs a program cold on tests, as darn bench will.
-func (b *builder) execute(ctx context.Context, p *program, tests []runbugrun.Test) (lang.Report, error) {
+func (e *examiner) execute(ctx context.Context, p *program, tests []runbugrun.Test) (lang.Report, error) {
 	task, err := runbugrun.Record{BuggyCode: p.Code}.Task(p.language.Name(), tests)
 	if err != nil {
 		return lang.Report{}, err
@@ -42,7 +42,7 @@ func (b *builder) execute(ctx context.Context, p *program, tests []runbugrun.Tes
 	if err != nil {
 		return lang.Report{}, err
 	}
-	v, err := verify.New(s, verify.Options{Jobs: b.Jobs, TestTimeout: b.TestTimeout})
+	v, err := verify.New(s, verify.Options{Jobs: e.Jobs, TestTimeout: e.TestTimeout})
 	if err != nil {
 		return lang.Report{}, err
 	}
@@ -57,7 +57,7 @@ func (b *builder) execute(ctx context.Context, p *program, tests []runbugrun.Tes
 const noOutput = "\x00"
 
 // vote returns the new inputs on which enough accepted submissions all agree, with their output.
-func (b *builder) vote(ctx context.Context, inputs []runbugrun.Test, programs []*program) ([]runbugrun.Test, error) {
+func (e *examiner) vote(ctx context.Context, inputs []runbugrun.Test, programs []*program) ([]runbugrun.Test, error) {
 	outputs, dissent := map[string][]string{}, map[string]bool{}
 	voted := map[string]bool{}
 	for _, p := range programs {
@@ -65,7 +65,7 @@ func (b *builder) vote(ctx context.Context, inputs []runbugrun.Test, programs []
 		if len(inputs) == 0 || len(voted) == maxVoters || !p.accepted() || voted[string(p.User)] || !p.tokenize() {
 			continue
 		}
-		report, err := b.execute(ctx, p, inputs)
+		report, err := e.execute(ctx, p, inputs)
 		if err != nil {
 			return nil, err
 		}
@@ -84,20 +84,20 @@ func (b *builder) vote(ctx context.Context, inputs []runbugrun.Test, programs []
 		votes := outputs[id]
 		switch {
 		case len(votes) < minVoters:
-			b.counts.Dropped["new input with too few accepted submissions to vote"]++
+			e.Dropped["new input with too few accepted submissions to vote"]++
 		case dissent[id] || slices.ContainsFunc(votes, func(vote string) bool { return !same.Match(votes[0], vote) }):
-			b.counts.Dropped["new input on which accepted submissions disagree"]++
+			e.Dropped["new input on which accepted submissions disagree"]++
 		default:
 			test.Output = votes[0]
 			agreed = append(agreed, test)
-			b.counts.NewTests++
+			e.Voted[test.ID] = test.Output
 		}
 	}
 	return agreed, nil
 }
 
 // reliable returns the tests that the fixes mostly pass, in time.
-func (b *builder) reliable(tests []runbugrun.Test, runs map[*program]lang.Report) []runbugrun.Test {
+func (e *examiner) reliable(tests []runbugrun.Test, runs map[*program]lang.Report) []runbugrun.Test {
 	ran, outcomes := map[string]int{}, map[lang.Outcome]map[string]int{lang.Pass: {}, lang.Timeout: {}}
 	for _, report := range runs {
 		for _, r := range report.Results {
@@ -110,9 +110,9 @@ func (b *builder) reliable(tests []runbugrun.Test, runs map[*program]lang.Report
 		id := strconv.FormatInt(test.ID, 10)
 		switch {
 		case share(outcomes[lang.Timeout][id], ran[id]) > maxTimeoutRate:
-			b.counts.Dropped["test that times out too often"]++
+			e.Dropped["test that times out too often"]++
 		case ran[id] > 0 && share(outcomes[lang.Pass][id], ran[id]) < minPassRate:
-			b.counts.Dropped["test that passes too seldom"]++
+			e.Dropped["test that passes too seldom"]++
 		default:
 			return false
 		}
@@ -135,7 +135,7 @@ func timedOut(results []lang.Result) bool {
 const flakyRuns = 2
 
 // fixFlaw says why an accepted submission is no fix, given its first run.
-func (b *builder) fixFlaw(ctx context.Context, p *program, first lang.Report, tests []runbugrun.Test) (string, error) {
+func (e *examiner) fixFlaw(ctx context.Context, p *program, first lang.Report, tests []runbugrun.Test) (string, error) {
 	switch failures := among(first, tests); {
 	case first.BuildError != "":
 		return "pair with a syntax error", nil
@@ -147,7 +147,7 @@ func (b *builder) fixFlaw(ctx context.Context, p *program, first lang.Report, te
 		return "pair whose fix fails", nil
 	}
 	for range flakyRuns {
-		if again, err := b.execute(ctx, p, tests); err != nil || len(among(again, tests)) > 0 {
+		if again, err := e.execute(ctx, p, tests); err != nil || len(among(again, tests)) > 0 {
 			return "pair whose fix is flaky", err
 		}
 	}
@@ -155,8 +155,8 @@ func (b *builder) fixFlaw(ctx context.Context, p *program, first lang.Report, te
 }
 
 // bugFlaw says why a rejected submission is no bug, or else returns its crashes.
-func (b *builder) bugFlaw(ctx context.Context, p *program, tests []runbugrun.Test) (string, []runbugrun.RuntimeError, error) {
-	report, err := b.execute(ctx, p, tests)
+func (e *examiner) bugFlaw(ctx context.Context, p *program, tests []runbugrun.Test) (string, []runbugrun.RuntimeError, error) {
+	report, err := e.execute(ctx, p, tests)
 	failures := among(report, tests)
 	switch {
 	case err != nil:

@@ -30,8 +30,8 @@ func (p *program) tokenize() bool {
 }
 
 // number returns the submission's id as the record format has it, or 0.
-func (p *program) number() int64 {
-	n, _ := strconv.ParseInt(strings.TrimPrefix(string(p.ID), "s"), 10, 64)
+func (s submission) number() int64 {
+	n, _ := strconv.ParseInt(strings.TrimPrefix(string(s.ID), "s"), 10, 64)
 	return n
 }
 
@@ -39,15 +39,14 @@ func (p *program) number() int64 {
 type match struct{ buggy, fixed *program }
 
 // runnable returns the submissions in the wanted languages that have code.
-func (b *builder) runnable(submissions []submission) []*program {
+func (e *examiner) runnable(submissions []submission) []*program {
 	var programs []*program
 	for i, s := range submissions {
-		b.counts.Submissions++
 		switch language := s.language(); {
-		case language == nil || b.Languages != nil && !slices.Contains(b.Languages, language.Name()):
-			b.counts.Dropped["submission in another language"]++
+		case language == nil || e.Languages != nil && !slices.Contains(e.Languages, language.Name()):
+			e.Dropped["submission in another language"]++
 		case strings.TrimSpace(s.Code) == "":
-			b.counts.Dropped["submission without code"]++
+			e.Dropped["submission without code"]++
 		default:
 			programs = append(programs, &program{submission: s, language: language, order: i})
 		}
@@ -55,9 +54,18 @@ func (b *builder) runnable(submissions []submission) []*program {
 	return programs
 }
 
+func languagesOf(programs []*program) (names []string) {
+	for _, p := range programs {
+		if !slices.Contains(names, p.language.Name()) {
+			names = append(names, p.language.Name())
+		}
+	}
+	return names
+}
+
 // pair gives each rejected submission the closest accepted one of the same user
 // and language, if that is within MaxChanges.
-func (b *builder) pair(programs []*program) []match {
+func (e *examiner) pair(programs []*program) []match {
 	type author struct{ user, language string }
 	accepted := map[author][]*program{}
 	for _, p := range programs {
@@ -72,14 +80,13 @@ func (b *builder) pair(programs []*program) []match {
 		}
 		fixes := accepted[author{string(p.User), p.language.Name()}]
 		if len(fixes) == 0 {
-			b.counts.Dropped["rejected submission whose user has no accepted one"]++
-		} else if fixed := closest(p, fixes, b.MaxChanges); fixed == nil {
-			b.counts.Dropped["rejected submission with no accepted one close enough"]++
+			e.Dropped["rejected submission whose user has no accepted one"]++
+		} else if fixed := closest(p, fixes, e.MaxChanges); fixed == nil {
+			e.Dropped["rejected submission with no accepted one close enough"]++
 		} else {
 			matches = append(matches, match{p, fixed})
 		}
 	}
-	b.counts.Paired += len(matches)
 	return matches
 }
 

@@ -91,6 +91,15 @@ func Open(path string) (*Store, error) {
 // Close closes the file.
 func (s *Store) Close() error { return s.db.Close() }
 
+// SaveHeader stores what has been added to the Header since the run began.
+func (s *Store) SaveHeader() error {
+	text, err := json.Marshal(s.Header)
+	if err == nil {
+		_, err = s.db.Exec(`UPDATE run SET header = ?`, string(text))
+	}
+	return err
+}
+
 // Put records a bug's result in place of any earlier one.
 func (s *Store) Put(result Result) error {
 	if err := transact(s.db, func(tx *sql.Tx) error { return put(tx, result) }); err != nil {

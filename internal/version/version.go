@@ -1,7 +1,13 @@
 // Package version says which darn this is.
 package version
 
-import "runtime/debug"
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+)
 
 const module = "github.com/darn/darn"
 
@@ -15,4 +21,20 @@ func String() string {
 		}
 	}
 	return "devel"
+}
+
+// Build tells two builds of one version apart. It is empty where the executable
+// cannot be read.
+func Build() string {
+	path, _ := os.Executable()
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	digest := sha256.New()
+	if _, err := io.Copy(digest, file); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil)[:6])
 }
