@@ -1,0 +1,10 @@
+// Darn-cluster runs darn's benchmarks and corpus builds on many machines.
+package main
+
+import (
+	"os"
+
+	"github.com/darn/darn/internal/cluster"
+)
+
+func main() { os.Exit(cluster.Main()) }
