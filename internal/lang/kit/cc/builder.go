@@ -97,7 +97,7 @@ func (b *builder) cached(ctx context.Context, content, ending string, args ...st
 var (
 	comment       = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
 	systemInclude = regexp.MustCompile(`^#\s*include\s*(<[^>]+>)$`)
-	harmlessLine  = regexp.MustCompile(`^(?:using\s+namespace\s+std\s*;)?$`)
+	harmlessLine  = regexp.MustCompile(`^(?:using\s+namespace\s+std\s*;|#\s*pragma\s+(?:GCC\s+(?:optimize|target)|comment|warning)\b.*)?$`)
 )
 
 // leadingHeaders returns the system headers that come before anything that could change their meaning.
