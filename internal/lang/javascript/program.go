@@ -33,8 +33,9 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 			}
 			return []string{"node"}
 		},
-		Serve: func(helper string) []string { return []string{"node", "--no-warnings", helper + "/serve.js"} },
-		Check: []string{"node", "--check"},
+		Serve:       func(helper string) []string { return []string{"node", "--no-warnings", helper + "/serve.js"} },
+		AnswersOnce: true,
+		Check:       []string{"node", "--check"},
 		Join: func(program, harness string) string {
 			return fmt.Sprintf("%s;%s\n;globalThis.process.stdout.write(%q);\n", program, harness, cases.HarnessMark+"\n")
 		},

@@ -1,6 +1,7 @@
 package javascript_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -79,7 +80,10 @@ func TestScreen(t *testing.T) {
 		imported = "import { total, first } from '../sum.mjs';"
 		asserted = "const same = require('assert').strictEqual;"
 		expected = "const same = (a, b) => expect(a).toBe(b);"
-		tests    = `
+		// A mock that outlived its run would have been called more than once.
+		mocked = ".mock('path', () => ({ sep: (globalThis.vi ?? jest).fn() }));"
+		called = "const { sep } = %s; sep(); same(sep.mock.calls.length, 1);"
+		tests  = `
 describe("sums", () => {
   let fresh;
   beforeEach(() => { fresh = [2, 3]; });
@@ -101,11 +105,11 @@ require("tape")("sums", (t) => {
 		{"mocha", "mocha", "mocha -t 0", "sum.js", exported, "js", required + asserted + tests, " > "},
 		{"mocha ESM", "mocha", "mocha -t 0", "sum.mjs", "export { total, first }\n", "mjs", imported + "import { strictEqual as same } from 'assert';" + tests, " > "},
 		{"tape", "tape", tapeScript, "sum.js", exported, "js", required + tapeTests, " > "},
-		{"jest", "jest", "jest --testTimeout=60000", "sum.js", exported, "js", required + expected + tests, " > "},
+		{"jest", "jest", "jest --testTimeout=60000", "sum.js", exported, "js", required + expected + "jest" + mocked + fmt.Sprintf(called, "require('path')") + tests, " > "},
 		{"jasmine", "jest", jasmineScript + " --testTimeout=60000", "sum.js", exported, "js", required + expected + tests, " "},
 		{
 			"vitest", "vitest", "vitest --globals --testTimeout=0", "sum.ts", "export { total, first }\ninterface Unused {}\n", "ts",
-			"import { total, first } from '../sum';" + expected + tests, " > ",
+			"import { total, first } from '../sum';" + expected + "vi" + mocked + fmt.Sprintf(called, "await import('path')") + tests, " > ",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

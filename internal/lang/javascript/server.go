@@ -107,13 +107,13 @@ func (s *server) run(ctx context.Context, run fileRun, t *tally) (entered bool, 
 	if err != nil {
 		return false, err
 	}
-	// The helper's watchdog ends a hang long before this.
+	// The helper's watchdog ends a candidate's hang long before this, so the limit is for the runner's own.
 	limit := 2 * lang.WallLimit(minLoadBudget)
 	for _, budget := range run.Budgets {
 		limit += lang.WallLimit(time.Duration(budget) * time.Millisecond)
 	}
 	reply, err := s.helper.Call(ctx, limit, "run", string(request))
-	if died, ok := errors.AsType[*wire.Died](err); ok {
+	if died, ok := errors.AsType[*wire.Died](err); ok && !died.TimedOut {
 		log, err := s.helper.View.ReadFile(s.log)
 		t.output = lang.Clip(died.Exit.Stderr)
 		// An empty line follows what earlier runs wrote.

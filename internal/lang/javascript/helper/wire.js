@@ -10,6 +10,15 @@ let input = 0;
 let output = 1;
 let pending = Buffer.alloc(0);
 let room = pending;
+/** Replies wait while further requests are at hand, so that darn is woken once. @type {Buffer[]} */
+let unsent = [];
+
+function flush() {
+  if (unsent.length === 0) return;
+  const frames = unsent.length === 1 ? unsent[0] : Buffer.concat(unsent);
+  unsent = [];
+  for (let sent = 0; sent < frames.length; ) sent += writeSync(output, frames, sent);
+}
 
 /** Appends to pending. What was handed out before is never overwritten. */
 function fill(/** @type {number} */ wanted) {
@@ -18,6 +27,7 @@ function fill(/** @type {number} */ wanted) {
     pending = bigger.subarray(0, pending.copy(bigger));
     room = bigger.subarray(pending.length);
   }
+  flush();
   const count = readSync(input, room, 0, room.length, null);
   if (count === 0) process.exit(0);
   pending = Buffer.from(room.buffer, room.byteOffset - pending.length, pending.length + count);
@@ -41,8 +51,8 @@ function receive() {
 
 function send(/** @type {(string | Buffer)[]} */ ...fields) {
   const parts = fields.map((field) => (typeof field === 'string' ? Buffer.from(field) : field));
-  const frame = Buffer.concat([Buffer.from(`${parts.map((part) => part.length).join(' ')}\n`), ...parts]);
-  for (let sent = 0; sent < frame.length; ) sent += writeSync(output, frame, sent);
+  unsent[unsent.length] = Buffer.concat([Buffer.from(`${parts.map((part) => part.length).join(' ')}\n`), ...parts]);
+  if (pending.length === 0) flush();
 }
 
 /** Uses the named pipes of a folder in place of descriptors 0 and 1. */

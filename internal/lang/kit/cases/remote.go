@@ -29,8 +29,7 @@ import (
 // the name of a signal or crash.
 func (s *Set) Remote(ctx context.Context, helper *wire.Helper, candidate string, c lang.Case, budget time.Duration, mode string) (e Execution, extra string, err error) {
 	limit := 2 * lang.WallLimit(budget)
-	reply, err := helper.Call(ctx, limit, "run", candidate, c.Input, c.Output,
-		strconv.FormatInt(budget.Microseconds(), 10), strconv.Itoa(s.MaxOutput(c)), mode)
+	reply, err := helper.Call(ctx, limit, s.RunMessage(candidate, c, budget, mode)...)
 	for err == nil && len(reply) == 2 && reply[0] == "partial" {
 		answer := "go"
 		if s.Doomed(c, reply[1]) {
@@ -47,14 +46,28 @@ func (s *Set) Remote(ctx context.Context, helper *wire.Helper, candidate string,
 	if err != nil {
 		return Execution{}, "", err
 	}
-	if len(reply) < 5 || reply[0] != "done" {
+	e, extra, ok := Done(reply)
+	if !ok {
 		helper.Stop()
 		return Execution{Crash: fmt.Sprintf("a garbled reply %.40q", reply[0])}, "", nil
+	}
+	return e, extra, nil
+}
+
+// RunMessage returns the message with which Remote begins.
+func (s *Set) RunMessage(candidate string, c lang.Case, budget time.Duration, mode string) []string {
+	return []string{"run", candidate, c.Input, c.Output, strconv.FormatInt(budget.Microseconds(), 10), strconv.Itoa(s.MaxOutput(c)), mode}
+}
+
+// Done reads the reply with which Remote ends, and reports whether it is one.
+func Done(reply []string) (e Execution, extra string, ok bool) {
+	if len(reply) < 5 || reply[0] != "done" {
+		return Execution{}, "", false
 	}
 	if len(reply) > 5 {
 		extra = reply[5]
 	}
-	return decodeDone(reply), extra, nil
+	return decodeDone(reply), extra, true
 }
 
 // ScreenRemote runs a trial's checks on one of a helper's candidates.

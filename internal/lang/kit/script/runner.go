@@ -23,6 +23,8 @@ type Interpreter struct {
 	// Cold and Serve return the commands that run a file cold, and that start the
 	// warm helper. Both get the installed folder, and the file's path is appended.
 	Cold, Serve func(helper string) []string
+	// AnswersOnce says that the helper never sends "partial" in the modes "hasty" and "thorough".
+	AnswersOnce bool
 	// Env holds NAME=VALUE pairs for all these commands.
 	Env []string
 	// Check is the command that checks the syntax of the file appended to it.

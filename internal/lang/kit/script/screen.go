@@ -99,16 +99,19 @@ func (s *screen) run(ctx context.Context, text string, c lang.Case, budget time.
 
 func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
 	reports := make([]lang.Report, len(trials))
+	ahead, err := s.runAhead(ctx, trials)
+	if err != nil {
+		return nil, err
+	}
 	for i, trial := range trials {
 		program := trial.Patch.Text(s.File)
-		text := s.whole(program)
-		mode := "hasty"
-		if trial.Thorough {
-			mode = "thorough"
-		}
-		var err error
+		text, mode := s.whole(program), modeOf(trial)
 		reports[i], err = s.Set.Screen(trial, func(c lang.Case, budget time.Duration) (cases.Execution, error) {
-			execution, _, err := s.run(ctx, text, c, budget, mode)
+			execution, ran := ahead[trialCase{i, c.ID}]
+			var err error
+			if !ran {
+				execution, _, err = s.run(ctx, text, c, budget, mode)
+			}
 			if execution.Crash == departed {
 				execution.Crash = ""
 				if !s.Doomed(c, execution.Stdout) {
@@ -127,6 +130,13 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 		s.tidy(s.view, &reports[i], func() string { return program })
 	}
 	return reports, nil
+}
+
+func modeOf(trial lang.Trial) string {
+	if trial.Thorough {
+		return "thorough"
+	}
+	return "hasty"
 }
 
 // startUp is added to a warm budget for a fresh process, which has to boot.

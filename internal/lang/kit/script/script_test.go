@@ -204,6 +204,25 @@ func TestScreenAgreesWithTheJudge(t *testing.T) {
 	})
 }
 
+func TestJavaScriptCandidateCannotSpoilItsBatch(t *testing.T) {
+	const right = "Array.prototype.one = 1; console.log([].one)"
+	file := source.NewFile("one.js", "")
+	f := newFixture(t, javascriptSuite, lang.Program{File: file, Cases: []lang.Case{{ID: "only", Output: "1\n"}}}, nil)
+	screen := f.warm()
+	for _, spoiler := range []string{"Object.freeze(Array.prototype)", "for (;;);"} {
+		var trials []lang.Trial
+		for _, text := range []string{right, spoiler, right} {
+			trials = append(trials, lang.Trial{Patch: file.Edit(source.Edit{New: text}), Checks: []lang.Check{{ID: "only", Budget: time.Minute}}})
+		}
+		trials[1].Checks[0].Budget = 20 * time.Millisecond
+		for i, report := range must(screen.Screen(t.Context(), trials)) {
+			if passed := report.Results[0].Outcome == lang.Pass; passed != (i != 1) {
+				t.Errorf("beside %s, candidate %d got %+v", spoiler, i, report)
+			}
+		}
+	}
+}
+
 func TestLargeInputAndOutput(t *testing.T) {
 	echo := map[string]string{
 		"javascript": "process.stdin.pipe(process.stdout)",

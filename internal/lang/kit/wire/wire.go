@@ -26,7 +26,11 @@ const maxMessage = 64 << 20
 
 // Write sends one message.
 func Write(w io.Writer, fields ...string) error {
-	var frame []byte
+	_, err := w.Write(appendFrame(nil, fields))
+	return err
+}
+
+func appendFrame(frame []byte, fields []string) []byte {
 	for i, field := range fields {
 		if i > 0 {
 			frame = append(frame, ' ')
@@ -37,8 +41,7 @@ func Write(w io.Writer, fields ...string) error {
 	for _, field := range fields {
 		frame = append(frame, field...)
 	}
-	_, err := w.Write(frame)
-	return err
+	return frame
 }
 
 // Read receives one message, which has at least one field.
@@ -100,6 +103,15 @@ func (d *Died) Error() string {
 
 // Call sends a message and waits at most limit for the next one to come back.
 func (h *Helper) Call(ctx context.Context, limit time.Duration, fields ...string) ([]string, error) {
+	replies, err := h.CallAll(ctx, limit, [][]string{fields})
+	if err != nil {
+		return nil, err
+	}
+	return replies[0], nil
+}
+
+// CallAll sends messages without waiting in between, and returns a reply for each.
+func (h *Helper) CallAll(ctx context.Context, limit time.Duration, messages [][]string) ([][]string, error) {
 	if err := h.Start(ctx); err != nil {
 		return nil, err
 	}
@@ -108,14 +120,10 @@ func (h *Helper) Call(ctx context.Context, limit time.Duration, fields ...string
 	timer := time.AfterFunc(limit, kill)
 	stopWatching := context.AfterFunc(ctx, kill)
 
-	var reply []string
-	err := Write(process.Stdin, fields...)
-	if err == nil {
-		reply, err = Read(h.replies)
-	}
+	replies, err := h.exchange(messages)
 	timedOut, cancelled := !timer.Stop(), !stopWatching()
 	if err == nil && !timedOut && !cancelled {
-		return reply, nil
+		return replies, nil
 	}
 	h.process = nil
 	exit := process.Kill()
@@ -123,6 +131,25 @@ func (h *Helper) Call(ctx context.Context, limit time.Duration, fields ...string
 		return nil, ctx.Err()
 	}
 	return nil, &Died{Exit: exit, TimedOut: timedOut}
+}
+
+func (h *Helper) exchange(messages [][]string) (replies [][]string, err error) {
+	var frames []byte
+	for _, fields := range messages {
+		frames = appendFrame(frames, fields)
+	}
+	if stdin := h.process.Stdin; len(messages) > 1 {
+		// Replies may fill their pipe before all is written. If writing fails, so does reading.
+		go func() { _, _ = stdin.Write(frames) }()
+	} else {
+		_, err = stdin.Write(frames)
+	}
+	for err == nil && len(replies) < len(messages) {
+		var reply []string
+		reply, err = Read(h.replies)
+		replies = append(replies, reply)
+	}
+	return replies, err
 }
 
 // Start starts the process unless it is running. Its error is never a *Died,

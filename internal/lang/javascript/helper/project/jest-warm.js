@@ -52,7 +52,21 @@ function takeOver(TestRunner) {
   };
 }
 
-// The runtime's tables are plain objects before Jest 24 or so.
+/**
+ * Finds the runtime's private tables, which moved during Jest 30. Resetting the modules may replace them.
+ * @param {any} runtime
+ */
+function tablesOf(runtime) {
+  const { registries, mockState = {} } = runtime;
+  const modules = registries?.moduleRegistry ?? runtime._moduleRegistry;
+  if (!modules) throw new Error("darn does not know where this version of Jest keeps its modules");
+  const mocks = registries
+    ? ["explicitCjsMock", "explicitEsmMock", "cjsFactories", "esmFactories", "virtualCjsMocks"].map((name) => mockState[name])
+    : [runtime._explicitShouldMock, runtime._explicitShouldMockModule, runtime._mockFactories, runtime._virtualMocks];
+  return { modules, mocks, internal: registries?.internalModuleRegistry ?? runtime._internalModuleRegistry };
+}
+
+// In old versions the tables are plain objects.
 const entriesOf = (/** @type {any} */ table) => (table instanceof Map ? [...table] : Object.entries(table ?? {}));
 
 /**
@@ -88,16 +102,16 @@ function spareCache(transformer) {
  * @param {any} global
  */
 function resetCircus(runtime, global) {
-  const internal = entriesOf(runtime._internalModuleRegistry);
+  const internal = entriesOf(tablesOf(runtime).internal);
   const state = internal.find(([file]) => file.endsWith("/jest-circus/build/state.js"))?.[1].exports;
   if (state?.resetState) {
     state.resetState();
     state.addEventHandler = () => {};
     return;
   }
-  refill(runtime._internalModuleRegistry, internal.filter(([file]) => !file.includes("/jest-circus/build/")));
+  refill(tablesOf(runtime).internal, internal.filter(([file]) => !file.includes("/jest-circus/build/")));
   for (const key of Object.getOwnPropertySymbols(global)) {
-    if (/^(EVENT_HANDLERS|JEST_STATE_SYMBOL)$/.test(key.description ?? "")) global[key] = undefined;
+    if (/^(EVENT_HANDLERS|JEST_STATE_SYMBOL)$/.test(key.description ?? "")) delete global[key];
   }
 }
 
@@ -109,21 +123,23 @@ function resetCircus(runtime, global) {
  */
 function keep(environment, runtime, runFile) {
   // What setupFiles has loaded and mocked must stay.
-  const pinned = new Set(entriesOf(runtime._moduleRegistry).map(([file]) => file));
-  const mocks = ["_explicitShouldMock", "_mockFactories", "_virtualMocks"].map((table) => ({ table, entries: entriesOf(runtime[table]) }));
-  spareCache(runtime._scriptTransformer);
+  const pinned = new Set(entriesOf(tablesOf(runtime).modules).map(([file]) => file));
+  const mocks = tablesOf(runtime).mocks.map(entriesOf);
+  spareCache(runtime._scriptTransformer ?? runtime.transformCache?.scriptTransformer);
   let used = false;
 
   function reset() {
     environment.fakeTimers?.useRealTimers();
     environment.fakeTimersModern?.useRealTimers();
     runtime.restoreAllMocks?.();
-    const kept = entriesOf(runtime._moduleRegistry).filter(([file]) => pinned.has(file) || !isOwn(record.root, file));
+    const kept = entriesOf(tablesOf(runtime).modules).filter(([file]) => pinned.has(file) || !isOwn(record.root, file));
     runtime.resetModules();
-    refill(runtime._moduleRegistry, kept);
+    refill(tablesOf(runtime).modules, kept);
     refill(runtime._cacheFS, []);
-    for (const { table, entries } of mocks) refill(runtime[table], entries);
+    tablesOf(runtime).mocks.forEach((table, i) => refill(table, mocks[i]));
     resetCircus(runtime, environment.global);
+    // Jest 30 refuses to load modules once the tests are over.
+    runtime.enterTestCode?.();
   }
 
   async function run() {

@@ -40,6 +40,7 @@ const namesakes = new Map();
 let watchdog;
 let loading = "";
 let main = 0;
+let loadBudget = config.loadBudget;
 /** The CPU time that a test may take beyond its budget before its process is ended. */
 let grace = 0;
 /** @type {Set<Test>} */
@@ -71,7 +72,7 @@ function watch(subject, budget) {
 
 function watchLatest() {
   const test = [...running.keys()].pop();
-  const budget = test ? (config.budgets[test.id] ?? config.budget) : config.loadBudget;
+  const budget = test ? (config.budgets[test.id] ?? config.budget) : loadBudget;
   watch(test ?? { id: "", file: loading }, budget);
   loops.allow(test ? budget : undefined, () => test && overdue.add(test));
 }
@@ -79,8 +80,10 @@ function watchLatest() {
 /**
  * Starts over in a process that is kept alive, which runs just the tests that are named.
  * @param {{tests: string[] | null, budget: number, budgets: Record<string, number>}} run
+ * @param {number} [outsideTests] replaces the configured budget for loading
  */
-function expect(run) {
+function expect(run, outsideTests) {
+  loadBudget = outsideTests || config.loadBudget;
   requested = run.tests && new Set(run.tests);
   ({ budget: config.budget, budgets: config.budgets } = run);
   running.clear();

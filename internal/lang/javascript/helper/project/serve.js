@@ -106,8 +106,9 @@ async function answer(runner, request) {
   if (request.edited.some((edited) => realm.pinned.has(edited))) return ["pinned"];
   entered = false;
   selector.variant = request.variant;
-  loops.allowOutsideTests(LOAD_LOOP_MS + (state.loadTimes.get(file) ?? 0));
-  record.expect(request);
+  const loadTime = state.loadTimes.get(file);
+  loops.allowOutsideTests(LOAD_LOOP_MS + (loadTime ?? 0));
+  record.expect(request, loadTime && TRANSPILING_GRACE_MS + 5 * loadTime);
   await realm.run(file);
   const clean = state.restore() && rss() < MAX_RSS;
   return ["done", record.takeLog(), entered ? "entered" : "", clean ? "" : "retire"];

@@ -24,13 +24,17 @@ export async function takeOver(first) {
   }
   const { workerState } = first;
   const loader = first.__vitest_executor ?? first.moduleRunner;
-  const runner = Object.assign(new first.constructor(first.config), { __vitest_executor: loader, moduleRunner: loader });
+  const runner = new first.constructor(first.config);
+  for (const name of Object.getOwnPropertyNames(first)) if (typeof first[name] !== "function") runner[name] = first[name];
 
   /** @param {string} file */
   async function run(file) {
     vi.useRealTimers().restoreAllMocks().unstubAllGlobals().unstubAllEnvs().resetModules().resetConfig();
     loader.mocker.reset();
+    // Mocks outlast that: in moduleCache up to Vitest 3, and then in evaluatedModules.
     for (const id of workerState.moduleCache?.keys() ?? []) if (id.startsWith("mock:")) workerState.moduleCache.delete(id);
+    const { evaluatedModules } = workerState;
+    for (const [id, module] of evaluatedModules?.idToModuleMap ?? []) if (id.startsWith("mock:")) evaluatedModules.invalidateModule(module);
     workerState.filepath = file;
     await startTests([file], runner);
   }
