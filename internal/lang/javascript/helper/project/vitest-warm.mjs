@@ -1,6 +1,7 @@
 // Keeps a worker of Vitest's alive, to run any of the test files again and again.
 import { mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
+import { isOwn } from "./files.js";
 
 const require = createRequire(import.meta.url);
 /** @type {typeof import("./record.js")} */
@@ -27,14 +28,19 @@ export async function takeOver(first) {
   const runner = new first.constructor(first.config);
   for (const name of Object.getOwnPropertyNames(first)) if (typeof first[name] !== "function") runner[name] = first[name];
 
+  /** Forgets modules with their code. @param {(id: string) => boolean} chosen */
+  function drop(chosen) {
+    // Vitest 4 has the second in place of the first.
+    const { moduleCache, evaluatedModules } = workerState;
+    for (const id of moduleCache?.keys() ?? []) if (chosen(id)) moduleCache.delete(id);
+    for (const [id, module] of evaluatedModules?.idToModuleMap ?? []) if (chosen(id)) evaluatedModules.invalidateModule(module);
+  }
+
   /** @param {string} file */
   async function run(file) {
     vi.useRealTimers().restoreAllMocks().unstubAllGlobals().unstubAllEnvs().resetModules().resetConfig();
     loader.mocker.reset();
-    // Mocks outlast that: in moduleCache up to Vitest 3, and then in evaluatedModules.
-    for (const id of workerState.moduleCache?.keys() ?? []) if (id.startsWith("mock:")) workerState.moduleCache.delete(id);
-    const { evaluatedModules } = workerState;
-    for (const [id, module] of evaluatedModules?.idToModuleMap ?? []) if (id.startsWith("mock:")) evaluatedModules.invalidateModule(module);
+    drop((id) => id.startsWith("mock:"));
     workerState.filepath = file;
     await startTests([file], runner);
   }
@@ -42,7 +48,10 @@ export async function takeOver(first) {
   const realm = { global: globalThis, pinned: new Set(), run };
   await serve({
     open: async () => realm,
-    // Output is the only message that reaches a reporter as it is.
-    refresh: () => workerState.rpc.onUserConsoleLog({ type: "stdout", content: "darn: refresh", time: 0, size: 0 }),
+    refresh() {
+      drop((id) => isOwn(record.root, id));
+      // Output is the only message that reaches a reporter as it is.
+      return workerState.rpc.onUserConsoleLog({ type: "stdout", content: "darn: refresh", time: 0, size: 0 });
+    },
   });
 }
