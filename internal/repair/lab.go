@@ -128,6 +128,7 @@ func (l *lab) count(verdict verify.Verdict) {
 }
 
 func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (verify.Verdict, error) {
+	proposal.Chance *= headStart
 	// A proposal with tests of its own may need edits that the original tests do not.
 	if proposal.Tests == nil {
 		if small := l.run.shrink(proposal.Patch); small.Key() != proposal.Patch.Key() {

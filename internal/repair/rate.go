@@ -19,7 +19,7 @@ type field struct {
 
 // rate gives every confirmed patch its confidence, and puts the best first. A
 // rival that the search found may be confirmed, and take the lead.
-func (r *run) rate() error {
+func (r *run) rate() (err error) {
 	r.rating.Lock()
 	defer r.rating.Unlock()
 	r.mu.Lock()
@@ -37,6 +37,7 @@ func (r *run) rate() error {
 		return nil
 	}
 	defer r.clock.pause()()
+	defer r.surviveFault()
 	r.options.Events.Detail("comparing the patch with its rivals")
 	if !searched {
 		rivals = r.challengers()
@@ -44,12 +45,28 @@ func (r *run) rate() error {
 	f.rivals = r.distinct(rivals, f.confirmed)
 	f.Contest = trust.Hold(r.outer, r.problem, r.verifier, f.candidates())
 	defer f.Close()
-	var err error
 	if searched {
 		err = r.confirmFinalists(f)
 	}
 	r.publish(f)
 	return err
+}
+
+// surviveFault keeps a fault in rating, which reads tests of any shape, from
+// costing the user a confirmed patch.
+func (r *run) surviveFault() {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	r.options.Events.Note("a fault in darn kept it from rating the patch (%v); please report it", fault)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range r.result.Patches {
+		if p := &r.result.Patches[i]; p.Confidence == Unrated {
+			p.Confidence, p.Evidence.Reasons = Low, []string{"It could not be compared with other patches."}
+		}
+	}
 }
 
 // candidates gives a patch that has no chance of its own, such as a model's, more
@@ -130,7 +147,6 @@ func (r *run) publish(f field) {
 }
 
 func (r *run) support(p Patch) trust.Support {
-	e := p.Evidence
 	_, undoesMeantWork := r.leftBehind(p)
-	return trust.Support{Reaching: e.Reaching, Tests: len(e.Fixed) + e.OthersPassed, Opaque: r.baseline.Opaque, UndoesMeantWork: undoesMeantWork}
+	return trust.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, UndoesMeantWork: undoesMeantWork}
 }

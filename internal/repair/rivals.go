@@ -13,6 +13,10 @@ import (
 // mostRivals ends the looking for more.
 const mostRivals = 16
 
+// headStart multiplies the chance of a fix that came before its rivals, since
+// the search's order rests on what the tests showed too.
+const headStart = 3
+
 // further is how many candidates are tried after a fix that took so many. It
 // grows with them, so that a hard fix takes at most about half as long again.
 func (r *run) further(tried int) int {

@@ -127,24 +127,29 @@ func (c *Contest) openExam(ctx context.Context) {
 	if c.maker == nil {
 		return
 	}
-	for _, e := range c.entries[:min(len(c.entries), c.effort.candidates)] {
-		c.hear(e.Patch)
+	for i, e := range c.entries[:min(len(c.entries), c.effort.candidates)] {
+		c.hear(e.Patch, i == 0)
 	}
 	if c.questions = append(c.questions, c.maker.Vary(size)...); len(c.questions) > c.own {
 		c.exam = c.open(ctx, c.questions)
 	}
 }
 
-// hear tells the maker of the statements that a patch has changed.
-func (c *Contest) hear(patch source.Patch) {
+// hear tells the maker of the literals that a patch removes or writes and, with
+// surroundings, of all those in the functions around them.
+func (c *Contest) hear(patch source.Patch, surroundings bool) {
 	for _, change := range patch {
-		tree, err := c.Subject.Parse(source.NewFile(change.File.Path, change.Text()))
-		if err != nil {
+		before, errBefore := c.Subject.Parse(change.File)
+		after, errAfter := c.Subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		if errBefore != nil || errAfter != nil {
 			continue
 		}
-		for _, span := range writtenBy(change) {
-			around := tree.Enclosing(span)
-			c.maker.Hear(tree, cmp.Or(around.Inside(syntax.Function), tree.Root))
+		for i, span := range writtenBy(change) {
+			c.maker.Hear(before, change.Edits[i].Span())
+			if surroundings {
+				span = cmp.Or(after.Enclosing(span).Inside(syntax.Function), after.Root).Span
+			}
+			c.maker.Hear(after, span)
 		}
 	}
 }

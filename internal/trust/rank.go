@@ -48,6 +48,10 @@ func (c *Contest) weight(e *entry) float64 {
 	} else if k.lagged > 0 {
 		weight *= laggedFactor
 	}
+	changes := func(other *entry) bool { return len(c.differences(other.answers, c.original)) > 0 }
+	if !changes(e) && slices.ContainsFunc(c.entries, changes) {
+		weight *= narrowFactor
+	}
 	for _, trick := range e.tricks {
 		if trick.blatant {
 			weight *= blatantFactor
@@ -63,9 +67,15 @@ const (
 	strayCost     = 3
 	brokeFactor   = 0.1
 	laggedFactor  = 0.3
+	narrowFactor  = 0.3 // it mends the failing test, and no input like it
 	trickFactor   = 0.5
 	blatantFactor = 0.001
 )
+
+// agreementShare is how much of its weight a patch lends to a likelier one that
+// behaves alike. It is small because wrong patches agree too: there are many
+// ways to switch the same code off.
+const agreementShare = 0.25
 
 // A camp is the candidates that answer every input alike, the likeliest first.
 type camp struct {
@@ -89,9 +99,10 @@ func (c *Contest) camps() []camp {
 			return len(c.differences(c.entries[k.members[0]].answers, c.entries[i].answers)) == 0
 		})
 		if at < 0 {
-			at, camps = len(camps), append(camps, camp{})
+			camps = append(camps, camp{[]int{i}, weights[i]})
+		} else {
+			camps[at].members, camps[at].weight = append(camps[at].members, i), camps[at].weight+agreementShare*weights[i]
 		}
-		camps[at].members, camps[at].weight = append(camps[at].members, i), camps[at].weight+weights[i]
 	}
 	slices.SortStableFunc(camps, func(a, b camp) int { return cmp.Compare(b.weight, a.weight) })
 	return camps
@@ -111,10 +122,21 @@ func (c *Contest) Order() []int {
 	return order
 }
 
+// share is the part of all weight that candidate i's camp has.
+func (c *Contest) share(i int) float64 {
+	var own, all float64
+	for _, k := range c.camps() {
+		if all += k.weight; slices.Contains(k.members, i) {
+			own = k.weight
+		}
+	}
+	return own / all
+}
+
 // Opponent returns the best candidate that disagrees with candidate i, if that
 // is good enough for the user to weigh, or else -1.
 func (c *Contest) Opponent(i int) int {
-	const leastShare = 0.02
+	const leastShare = 0.01
 	camps := c.camps()
 	for _, k := range camps {
 		leader := c.entries[k.members[0]]

@@ -18,8 +18,8 @@ const (
 
 // Support is what is known of a patch from outside the contest.
 type Support struct {
-	// Tests counts those that pass, and Reaching those that run the change, or is 0 if that is unknown.
-	Tests, Reaching int
+	// Reaching counts the tests that run the change, or is 0 if that is unknown.
+	Reaching int
 	// Opaque says that the command gives only an exit status.
 	Opaque bool
 	// UndoesMeantWork says that it takes back a change that seems deliberate.
@@ -67,7 +67,7 @@ func (c *Contest) Rate(ctx context.Context, i int, s Support) (Level, Findings) 
 	c.weighRivals(ctx, i, &f, &why)
 	c.weighMutants(ctx, e, &f, &why)
 	weighConduct(k, &why)
-	c.weighTests(s, &why)
+	weighTests(s, &why)
 
 	levels := []Level{Low, Medium, High}
 	slices.SortStableFunc(why, func(a, b reason) int { return slices.Index(levels, a.allows) - slices.Index(levels, b.allows) })
@@ -77,40 +77,43 @@ func (c *Contest) Rate(ctx context.Context, i int, s Support) (Level, Findings) 
 	return why[0].allows, f
 }
 
+// crowd is how many rivals show that the tests hardly constrain the code.
+const crowd = 8
+
 func (c *Contest) weighRivals(ctx context.Context, i int, f *Findings, why *reasons) {
 	e, compared := c.entries[i], 0
-	var with, against float64
 	for _, other := range c.entries {
-		if other != e && !other.withdrawn {
-			f.Rivals.Found++
-		}
-		if other.withdrawn || other.answers == nil {
+		if other == e || other.withdrawn {
 			continue
 		}
-		if compared++; len(c.differences(e.answers, other.answers)) > 0 {
-			f.Rivals.Disagreeing, against = f.Rivals.Disagreeing+1, against+c.weight(other)
-		} else {
-			with += c.weight(other)
+		if f.Rivals.Found++; other.answers != nil {
+			compared++
+		}
+		if len(c.differences(e.answers, other.answers)) > 0 {
+			f.Rivals.Disagreeing++
 		}
 	}
-	if opponent := c.Opponent(i); opponent >= 0 {
+	opponent := c.Opponent(i)
+	if opponent >= 0 {
 		f.Difference = c.difference(ctx, e, c.entries[opponent], i == c.Order()[0])
 	}
 	others := count(f.Rivals.Found, "other patch passes", "other patches pass") + " the tests"
 	disagree := count(f.Rivals.Disagreeing, "disagrees", "disagree") + " with this one on new inputs"
-	switch share := with / (with + against); {
+	switch {
 	case f.Rivals.Found == 0:
 		why.add(High, "No other patch was found that passes the tests.")
-	case e.answers == nil || compared < 2:
+	case e.answers == nil || compared == 0:
 		why.add(Medium, "%s, and could not be compared with this one.", others)
-	case f.Rivals.Disagreeing == 0:
-		why.add(High, "%s, and none was seen to disagree with this one.", others)
-	case share >= 0.95:
-		why.add(High, "%s; %s, but this is far likelier.", others, disagree)
-	case share >= 0.5:
+	case c.share(i) < 0.5:
+		why.add(Low, "%s, and %s. It is no likelier than they are.", others, disagree)
+	case opponent >= 0:
 		why.add(Medium, "%s, and %s.", others, disagree)
+	case f.Rivals.Found >= crowd:
+		why.add(Medium, "%s, so they say little about this code.", others)
+	case f.Rivals.Disagreeing > 0:
+		why.add(High, "%s; %s, but this is far likelier.", others, disagree)
 	default:
-		why.add(Low, "%s; %s, and this is not the clear favorite.", others, disagree)
+		why.add(High, "%s, and none disagrees with this one on new inputs.", others)
 	}
 }
 
@@ -119,14 +122,16 @@ func (c *Contest) weighMutants(ctx context.Context, e *entry, f *Findings, why *
 	if m.Tried == 0 {
 		return
 	}
-	noticed := fmt.Sprintf("The tests notice %d of %s to the patched code", m.Noticed, count(m.Tried, "small change", "small changes"))
 	differing := slices.DeleteFunc(slices.Clone(c.survivorsOf(e)), func(s *entry) bool { return len(c.differences(e.answers, s.answers)) == 0 })
+	if len(differing) > 0 && f.Difference == nil {
+		f.Difference = c.difference(ctx, e, differing[0], false)
+	}
+	noticed := fmt.Sprintf("The tests notice %d of %s to the patched code", m.Noticed, count(m.Tried, "small change", "small changes"))
 	switch {
+	case 2*m.Noticed < m.Tried && f.Rivals.Found >= crowd:
+		why.add(Low, "%s, so the patch may only switch it off.", noticed)
 	case len(differing) > 0:
-		why.add(Medium, "%s, and miss some that alter what it does.", noticed)
-		if f.Difference == nil {
-			f.Difference = c.difference(ctx, e, differing[0], false)
-		}
+		why.add(Medium, "%s, and miss a change that alters what it does.", noticed)
 	case m.Noticed < m.Tried && e.answers != nil:
 		why.add(High, "%s; the others were not seen to alter what it does.", noticed)
 	default:
@@ -134,18 +139,22 @@ func (c *Contest) weighMutants(ctx context.Context, e *entry, f *Findings, why *
 	}
 }
 
+const fewInputs = 8
+
 func weighConduct(k conduct, why *reasons) {
 	switch {
 	case k.answered == 0:
-		why.add(Medium, "No new inputs could be made from the tests' own and run.")
+		why.add(Medium, "No new inputs that exercise it could be made from the tests' own.")
 	case k.broke > 0:
 		why.add(Medium, "It crashes or hangs on %d of %d new inputs, where the original does not.", k.broke, k.answered)
+	case k.answered < fewInputs:
+		why.add(Medium, "Only %s could be made and run.", count(k.answered, "new input", "new inputs"))
 	default:
 		why.add(High, "On %s it has no crash or hang that the original lacks.", count(k.answered, "new input", "new inputs"))
 	}
 }
 
-func (c *Contest) weighTests(s Support, why *reasons) {
+func weighTests(s Support, why *reasons) {
 	switch {
 	case s.Opaque:
 		why.add(Medium, "The command gives only an exit status.")

@@ -172,20 +172,23 @@ func (m *Maker) newItem(v *value, at place, p *profile) *value {
 
 var characterClasses = []string{"abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"}
 
-// newCharacter takes one that the tests use or, if they use many of its class, any of those.
+// newCharacter takes one that the tests use. If they use many of its class, the
+// text seems free, so it may take any of that class, or one from the code.
 func (m *Maker) newCharacter(p *profile) string {
 	const many = 5
 	one := pick(m, p.characters)
 	i := slices.IndexFunc(characterClasses, func(class string) bool { return strings.Contains(class, one) })
-	if i < 0 || m.random.IntN(2) == 0 {
+	if i < 0 || m.random.IntN(3) == 0 {
 		return one
 	}
 	members := strings.Split(characterClasses[i], "")
 	if used := slices.DeleteFunc(slices.Clone(members), func(c string) bool { return !slices.Contains(p.characters, c) }); len(used) < many {
 		return one
 	}
-	if len(m.letters) > 0 && m.random.IntN(2) == 0 {
-		if heard := pick(m, m.letters); slices.Contains(members, heard) {
+	if len(m.letters) > 0 && m.random.IntN(3) > 0 {
+		// Where the tests have only one class, the others may be out of bounds.
+		mixed := slices.ContainsFunc(p.characters, func(c string) bool { return !slices.Contains(members, c) })
+		if heard := pick(m, m.letters); mixed || slices.Contains(members, heard) {
 			return heard
 		}
 	}

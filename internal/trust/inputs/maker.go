@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
 
@@ -74,18 +76,27 @@ func newMaker(own []Input, seed uint64) *Maker {
 	return m
 }
 
+// Longer strings are messages, and other characters may need an escape or part words.
+const longestHeard = 12
+
+var plainCharacter = regexp.MustCompile(`[\w!&()*+,./:;<=>?@\[\]^|~-]`)
+
 // Hear adds the literals of some code to what inputs are made of: where code
 // compares with a value is where its behavior changes.
-func (m *Maker) Hear(tree *syntax.Tree, code *syntax.Node) {
-	for n := range code.Walk() {
+func (m *Maker) Hear(tree *syntax.Tree, code source.Span) {
+	around := tree.Enclosing(code)
+	for n := range cmp.Or(around.Parent, around).Walk() {
+		if !n.Overlaps(code) && n.Span != code {
+			continue
+		}
 		switch written := tree.Text(n); n.Role {
 		case syntax.Number:
 			if v := parseNumber(written); v != nil && v.kind == integer && !slices.Contains(m.numbers, v.number) {
 				m.numbers = append(m.numbers, v.number)
 			}
 		case syntax.String, syntax.Character:
-			if content, _, ok := unquote(written); ok {
-				m.letters = append(m.letters, strings.Split(content, "")...)
+			if content, _, ok := unquote(written); ok && len(content) <= longestHeard {
+				m.letters = append(m.letters, plainCharacter.FindAllString(content, -1)...)
 			}
 		}
 	}
