@@ -36,9 +36,9 @@ func (t *Tree) IsReference(n *Node) bool {
 	return true
 }
 
-// Resolve returns the variable that the name n stands for, or nil.
+// Resolve returns the variable that the name n stands for, or nil. So does a nil n.
 func (t *Tree) Resolve(n *Node) *Variable {
-	if !t.IsReference(n) {
+	if n == nil || !t.IsReference(n) {
 		return nil
 	}
 	t.scopesOnce.Do(t.bindAll)

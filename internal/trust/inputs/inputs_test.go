@@ -155,3 +155,13 @@ func TestCallsKeepTheirTypes(t *testing.T) {
 		})
 	}
 }
+
+func TestACallWithoutANameIsNoFault(t *testing.T) {
+	tree, err := syntax.Parse(all.ForFile("a.py").Grammar("a.py"), source.NewFile("a.py", "assert wrap(f)(10) == table['k'](20)\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if sites := inputs.Sites(tree); len(sites) != 3 || slices.ContainsFunc(sites, inputs.Site.Indirect) {
+		t.Errorf("%d sites, or an indirect one", len(sites))
+	}
+}
