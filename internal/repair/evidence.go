@@ -77,7 +77,7 @@ func describe(patch source.Patch) string {
 	} else if len(parts) != 1 {
 		return fmt.Sprintf("change %d places", len(parts))
 	}
-	edit := patch[0].Edits[0]
+	edit := wholeOperator(patch[0].File.Text, patch[0].Edits[0])
 	quote := func(text string) string {
 		text = strings.Join(strings.Fields(text), " ")
 		if runes := []rune(text); len(runes) > 40 {
@@ -99,6 +99,16 @@ func describe(patch source.Patch) string {
 		return "delete " + quote(old)
 	}
 	return "replace " + quote(old) + " with " + quote(edit.New)
+}
+
+// wholeOperator widens an edit to a part of an operator, such as the = of >=.
+func wholeOperator(text string, e source.Edit) source.Edit {
+	const signs = "<>=!+-*/%&|"
+	if strings.Trim(text[e.Start:e.End]+e.New, signs) != "" {
+		return e
+	}
+	start, end := len(strings.TrimRight(text[:e.Start], signs)), len(text)-len(strings.TrimLeft(text[e.End:], signs))
+	return source.Edit{Start: start, End: end, New: text[start:e.Start] + e.New + text[e.End:end]}
 }
 
 // located puts the patch's first line before its explanation.
