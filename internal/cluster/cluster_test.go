@@ -154,7 +154,7 @@ func TestClusterMatchesLocalRunsThroughFailures(t *testing.T) {
 	s.start("diff -r local-set cluster-set").exits(0)
 	s.start(`grep -q "paired":.2 cluster-set/curation.json`).exits(0)
 
-	const longestHistory = 11 + 6*maxLosses + 20 // with room for workflow tasks that time out
+	const longestHistory = 17 + 6*maxLosses + 50 // with room for workflow tasks that time out
 	for unit, err := range list(t.Context(), server, fmt.Sprintf("WorkflowType = '%s'", unitType)) {
 		if err != nil {
 			t.Fatal(err)

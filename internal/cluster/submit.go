@@ -29,7 +29,6 @@ type submission struct {
 	server   client.Client
 	job      remote.Job
 	run      string // of the job's workflow
-	lanes    []remote.Lane
 	patience time.Duration
 	events   event.Sink
 	noted    sync.Map
@@ -101,11 +100,6 @@ func (s *submission) open(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the settings are too large: %w", err)
 	}
-	for _, unit := range s.job.Units {
-		if !slices.Contains(s.lanes, unit.Lane) {
-			s.lanes = append(s.lanes, unit.Lane)
-		}
-	}
 	return s.persist(ctx, func() error {
 		// Work for another build would never be taken by this one's workers.
 		earlier, err := describeJob(ctx, s.server, s.job.ID)
@@ -117,7 +111,7 @@ func (s *submission) open(ctx context.Context) error {
 		}
 		run, err := s.server.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID: jobID(s.job.ID), TaskQueue: jobID(s.job.ID), WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-			Memo: map[string]any{recordKey: jobRecord{Title: s.job.Title, Build: build(), Lanes: s.lanes, Spec: spec}},
+			Memo: map[string]any{recordKey: jobRecord{Title: s.job.Title, Build: build(), Lanes: lanesOf(s.job.Units), Spec: spec}},
 		}, jobType)
 		if err != nil {
 			return err
@@ -128,6 +122,15 @@ func (s *submission) open(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+func lanesOf(units []remote.Unit) (lanes []remote.Lane) {
+	for _, unit := range units {
+		if !slices.Contains(lanes, unit.Lane) {
+			lanes = append(lanes, unit.Lane)
+		}
+	}
+	return lanes
 }
 
 func (s *submission) idOf(unit remote.Unit) string {

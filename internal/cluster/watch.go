@@ -47,12 +47,12 @@ func (s *submission) watch(ctx context.Context) {
 			queue = queue[1:]
 		}
 		queue = append(queue, few...)
-		s.startAll(ctx, slices.DeleteFunc(few, func(unit remote.Unit) bool { return !s.inspect(ctx, unit) }))
-		for _, lane := range s.lanes {
+		for _, lane := range lanesOf(few) {
 			if workers, err := pollers(ctx, s.server, laneQueue(build(), lane)); err == nil && workers == 0 {
-				s.noteOnce(fmt.Sprintf("no worker takes %s yet; start darn-cluster worker from a copy of this binary (build %s)", lane, build()))
+				s.noteOnce(fmt.Sprintf("no worker takes %s now; if none is busy with it, start darn-cluster worker from a copy of this binary (build %s)", lane, build()))
 			}
 		}
+		s.startAll(ctx, slices.DeleteFunc(few, func(unit remote.Unit) bool { return !s.inspect(ctx, unit) }))
 	}
 }
 

@@ -2,7 +2,9 @@ package corpus
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -79,6 +81,37 @@ func TestBuildAppliesEveryFilter(t *testing.T) {
 	}
 	if _, err := Build(t.Context(), dir, out, BuildOptions{}); err == nil || !strings.Contains(err.Error(), "not empty") {
 		t.Errorf("a second build gives %v", err)
+	}
+}
+
+func TestBuildResumes(t *testing.T) {
+	dir := testenv.Project(t, map[string]string{"submissions.jsonl": lines(
+		map[string]any{"problem_id": "a", "user_id": 1, "language": "PHP", "status": "WA", "code": php("echo 1;")},
+		map[string]any{"problem_id": "b", "user_id": 1, "language": "PHP", "status": "WA", "code": php("echo 2;")})})
+	archive, err := OpenArchive(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	var examined []string
+	options := BuildOptions{Elsewhere: func(ctx context.Context, left []Problem) error {
+		examined = append(examined, left[0].Name)
+		findings, err := archive.Examine(ctx, left[0].Name, left[0].Digest, BuildOptions{})
+		if err = errors.Join(err, left[0].Keep(findings)); err == nil && len(left) > 1 {
+			return context.Canceled
+		}
+		return err
+	}}
+	out := filepath.Join(dir, "out")
+	if _, err := Build(t.Context(), dir, out, options); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the first build gives %v", err)
+	}
+	counts, err := Build(t.Context(), dir, out, options)
+	if err != nil || !slices.Equal(examined, []string{"a", "b"}) || counts.Dropped["rejected submission whose user has no accepted one"] != 2 {
+		t.Errorf("after examining %q, the second build gives %+v, %v", examined, counts, err)
+	}
+	if left, _ := filepath.Glob(out + ".*"); left != nil {
+		t.Errorf("%q is left", left)
 	}
 }
 
