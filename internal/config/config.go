@@ -101,8 +101,12 @@ func read(path string) (file *File, tables []string, err error) {
 	}
 	delete(document, "version")
 	file = &File{Path: path, values: map[string][]string{}}
+	var repeats []string
 	for key, value := range document {
 		key = strings.ReplaceAll(strings.ToLower(key), "_", "-")
+		if _, repeated := file.values[key]; repeated || slices.Contains(tables, key) {
+			repeats = append(repeats, key)
+		}
 		switch value := value.(type) {
 		case map[string]any:
 			tables = append(tables, key)
@@ -114,6 +118,9 @@ func read(path string) (file *File, tables []string, err error) {
 		default:
 			file.values[key] = []string{fmt.Sprint(value)}
 		}
+	}
+	if repeats != nil {
+		return nil, nil, advice.Wrap(fmt.Errorf("%s sets %q twice, in two spellings", path, slices.Min(repeats)), "Remove one.")
 	}
 	slices.Sort(tables)
 	return file, tables, nil

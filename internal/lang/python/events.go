@@ -76,6 +76,11 @@ func (t *transcript) read(view *sandbox.View, log string, exit sandbox.Exit, bud
 	// A candidate may have removed these files, which then tell of a crash.
 	events, _ := view.ReadFile(log)
 	dump, _ := view.ReadFile(log + ".stack")
+	return t.absorb(events, traceback(string(dump), view.Root()), exit, budget)
+}
+
+// absorb is read, given the log and the stack at which the process ended.
+func (t *transcript) absorb(events []byte, stack string, exit sandbox.Exit, budget func(id string) time.Duration) bool {
 	t.output = lang.Clip(exit.Stdout + exit.Stderr)
 	var running, last event
 	for line := range bytes.Lines(events) {
@@ -102,7 +107,7 @@ func (t *transcript) read(view *sandbox.View, log string, exit sandbox.Exit, bud
 		t.noRunner, t.badUsage = t.noRunner || e.NoRunner, t.badUsage || e.BadUsage
 	}
 	outcome, cause := death(exit)
-	message := traceback(string(dump), view.Root()) + cause
+	message := stack + cause
 	switch {
 	case running.Start != "":
 		result := lang.Result{ID: running.Start, File: running.File, Outcome: outcome, Message: message}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/source"
@@ -49,8 +50,7 @@ func ReadList(path string) ([]Row, error) {
 		}
 		cells := strings.Split(line, "\t")
 		for i, cell := range cells {
-			// Spreadsheets quote a cell that holds a comma.
-			cells[i] = strings.Trim(strings.TrimSpace(cell), `"`)
+			cells[i] = unquote(cell)
 		}
 		isHeader := columns == nil
 		if isHeader {
@@ -91,9 +91,14 @@ func (r Row) check(isHeader bool) error {
 	return err
 }
 
+// unquote trims a cell. Spreadsheets quote one that holds a comma.
+func unquote(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool { return r == '"' || unicode.IsSpace(r) })
+}
+
 func splitPaths(cell string) (paths []string) {
 	for path := range strings.SplitSeq(cell, ",") {
-		if path = strings.TrimSpace(path); path != "" {
+		if path = unquote(path); path != "" {
 			paths = append(paths, path)
 		}
 	}

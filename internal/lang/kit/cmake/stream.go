@@ -71,6 +71,9 @@ func (s *stream) output(text string) {
 	case match == nil:
 		s.caseLog.Add(text)
 	case match[1] == "RUN":
+		if running != nil {
+			running.Outcome, running.Message = lang.Error, "the next case began before this one ended\n"+s.caseLog.String()
+		}
 		s.cases, s.caseLog = append(s.cases, lang.Result{ID: s.current + caseSeparator + match[2]}), watch.Log{}
 	case running != nil:
 		running.Outcome, running.Message = caseOutcome[match[1]], s.caseLog.String()

@@ -90,11 +90,21 @@ func TAP(output string) (results []lang.Result, complete bool) {
 
 // Distinguish numbers the repeats of an id, so that each result has its own.
 func Distinguish(results []lang.Result) []lang.Result {
-	seen := map[string]int{}
+	taken, seen := map[string]bool{}, map[string]int{}
+	for _, r := range results {
+		taken[r.ID] = true
+	}
 	for i, r := range results {
-		if seen[r.ID]++; seen[r.ID] > 1 {
+		if seen[r.ID] == 0 {
+			seen[r.ID] = 1
+			continue
+		}
+		// Another test may be called "name (2)" already.
+		for taken[results[i].ID] {
+			seen[r.ID]++
 			results[i].ID = fmt.Sprintf("%s (%d)", r.ID, seen[r.ID])
 		}
+		taken[results[i].ID] = true
 	}
 	return results
 }

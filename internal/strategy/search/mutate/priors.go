@@ -108,7 +108,7 @@ func ParsePriors(table string) (*Priors, error) {
 		}
 		fields := strings.Split(line, "\t")
 		factor, err := strconv.ParseFloat(fields[len(fields)-1], 64)
-		if len(fields) != 4 || err != nil || !(factor > 0 && factor < 1e6) {
+		if len(fields) != 4 || err != nil || !(factor > 0 && factor <= 1e6) {
 			return nil, advice.Wrap(fmt.Errorf("line %d of the priors is not an operator, an aspect, a value and a positive factor", i+2), next)
 		}
 		factors[trait{fields[0], fields[1], fields[2]}] = factor
