@@ -3,10 +3,13 @@
 package atomicfile
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -16,7 +19,7 @@ type Staged struct{ temporary, path string }
 // Stage writes data beside path. An existing file lends its mode and owner; a
 // new one gets perm.
 func Stage(path string, data []byte, perm fs.FileMode) (*Staged, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), ".darn-*")
+	file, err := os.CreateTemp(filepath.Dir(path), prefix(path)+"*")
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +37,23 @@ func Stage(path string, data []byte, perm fs.FileMode) (*Staged, error) {
 		return nil, err
 	}
 	return staged, nil
+}
+
+// prefix starts the name of all that is staged for path. A digest keeps it short enough for any name.
+func prefix(path string) string {
+	return fmt.Sprintf(".darn-%.6x-", sha256.Sum256([]byte(filepath.Base(path))))
+}
+
+// Sweep removes what a killed process had staged for path. The caller must know
+// that no live one is writing it.
+func Sweep(path string) {
+	dir, staged := filepath.Dir(path), prefix(path)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), staged) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // Commit puts the content in its place.

@@ -27,7 +27,7 @@ type workspace struct {
 func newWorkspace() (*workspace, error) {
 	for _, path := range workspaces() {
 		if lock, err := lockFolder(path); err == nil {
-			os.RemoveAll(path)
+			_ = removeWorkspace(path)
 			lock.Close()
 		}
 	}
@@ -45,7 +45,18 @@ func newWorkspace() (*workspace, error) {
 
 func (w *workspace) close() error {
 	defer w.lock.Close()
-	return os.RemoveAll(w.path)
+	return removeWorkspace(w.path)
+}
+
+// removeWorkspace removes the mark last, so that the next run can finish the job after a kill.
+func removeWorkspace(path string) error {
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		if entry.Name() != workspaceMark {
+			_ = os.RemoveAll(filepath.Join(path, entry.Name()))
+		}
+	}
+	return os.RemoveAll(path)
 }
 
 func tempFolder() string {

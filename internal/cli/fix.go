@@ -5,6 +5,7 @@ import (
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/render"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/shelf"
 )
@@ -80,6 +81,8 @@ func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Re
 	asks := c.apply && result.Status == repair.Fixed && !c.output.isJSON() && offersChoice(cmd, result)
 	c.apply = c.apply && !asks
 	if err := c.keep(root, result); err != nil && (c.apply || asks) && result.Status == repair.Fixed {
+		// An error has no patch on standard output, and this may be the only copy.
+		_ = render.NewTerminal(cmd.ErrOrStderr()).Diff(result.Patch)
 		result.Fail(err)
 	} else if err != nil {
 		events.Note("%s", advice.Full(err))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,9 @@ func OpenReplay(path string) (*Replay, error) {
 	return r, nil
 }
 
+// entryStart tells a first entry that was cut short from some other broken file.
+var entryStart = regexp.MustCompile(`^\{"version":\d+,"key":"[0-9a-f]{32}"`)
+
 // readRecording also returns where the last whole entry ends: a run that was
 // killed may have left half of another.
 func readRecording(path string) (entries []entry, whole int, err error) {
@@ -61,7 +65,7 @@ func readRecording(path string) (entries []entry, whole int, err error) {
 		var e entry
 		err := decoder.Decode(&e)
 		switch {
-		case err == io.EOF, errors.Is(err, io.ErrUnexpectedEOF) && len(entries) > 0:
+		case err == io.EOF, errors.Is(err, io.ErrUnexpectedEOF) && (len(entries) > 0 || entryStart.Match(text)):
 			return entries, whole, nil
 		case err != nil:
 			return nil, 0, advice.Wrap(fmt.Errorf("%s: entry %d is not a recorded model call: %w", path, len(entries)+1, err), next)

@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/darn/darn/internal/advice"
 )
@@ -42,7 +43,9 @@ type Pool struct{ db *sql.DB }
 // Open opens the pool at path, and makes it if it is not there.
 func Open(ctx context.Context, path string) (*Pool, error) {
 	p, err := open(ctx, path)
-	if err != nil && advice.Next(err) == "" {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlite3.SQLITE_FULL {
+		err = advice.Wrap(fmt.Errorf("opening the pool %s: %w", path, err), "Make room on its disk.")
+	} else if err != nil && advice.Next(err) == "" {
 		err = advice.Wrap(fmt.Errorf("opening the pool %s: %w", path, err),
 			"Give --pool a file made by `darn learn` or `darn pool import`, or a new name.")
 	}
@@ -143,7 +146,7 @@ func (p *Pool) Add(ctx context.Context, examples ...Example) (added int, err err
 		return nil
 	})
 	if err != nil {
-		return 0, fmt.Errorf("adding to the pool: %w", err)
+		return 0, advice.Wrap(fmt.Errorf("adding to the pool: %w", err), "Check that its disk has room, and that you may write to it.")
 	}
 	return added, nil
 }

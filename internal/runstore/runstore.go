@@ -54,6 +54,9 @@ func Resume(path string, header Header, fresh bool) (*Store, error) {
 	})
 	if err != nil {
 		db.Close()
+		if advice.Next(err) == "" {
+			err = unwritable("write to", path, err)
+		}
 		return nil, err
 	}
 	return s, nil
@@ -103,7 +106,7 @@ func (s *Store) SaveHeader() error {
 // Put records a bug's result in place of any earlier one.
 func (s *Store) Put(result Result) error {
 	if err := transact(s.db, func(tx *sql.Tx) error { return put(tx, result) }); err != nil {
-		return advice.Wrap(fmt.Errorf("cannot write to %s: %w", s.Path, err), "Make room or mend its permissions; the same command then resumes.")
+		return unwritable("write to", s.Path, err)
 	}
 	return nil
 }

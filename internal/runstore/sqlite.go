@@ -57,7 +57,7 @@ func (f format) open(path string, create bool) (*sql.DB, error) {
 		if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlite3.SQLITE_NOTADB {
 			return nil, f.foreign(path)
 		} else if ok {
-			return nil, fmt.Errorf("cannot open %s: %w", path, err)
+			return nil, unwritable("open", path, err)
 		}
 		return nil, err
 	}
@@ -90,6 +90,10 @@ func (f format) verify(db *sql.DB, path string) error {
 
 func (f format) foreign(path string) error {
 	return advice.Wrap(fmt.Errorf("%s is not a %s", path, f.name), "It was left as it is. Name another file.")
+}
+
+func unwritable(verb, path string, err error) error {
+	return advice.Wrap(fmt.Errorf("cannot %s %s: %w", verb, path, err), "Make room or mend its permissions; the same command then resumes.")
 }
 
 func transact(db *sql.DB, change func(*sql.Tx) error) error {

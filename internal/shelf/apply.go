@@ -103,7 +103,18 @@ func (s *Shelf) withJournal(change func(*journal) error) error {
 	if _, err := s.read(journalName, &j); err != nil {
 		return err
 	}
+	s.sweep(j)
 	return change(&j)
+}
+
+// sweep clears up after an apply or an undo that was killed, whose entry is always the last.
+func (s *Shelf) sweep(j journal) {
+	atomicfile.Sweep(filepath.Join(s.dir, journalName))
+	if n := len(j.Applied); n > 0 {
+		for _, f := range j.Applied[n-1] {
+			atomicfile.Sweep(filepath.Join(s.Root, f.Path))
+		}
+	}
 }
 
 // pending returns the files that still have their Before, and fails on one that
