@@ -91,8 +91,11 @@ func (r Row) check(isHeader bool) error {
 	return err
 }
 
-// unquote trims a cell. Spreadsheets quote one that holds a comma.
+// unquote trims a cell. Spreadsheets quote one that holds a comma, and double its own quotes.
 func unquote(cell string) string {
+	if strings.HasPrefix(cell, `"`) {
+		cell = strings.ReplaceAll(cell, `""`, `"`)
+	}
 	return strings.TrimFunc(cell, func(r rune) bool { return r == '"' || unicode.IsSpace(r) })
 }
 
