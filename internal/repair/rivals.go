@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"
@@ -26,7 +27,9 @@ func (r *run) further(tried int) int {
 	case r.subject.Program == nil:
 		return min(100+tried/2, 2000)
 	}
-	return min(400+tried/2, 4000)
+	// A build that holds many candidates has been paid for already.
+	least := min(max(200, r.subject.Runner.(lang.Warmer).BatchSize()), 400)
+	return min(least+tried/2, 4000)
 }
 
 // Further implements strategy.Collector.

@@ -73,9 +73,12 @@ func isRecord(tree *syntax.Tree, n *syntax.Node) bool {
 		return true
 	}
 	return slices.ContainsFunc(items, func(item *syntax.Node) bool {
-		return slices.ContainsFunc(item.Children, func(c *syntax.Node) bool { return c.Kind == ":" || c.Kind == "=>" }) ||
-			isQuoted(tree, item) != isQuoted(tree, items[0]) && strings.HasPrefix(written, "{")
+		return hasKey(item) || isQuoted(tree, item) != isQuoted(tree, items[0]) && strings.HasPrefix(written, "{")
 	})
+}
+
+func hasKey(item *syntax.Node) bool {
+	return slices.ContainsFunc(item.Children, func(c *syntax.Node) bool { return c.Kind == ":" || c.Kind == "=>" })
 }
 
 func isQuoted(tree *syntax.Tree, n *syntax.Node) bool { return strings.HasPrefix(tree.Text(n), `"`) }

@@ -80,7 +80,7 @@ func positionalColumn(tree *syntax.Tree, scope *syntax.Node, name string) []*syn
 		at := slices.Index(header, name)
 		for table := range scope.Walk() {
 			rows := rowsOf(table)
-			if len(header) == 1 && table.Is(syntax.List) && table.Inside(syntax.List) == nil && len(table.Items()) > 1 {
+			if len(header) == 1 && table.Is(syntax.List) && table.Inside(syntax.List) == nil && standAlone(tree, table.Items()) {
 				return table.Items()
 			}
 			if len(rows) == 0 || slices.ContainsFunc(rows, func(row *syntax.Node) bool { return len(row.Items()) != len(header) }) {
@@ -94,6 +94,11 @@ func positionalColumn(tree *syntax.Tree, scope *syntax.Node, name string) []*syn
 		}
 	}
 	return nil
+}
+
+// standAlone reports whether several items would each be an expression outside their list.
+func standAlone(tree *syntax.Tree, items []*syntax.Node) bool {
+	return len(items) > 1 && !slices.ContainsFunc(items, func(item *syntax.Node) bool { return hasKey(item) || strings.HasPrefix(tree.Text(item), "{") })
 }
 
 // headers returns the lists of names in which a name is declared: strings such
