@@ -42,8 +42,13 @@ type effort struct {
 
 var (
 	warmEffort = effort{cases: 96, calls: 120, candidates: 10, mutants: 16, survivors: 4, restarts: 7, shrinkRounds: 2}
-	coldEffort = effort{cases: 16, calls: 120, candidates: 3, mutants: 3, survivors: 1, restarts: 3, startUp: time.Second / 2}
+	// Calls are put to one patch at a time, so there each costs a build.
+	builtEffort = effort{calls: 120, candidates: 4, mutants: 16, survivors: 2, restarts: 5}
+	coldEffort  = effort{cases: 16, calls: 120, candidates: 3, mutants: 3, survivors: 1, restarts: 3, startUp: time.Second / 2}
 )
+
+// compiledBatch is the size of batch from which a screen is taken to pay for a build with each call.
+const compiledBatch = 200
 
 // A Contest compares patches that all pass the tests. Whatever cannot be run in
 // it only leaves the evidence thinner, so its methods return no errors.
@@ -72,6 +77,8 @@ func Hold(ctx context.Context, problem *strategy.Problem, verifier *verify.Verif
 	c := &Contest{Problem: problem, verifier: verifier, effort: warmEffort, void: map[int]bool{}}
 	if verifier.ColdReason() != "" {
 		c.effort = coldEffort
+	} else if !c.readsStdin() && c.Subject.Runner.(lang.Warmer).BatchSize() >= compiledBatch {
+		c.effort = builtEffort
 	}
 	tolerance := "0"
 	if c.readsStdin() {

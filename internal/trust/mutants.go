@@ -65,7 +65,7 @@ func (c *Contest) mutantsOf(patch source.Patch) []Candidate {
 			for _, edit := range nearest(file, op, tree.File, written, c.effort.mutants) {
 				whole := slices.Concat(patch[:i], change.File.Rewrite(edit.Patch().Text(tree.File)), patch[i+1:])
 				if len(whole) == len(patch) {
-					byOperator[k] = append(byOperator[k], Candidate{Patch: whole, Explanation: "the same patch, but " + edit.Explain()})
+					byOperator[k] = append(byOperator[k], Candidate{Patch: whole, Explanation: "one more edit: " + edit.Explain()})
 				}
 			}
 		}
