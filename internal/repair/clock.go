@@ -27,7 +27,7 @@ func (c *clock) pause() (resume func()) {
 	defer c.mu.Unlock()
 	if c.pauses++; c.pauses == 1 {
 		c.since = time.Now()
-		c.timer.Stop()
+		c.timer.Reset(2*c.limit - time.Since(c.started))
 	}
 	return func() {
 		c.mu.Lock()

@@ -139,6 +139,10 @@ func (r *run) runFree(ctx context.Context, rungs []Rung) error {
 // that the first cannot use up what the others need.
 func (r *run) runPaid(ctx context.Context, rungs []Rung) error {
 	for i, rung := range rungs {
+		// A patch that is not trusted keeps the cap from ending the run by itself.
+		if (&lab{run: r}).spent() {
+			r.stop(stoppedBy(StoppedByCandidates))
+		}
 		if ctx.Err() != nil {
 			break
 		}

@@ -3,6 +3,7 @@ package repair
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/verify"
@@ -25,8 +26,9 @@ func (r *run) findUnneeded(ctx context.Context, whole verify.Verdict) error {
 		r.options.Events.Note("with more than %d hunks, darn does not look for those that the fix does not need", maxShrinkEdits)
 		return nil
 	}
+	deadline := time.Now().Add(r.timeout())
 	for i := len(kept) - 1; i >= 0 && len(kept) > 1; i-- {
-		if r.clock.left() <= 0 {
+		if time.Now().After(deadline) {
 			r.options.Events.Note("the time ran out before %d of the hunks were tried alone; --timeout gives more", i+1)
 			break
 		}

@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +50,7 @@ func (r *run) verify(ctx context.Context, given Submission) error {
 	if err := r.prepare(ctx, true); err != nil {
 		return err
 	}
-	r.clock = startClock(cmp.Or(r.options.Timeout, DefaultTimeout), func() {})
+	r.clock = startClock(r.timeout(), func() {})
 	defer r.stopClock()
 	r.result.Candidates = 1
 	if !r.baseline.Red() {

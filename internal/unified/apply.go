@@ -28,7 +28,7 @@ type Project struct {
 func (d Diff) Apply(p Project) (patch source.Patch, applied bool, err error) {
 	forward, backward := newTree(p), newTree(p)
 	err = forward.apply(d)
-	if backward.apply(d.reversed()) == nil && (err != nil || backward.fit.betterThan(forward.fit)) {
+	if backward.apply(d.reversed()) == nil && (err != nil || backward.fit.matched > 0 && backward.fit.betterThan(forward.fit)) {
 		return changes(backward.now, backward.found), true, nil
 	}
 	if err != nil {

@@ -97,6 +97,13 @@ func TestSavedFormsGiveTheSamePatch(t *testing.T) {
 	}
 }
 
+func TestADeletionWithoutContextIsNotTakenAsApplied(t *testing.T) {
+	_, after, applied, err := files{"f.go": "new\na\nb\n"}.patched(names + "@@ -2 +1,0 @@\n-b\n")
+	if err != nil || applied || after["f.go"] != "new\na\n" {
+		t.Errorf("got %q, applied %v, %v", after, applied, err)
+	}
+}
+
 func TestBadDiffsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "names no file",

@@ -60,6 +60,7 @@ func (r *run) synthesize(ctx context.Context, round []*attempt, tried int) (bool
 	defer func() {
 		if fault := recover(); fault != nil { // as with an operator, it must not cost the user the whole search
 			r.Events.Note("a fault in darn ended synthesis (%v); please report it", fault)
+			s.passes, s.last = mostPasses, nil
 		}
 	}()
 	if r.further > 0 { // there is a fix, and its rivals are not worth a cold run
