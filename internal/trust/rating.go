@@ -67,7 +67,10 @@ func (c *Contest) Rate(ctx context.Context, i int, s Support) (Level, Findings) 
 	c.weighRivals(ctx, i, &f, &why)
 	c.weighMutants(ctx, e, &f, &why)
 	weighConduct(k, &why)
-	weighTests(s, &why)
+	if k.answered > 0 && c.original != nil && len(c.differences(e.answers, c.original)) == 0 {
+		why.add(Medium, "It changes the output of no new input, so they say nothing about it.")
+	}
+	c.weighTests(s, &why)
 
 	levels := []Level{Low, Medium, High}
 	slices.SortStableFunc(why, func(a, b reason) int { return slices.Index(levels, a.allows) - slices.Index(levels, b.allows) })
@@ -154,8 +157,11 @@ func weighConduct(k conduct, why *reasons) {
 	}
 }
 
-func weighTests(s Support, why *reasons) {
+func (c *Contest) weighTests(s Support, why *reasons) {
+	const fewCases = 5
 	switch {
+	case c.readsStdin() && len(c.Baseline.Failing) == 1 && len(c.Subject.Program.Cases) < fewCases:
+		why.add(Medium, "It rests on one failing case, and only %s in all.", count(len(c.Subject.Program.Cases), "case", "cases"))
 	case s.Opaque:
 		why.add(Medium, "The command gives only an exit status.")
 	case s.Reaching > 0:
