@@ -97,7 +97,7 @@ func (s site) someUnitRuns(server client.Client) bool {
 		if err != nil {
 			return false
 		}
-		state, _ := server.DescribeWorkflowExecution(s.Context(), unit.Execution.WorkflowId, "")
+		state, _ := describe(s.Context(), server, unit.Execution.WorkflowId, "")
 		for _, activity := range state.GetPendingActivities() {
 			if strings.Contains(unit.Execution.WorkflowId, "/python/") && activity.State == enums.PENDING_ACTIVITY_STATE_STARTED {
 				return true

@@ -23,7 +23,7 @@ func recordOf(job *workflowpb.WorkflowExecutionInfo) (record jobRecord, err erro
 }
 
 func describeJob(ctx context.Context, server client.Client, job string) (jobRecord, error) {
-	state, err := server.DescribeWorkflowExecution(ctx, jobID(job), "")
+	state, err := describe(ctx, server, jobID(job), "")
 	if is[*serviceerror.NotFound](err) || err == nil && (state.WorkflowExecutionInfo.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING ||
 		state.WorkflowExecutionInfo.Type.Name != jobType) {
 		return jobRecord{}, errNoJob
@@ -90,4 +90,12 @@ func cancelJob(ctx context.Context, server client.Client, job string) error {
 func pollers(ctx context.Context, server client.Client, queue string) (int, error) {
 	state, err := server.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_ACTIVITY)
 	return len(state.GetPollers()), err
+}
+
+func describe(ctx context.Context, server client.Client, id, run string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+	description, err := server.DescribeWorkflow(ctx, id, run)
+	if err != nil {
+		return nil, err
+	}
+	return description.RawResponse, nil
 }

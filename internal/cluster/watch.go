@@ -28,7 +28,7 @@ func (s *submission) watch(ctx context.Context) {
 			return
 		case <-time.After(watchInterval):
 		}
-		job, err := s.server.DescribeWorkflowExecution(ctx, jobID(s.job.ID), s.run)
+		job, err := describe(ctx, s.server, jobID(s.job.ID), s.run)
 		if is[*serviceerror.NotFound](err) || err == nil && job.WorkflowExecutionInfo.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 			s.end(errCanceled)
 			return
@@ -58,7 +58,7 @@ func (s *submission) watch(ctx context.Context) {
 
 // inspect passes on why workers refuse a unit, and reports whether its workflow is gone.
 func (s *submission) inspect(ctx context.Context, unit remote.Unit) (gone bool) {
-	state, err := s.server.DescribeWorkflowExecution(ctx, s.idOf(unit), "")
+	state, err := describe(ctx, s.server, s.idOf(unit), "")
 	if err != nil {
 		return is[*serviceerror.NotFound](err)
 	}

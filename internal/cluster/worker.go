@@ -122,7 +122,7 @@ func (h *host) spec(ctx context.Context, o order) ([]byte, error) {
 	if spec, known := h.specs.Load(o.Run); known {
 		return spec.([]byte), nil
 	}
-	job, err := h.server.DescribeWorkflowExecution(ctx, jobID(o.Job), o.Run)
+	job, err := describe(ctx, h.server, jobID(o.Job), o.Run)
 	if is[*serviceerror.NotFound](err) || err == nil && job.WorkflowExecutionInfo.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return nil, temporal.NewNonRetryableApplicationError("the job is over", "", nil)
 	} else if err != nil {
