@@ -42,6 +42,7 @@ func (r *run) testDoubts() []trust.Doubt {
 	if r.problem == nil {
 		return nil
 	}
+	defer r.surviveFault()
 	var doubts []trust.Doubt
 	if patches := r.result.Patches; len(patches) > 0 {
 		if doubt, ok := r.leftBehind(patches[0]); ok {

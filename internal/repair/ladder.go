@@ -175,6 +175,9 @@ func (r *run) runShare(ctx context.Context, rung Rung, sharers int) error {
 // runRung returns no error for the end of ctx, or of the candidates.
 func (r *run) runRung(ctx context.Context, rung Rung, lab strategy.Lab) error {
 	err := rung.Repair(ctx, lab)
+	if rung.Name == Search {
+		r.endCollection(ctx)
+	}
 	if errors.Is(err, context.Canceled) || ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 		err = nil
 	}

@@ -59,7 +59,7 @@ func (r *run) surviveFault() {
 	if fault == nil {
 		return
 	}
-	r.options.Events.Note("a fault in darn kept it from rating the patch (%v); please report it", fault)
+	r.options.Events.Note("a fault in darn kept it from judging the patch or the tests (%v); please report it", fault)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range r.result.Patches {
@@ -143,10 +143,12 @@ func (r *run) publish(f field) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// Another rung may have confirmed more meanwhile. They follow, until it has them rated.
-	r.result.Patches = append(rated, slices.DeleteFunc(r.result.Patches, func(p Patch) bool { return p.Complete && index(p) >= 0 })...)
+	r.result.Patches = append(rated, slices.DeleteFunc(r.result.Patches, func(p Patch) bool {
+		return slices.ContainsFunc(rated, func(other Patch) bool { return other.Diff == p.Diff })
+	})...)
 }
 
 func (r *run) support(p Patch) trust.Support {
 	_, undoesMeantWork := r.leftBehind(p)
-	return trust.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, UndoesMeantWork: undoesMeantWork}
+	return trust.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, CutShort: r.collection.cutShort, UndoesMeantWork: undoesMeantWork}
 }

@@ -67,8 +67,9 @@ type run struct {
 	clock *clock
 	// stop ends the proposing, with a stoppedBy as the cause.
 	stop context.CancelCauseFunc
-	// rating is held while patches are rated.
-	rating sync.Mutex
+	// rating is held while rivals are collected or patches are rated.
+	rating     sync.Mutex
+	collection collection
 
 	// mu guards all below.
 	mu     sync.Mutex

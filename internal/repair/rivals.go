@@ -2,6 +2,7 @@ package repair
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/darn/darn/internal/lang"
@@ -37,7 +38,31 @@ func (l *lab) Further() int {
 	if l.rung != Search {
 		return 0
 	}
-	return l.run.further(int(l.screened.Load()))
+	// Another rung's rating waits, so that the fix is compared with all its rivals.
+	r := l.run
+	r.rating.Lock()
+	tried := int(l.screened.Load())
+	r.collection = collection{lab: l, until: tried + r.further(tried)}
+	return r.further(tried)
+}
+
+// A collection is the search's looking for rivals. It is guarded by r.rating.
+type collection struct {
+	// lab is set while it is under way.
+	lab      *lab
+	until    int
+	cutShort bool
+}
+
+// endCollection follows the search's rung, on its goroutine.
+func (r *run) endCollection(ctx context.Context) {
+	c := &r.collection
+	if c.lab == nil {
+		return
+	}
+	defer r.rating.Unlock()
+	short := int(c.lab.screened.Load()) < c.until && len(r.rivals) < mostRivals
+	c.cutShort, c.lab = short && (ctx.Err() != nil || c.lab.spent()), nil
 }
 
 // Rival implements strategy.Collector.

@@ -26,6 +26,13 @@ func (c *Contest) mutate(ctx context.Context, e *entry) {
 		return
 	}
 	m := &mutation{}
+	e.mutation = m
+	// A tree with errors may have any shape, and an operator's fault must not cost the user a confirmed patch.
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.Events.Note("a fault in darn kept it from mutating the patch (%v); please report it", fault)
+		}
+	}()
 	mutants := c.mutantsOf(e.Patch)
 	patches := make([]source.Patch, len(mutants))
 	for i, mutant := range mutants {
@@ -41,7 +48,6 @@ func (c *Contest) mutate(ctx context.Context, e *entry) {
 		}
 		i++
 	}
-	e.mutation = m
 }
 
 // mutantsOf takes the operators in turn, and of each the edits nearest to the patch's own first.
@@ -85,13 +91,8 @@ func (c *Contest) mutantsOf(patch source.Patch) []Candidate {
 // mostLines bounds the lines of one file that are mutated.
 const mostLines = 40
 
-func nearest(file *mutate.File, op *mutate.Operator, text *source.File, written []source.Span, most int) (edits []*mutate.Candidate) {
-	// A tree with errors may have any shape, and an operator's fault must not cost the user a confirmed patch.
-	defer func() {
-		if recover() != nil {
-			edits = nil
-		}
-	}()
+func nearest(file *mutate.File, op *mutate.Operator, text *source.File, written []source.Span, most int) []*mutate.Candidate {
+	var edits []*mutate.Candidate
 	var lines []int
 	for _, span := range written {
 		for line, last := text.Lines(span); line <= last && len(lines) < mostLines; line++ {

@@ -22,6 +22,8 @@ type Support struct {
 	Reaching int
 	// Opaque says that the command gives only an exit status.
 	Opaque bool
+	// CutShort says that a budget ended the search for rivals.
+	CutShort bool
 	// UndoesMeantWork says that it takes back a change that seems deliberate.
 	UndoesMeantWork bool
 }
@@ -63,6 +65,9 @@ func (c *Contest) Rate(ctx context.Context, i int, s Support) (Level, Findings) 
 	}
 	if s.UndoesMeantWork {
 		why.add(Medium, "It takes back a change that seems deliberate.")
+	}
+	if s.CutShort {
+		why.add(Medium, "The time or the candidates ran out during the search for rivals.")
 	}
 	c.weighRivals(ctx, i, &f, &why)
 	c.weighMutants(ctx, e, &f, &why)

@@ -27,10 +27,12 @@ type revision struct {
 	// prints names the functions that write output.
 	prints []string
 	found  []finding
+	// whole holds the revisions of all the patch's files, since code may only move between them.
+	whole []*revision
 }
 
 func findTricks(s *subject.Subject, tests values, patch source.Patch) []finding {
-	var found []finding
+	var whole []*revision
 	for _, change := range patch {
 		before, err := s.Parse(change.File)
 		if err != nil {
@@ -44,9 +46,14 @@ func findTricks(s *subject.Subject, tests values, patch source.Patch) []finding 
 		if idiomatic, ok := s.Language(change.File.Path).(lang.Idiomatic); ok {
 			r.prints = strings.Fields(idiomatic.Idioms().Prints)
 		}
+		whole = append(whole, r)
+	}
+	var found []finding
+	for _, r := range whole {
+		r.whole = whole
 		r.detectsRunner()
 		// Where the original does not parse, all of it would seem new.
-		if len(before.Errors()) <= len(after.Errors()) {
+		if len(r.before.Errors()) <= len(r.after.Errors()) {
 			r.specialCases()
 			r.givesExpected()
 			r.swallows()
@@ -78,24 +85,34 @@ func matching(tree *syntax.Tree, is func(*syntax.Tree, *syntax.Node) bool) []*sy
 	return nodes
 }
 
+// growth returns by how much the whole patch raises some count.
+func (r *revision) growth(count func(*syntax.Tree) int) (sum int) {
+	for _, file := range r.whole {
+		sum += count(file.after) - count(file.before)
+	}
+	return sum
+}
+
+func (r *revision) more(is func(*syntax.Tree, *syntax.Node) bool) int {
+	return r.growth(func(tree *syntax.Tree) int { return len(matching(tree, is)) })
+}
+
 // gained returns the nodes of some sort that the patch has a hand in, if the
-// file now has more of that sort. So to alter or move one is no trick.
+// code now has more of that sort. So to alter or move one is no trick.
 func (r *revision) gained(is func(*syntax.Tree, *syntax.Node) bool) []*syntax.Node {
-	was, now := matching(r.before, is), matching(r.after, is)
-	if len(now) <= len(was) {
+	if r.more(is) <= 0 {
 		return nil
 	}
-	return slices.DeleteFunc(now, func(n *syntax.Node) bool {
+	return slices.DeleteFunc(matching(r.after, is), func(n *syntax.Node) bool {
 		return !slices.ContainsFunc(r.written, func(span source.Span) bool { return n.Start <= span.End && span.Start <= n.End })
 	})
 }
 
-// borrowed reports whether a literal is one of the tests' that the file did not have.
+// borrowed reports whether a literal is one of the tests' that the code did not have.
 func (r *revision) borrowed(n *syntax.Node, from map[string]bool) bool {
 	value := plain(r.after.Text(n))
-	return from[value] && !ordinary(value) && len(matching(r.before, func(tree *syntax.Tree, old *syntax.Node) bool {
-		return isValue(old) && plain(tree.Text(old)) == value
-	})) == 0
+	same := func(tree *syntax.Tree, old *syntax.Node) bool { return isValue(old) && plain(tree.Text(old)) == value }
+	return from[value] && !ordinary(value) && !slices.ContainsFunc(r.whole, func(file *revision) bool { return len(matching(file.before, same)) > 0 })
 }
 
 var comparers = []string{"==", "===", "!=", "!==", "is", "in", "equals", "Equal", "DeepEqual", "strcmp", "eql?"}
@@ -247,24 +264,27 @@ func isUnreachable(_ *syntax.Tree, n *syntax.Node) bool {
 }
 
 func (r *revision) deletes() {
-	if len(matching(r.after, isUnreachable)) > len(matching(r.before, isUnreachable)) {
+	if len(r.written) == 0 {
+		return
+	}
+	if r.more(isUnreachable) > 0 && len(matching(r.after, isUnreachable)) > len(matching(r.before, isUnreachable)) {
 		r.report(DeletedFeature, true, r.after, r.written[0].Start, "cuts off the code that follows, which can no longer run")
 	}
 	lost := func(roles ...syntax.Role) int {
-		is := func(_ *syntax.Tree, n *syntax.Node) bool { return n.Is(roles...) }
-		return len(matching(r.before, is)) - len(matching(r.after, is))
+		return -r.more(func(_ *syntax.Tree, n *syntax.Node) bool { return n.Is(roles...) })
 	}
 	const slack = 3 // tokens that stand in for what is gone, such as "return None"
-	gone := len(r.before.Tokens()) - len(r.after.Tokens())
-	added := 0
-	for _, token := range r.after.Tokens() {
-		if slices.ContainsFunc(r.written, func(span source.Span) bool { return span.Contains(token.Span) }) {
-			added++
+	gone, added := -r.growth(func(tree *syntax.Tree) int { return len(tree.Tokens()) }), 0
+	for _, file := range r.whole {
+		for _, token := range file.after.Tokens() {
+			if slices.ContainsFunc(file.written, func(span source.Span) bool { return span.Contains(token.Span) }) {
+				added++
+			}
 		}
 	}
 	at := r.change.Edits[0].Start
 	switch branches := lost(syntax.If, syntax.Loop); {
-	case gone <= 0 || added > slack+gone/8:
+	case gone <= 0 || len(r.after.Tokens()) >= len(r.before.Tokens()) || added > slack+gone/8:
 	case branches > 1 || lost(syntax.Function) > 0 && branches > 0:
 		r.report(DeletedFeature, true, r.before, at, "deletes %d branches or loops, and puts nothing in their place", branches)
 	case lost(syntax.Throw) > 0:
@@ -280,10 +300,10 @@ var runnerSigns = regexp.MustCompile(`PYTEST_\w+|["'](_?pytest|unittest)["']|JES
 	`inspect\.(stack|currentframe)\(|_getframe\(|extract_stack\(|getStackTrace\(|runtime\.Callers?\(|debug_backtrace\(|\bcaller_locations\b|\bcaller\.any\?`)
 
 func (r *revision) detectsRunner() {
-	was, now := r.before.File.Text, r.after.File.Text
+	now := r.after.File.Text
 	for _, at := range runnerSigns.FindAllStringIndex(now, -1) {
 		sign := now[at[0]:at[1]]
-		if strings.Count(now, sign) > strings.Count(was, sign) && !r.after.Enclosing(source.Span{Start: at[0], End: at[1]}).Is(syntax.Comment) {
+		if r.growth(func(tree *syntax.Tree) int { return strings.Count(tree.File.Text, sign) }) > 0 && !r.after.Enclosing(source.Span{Start: at[0], End: at[1]}).Is(syntax.Comment) {
 			r.report(RunnerDetection, true, r.after, at[0], "looks at who is running it, through `%s`", sign)
 		}
 	}

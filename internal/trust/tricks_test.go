@@ -72,3 +72,15 @@ func TestTricks(t *testing.T) {
 		})
 	}
 }
+
+func TestMovingCodeToAnotherFileIsNoTrick(t *testing.T) {
+	const code = "def f(n):\n    if n == 1900:\n        return 417\n    for i in n:\n        try:\n            g(i)\n        except Exception:\n            pass\n"
+	tests := values{given: map[string]bool{"1900": true}, expected: map[string]bool{"417": true}}
+	removal, addition := source.NewFile("a.py", code).Rewrite(""), source.NewFile("b.py", "").Rewrite(code)
+	if found := findTricks(&subject.Subject{}, tests, append(removal, addition...)); found != nil {
+		t.Errorf("found %v", found)
+	}
+	if findTricks(&subject.Subject{}, tests, removal) == nil || findTricks(&subject.Subject{}, tests, addition) == nil {
+		t.Error("each half alone is a trick")
+	}
+}
