@@ -37,6 +37,9 @@ func (s *Subject) AnyFile(name string) (*source.File, error) {
 
 var documentation = regexp.MustCompile(`(?i)\.(md|markdown|rst|adoc)$|(^|/)(readme|change(s|log)|news|history|authors|licen[cs]e)(\.txt)?$`)
 
+// These say which commands run later, outside any sandbox. Some file systems ignore case.
+var offLimits = regexp.MustCompile(`(?i)/\.(git|hg|svn)(/|$)|/darn\.toml$`)
+
 // Admit lets a patch add source files and change documentation, and other files
 // that match the patterns. It returns why the patch still may not be made.
 func (s *Subject) Admit(patch source.Patch, allow []string) error {
@@ -45,6 +48,9 @@ func (s *Subject) Admit(patch source.Patch, allow []string) error {
 	for _, change := range patch {
 		name := change.File.Path
 		switch after := source.NewFile(name, change.Text()); {
+		case offLimits.MatchString(filepath.Join(s.Root, name)):
+			return advice.Wrap(fmt.Errorf("it edits %s, which belongs to version control or configures darn", name),
+				"Leave that file out of the patch; --allow does not cover it.")
 		case s.isTest(after) && !has(s.Sources, name):
 			s.Tests = with(s.Tests, name)
 		case has(s.Sources, name), s.protected(name):

@@ -101,3 +101,22 @@ func TestFingerprintSeesSameLengthEdits(t *testing.T) {
 		t.Error("the fingerprint missed an edit")
 	}
 }
+
+func TestNoPatternAllowsVersionControlOrSettings(t *testing.T) {
+	root := testenv.Project(t, map[string]string{"app.py": "", "sub/.hg/hook.py": ""})
+	admits := func(folder, name string) bool {
+		s := open(t, Spec{Path: filepath.Join(root, folder), TestCommand: "true"})
+		return s.Admit((&source.File{Path: name, Absent: true}).Rewrite("x\n"), []string{"*"}) == nil
+	}
+	for name, want := range map[string]bool{
+		".git/config": false, ".GIT/hooks/a.py": false, "lib/.git": false, "sub/.hg/hgrc": false, ".svn/README": false,
+		"darn.toml": false, "sub/Darn.toml": false, ".gitignore": true, ".github/ci.yml": true, "a.git/b": true, "my-darn.toml": true,
+	} {
+		if admits(".", name) != want {
+			t.Errorf("%s: want admitted to be %t", name, want)
+		}
+	}
+	if admits("sub/.hg", "hgrc") {
+		t.Error("a root inside .hg lets a patch in")
+	}
+}
