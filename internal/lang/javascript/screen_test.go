@@ -175,3 +175,32 @@ func TestScreenRunsWhatSetUpLoadsCold(t *testing.T) {
 	})
 	f.expectVerdicts(f.warm(), "limit.js", []string{"test/limit.js::is two"}, change{"0", "1", "fail"}, change{"0", "2", "pass"})
 }
+
+func TestScreenRunsWhatSetUpImportsCold(t *testing.T) {
+	for tool, script := range map[string]string{"mocha": "mocha -t 0 -r ./setup.mjs", "node": "node --import ./setup.mjs --test"} {
+		t.Run(tool, func(t *testing.T) {
+			f := newFixture(t, tool, files{
+				"package.json":  `{"scripts": {"test": "` + script + `"}}`,
+				"limit.mjs":     "export default 0",
+				"setup.mjs":     `import limit from "./limit.mjs"; globalThis.limit = limit;`,
+				"test/limit.js": `(global.it ?? require("node:test"))("is two", () => require("assert").equal(limit, 2));`,
+			})
+			f.expectVerdicts(f.warm(), "limit.mjs", []string{"test/limit.js::is two"}, change{"0", "1", "fail"}, change{"0", "2", "pass"})
+		})
+	}
+}
+
+func TestScreenKeepsNoEditOfWhatSetUpLoads(t *testing.T) {
+	f := newFixture(t, "mocha", files{
+		"package.json":  `{"scripts": {"test": "mocha -t 0 -r ./setup.js"}}`,
+		"limit.js":      "module.exports = 0",
+		"step.js":       "module.exports = () => 0",
+		"setup.js":      `global.limit = require("./limit.js");`,
+		"test/limit.js": `const step = require("../step.js"); it("is two", () => require("assert").equal(limit + step(), 2));`,
+	})
+	screen, ids := f.warm(), []string{"test/limit.js::is two"}
+	// The exit makes the next process start while limit.js is edited.
+	f.expectVerdicts(screen, "step.js", ids, change{"0", "process.exit(0)", "error"})
+	f.expectVerdicts(screen, "limit.js", ids, change{"0", "1", "fail"})
+	f.expectVerdicts(screen, "step.js", ids, change{"0", "1", "fail"}, change{"0", "2", "pass"})
+}

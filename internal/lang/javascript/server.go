@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
@@ -18,13 +19,15 @@ import (
 //	darn:   "hello"
 //	helper: "ready"
 //	darn:   "run" fileRun
-//	helper: "done" log entered retire, or "unknown", "pinned", or "failed" reason
+//	helper: "done" log entered retire, or "unknown", "pinned" file..., or "failed" reason
 //
 // The log is as in a cold run. The last two fields are their own names, or empty.
 type server struct {
 	stage
 	helper *wire.Helper
 	log    string
+	// pinned lists the files that the runner is known to load once for all tests.
+	pinned []string
 }
 
 // A fileRun asks for some tests of one file. Times are in milliseconds.
@@ -100,6 +103,9 @@ var (
 
 // run adds a run to the tally, and reports whether it evaluated a switchable file.
 func (s *server) run(ctx context.Context, run fileRun, t *tally) (entered bool, err error) {
+	if slices.ContainsFunc(run.Edited, func(file string) bool { return slices.Contains(s.pinned, file) }) {
+		return false, errPinned
+	}
 	if err := s.start(ctx); err != nil {
 		return false, err
 	}
@@ -126,6 +132,9 @@ func (s *server) run(ctx context.Context, run fileRun, t *tally) (entered bool, 
 	case reply[0] == "unknown":
 		return false, errUnknownFile
 	case reply[0] == "pinned":
+		// It may have loaded the edited text, and would keep that for later candidates.
+		s.helper.Stop()
+		s.pinned = append(s.pinned, reply[1:]...)
 		return false, errPinned
 	case reply[0] != "done" || len(reply) != 4:
 		s.helper.Stop()

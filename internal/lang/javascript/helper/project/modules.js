@@ -3,10 +3,11 @@
 "use strict";
 
 const { readFileSync } = require("node:fs");
+const { Session } = require("node:inspector");
 /** @type {any} */
 const Module = require("node:module");
 const { dirname, join } = require("node:path");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const { compileFunction } = require("node:vm");
 const { isOwn, stampOf } = require("./files.js");
 const { root } = require("./record.js");
@@ -15,7 +16,7 @@ const MODULE_SYNTAX = /import statement outside|Unexpected token 'export'|'impor
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 
 const ownModules = () => Object.keys(Module._cache).filter((file) => isOwn(root, file));
-const pinned = new Set(ownModules());
+const pinned = new Set([...ownModules(), ...importedModules().filter((file) => isOwn(root, file))]);
 /** The numbers of the run and of the build, for the thread of module-hooks.mjs. */
 const counters = new Int32Array(new SharedArrayBuffer(8));
 /** @type {Map<string, {stamp: string, source: string, body?: Function, require: object, paths: string[]}>} */
@@ -23,6 +24,20 @@ const compiled = new Map();
 /** @type {Map<string, boolean>} */
 const esModules = new Map();
 let entry = "";
+
+/** Lists the ES modules that are loaded. Node.js shows them only to a debugger, which is told of each as it starts. */
+function importedModules() {
+  /** @type {string[]} */
+  const files = [];
+  const session = new Session();
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params }) => {
+    if (params.isModule && params.url.startsWith("file:")) files.push(fileURLToPath(params.url));
+  });
+  session.post("Debugger.enable");
+  session.disconnect();
+  return files;
+}
 
 const { _compile: compile, load } = Module.prototype;
 
@@ -99,6 +114,7 @@ function runner(run, { has = () => true, standIns = {} } = {}) {
   };
   const realm = { global: globalThis, pinned, run };
   return {
+    pinned,
     open: async (file) => (has(file) ? realm : undefined),
     refresh() {
       Atomics.add(counters, 1, 1);

@@ -2,10 +2,11 @@
 // protocol is described in server.go.
 "use strict";
 
-const { join } = require("node:path");
+const { join, relative } = require("node:path");
 const { setImmediate } = require("node:timers");
 const { looksUntouched, putBack, take } = require("../snapshot.js");
 const wire = require("../wire.js");
+const { isOwn } = require("./files.js");
 const loops = require("./loops.js");
 const record = require("./record.js");
 
@@ -28,6 +29,7 @@ const BUILT_INS = "Object Array String Number Boolean Function Symbol Date RegEx
  * @typedef {object} Runner what differs between the test runners
  * @property {(file: string) => Promise<Realm | undefined>} open returns nothing for a file that is not among its tests
  * @property {(edited: string[]) => unknown} refresh is told that files have changed, and which now differ from the originals
+ * @property {Set<string>} [pinned] the files that are pinned before any realm is open
  *
  * @typedef {object} Realm where a test file runs
  * @property {any} global
@@ -94,6 +96,16 @@ async function rehearse(realm, file) {
 }
 
 /**
+ * Returns the reply for a request that edits a pinned file, or nothing.
+ * @param {{pinned?: Set<string>}} holder
+ * @param {string[]} edited
+ */
+function refusal({ pinned }, edited) {
+  if (!pinned || !edited.some((file) => pinned.has(file))) return undefined;
+  return ["pinned", ...[...pinned].filter((file) => isOwn(record.root, file)).map((file) => relative(record.root, file))];
+}
+
+/**
  * @param {Runner} runner
  * @param {Parameters<typeof record.expect>[0] & {file: string, variant: number, edited: string[]}} request
  * @returns {Promise<(string | Buffer)[]>}
@@ -101,9 +113,10 @@ async function rehearse(realm, file) {
 async function answer(runner, request) {
   const file = join(record.root, request.file);
   const realm = await runner.open(file);
-  if (!realm) return ["unknown"];
+  if (!realm) return refusal(runner, request.edited) ?? ["unknown"];
   const state = await rehearse(realm, file);
-  if (request.edited.some((edited) => realm.pinned.has(edited))) return ["pinned"];
+  const refused = refusal(realm, request.edited);
+  if (refused) return refused;
   entered = false;
   selector.variant = request.variant;
   const loadTime = state.loadTimes.get(file);
@@ -111,7 +124,8 @@ async function answer(runner, request) {
   record.expect(request, loadTime && TRANSPILING_GRACE_MS + 5 * loadTime);
   await realm.run(file);
   const clean = state.restore() && rss() < MAX_RSS;
-  return ["done", record.takeLog(), entered ? "entered" : "", clean ? "" : "retire"];
+  // A test may have pinned the file just now.
+  return refusal(realm, request.edited) ?? ["done", record.takeLog(), entered ? "entered" : "", clean ? "" : "retire"];
 }
 
 /**
