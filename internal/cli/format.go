@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -164,6 +165,9 @@ func withRedactedOutput(result *repair.Result, redact func(string) string) *repa
 
 // restoreEdits gives a stored result's patches back the bytes that its JSON leaves out.
 func restoreEdits(record *shelf.Record, root string) {
+	if exact := record.Result.PatchBytes; exact != nil {
+		record.Result.Patch = string(exact)
+	}
 	for i, stored := range record.Patches {
 		patch := &record.Result.Patches[i]
 		patch.Edits, patch.Diff = shelf.Edits(stored.Files), shelf.Diff(stored.Files, repair.DiffPrefix(root))
@@ -180,6 +184,9 @@ func onlyPatch(whole *repair.Result, i int) *repair.Result {
 		r.Status = repair.Partial
 	case r.Status != repair.Doubtful:
 		r.Status, r.Patch = repair.Fixed, p.Diff
+		if !utf8.ValidString(p.Diff) {
+			r.PatchBytes = []byte(p.Diff)
+		}
 	}
 	return &r
 }
