@@ -52,6 +52,9 @@ runs:
       run: node "$GITHUB_ACTION_PATH/action/comment.mjs"
       env:
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_TEST: ${{ inputs.test }}
+        INPUT_ARGS: ${{ inputs.args }}
+        MATRIX: ${{ toJSON(matrix) }}
         INPUT_TOKEN: ${{ inputs.token }}
         REPORTS: ${{ steps.fix.outputs.reports }}
     - if: steps.fix.outputs.status == 'error' || steps.fix.outputs.status == 'interrupted' || inputs.check == 'true' && steps.fix.outputs.status != 'passing'

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 
-const { GITHUB_API_URL, GITHUB_REPOSITORY, GITHUB_EVENT_PATH = "", INPUT_PATH = "", INPUT_TOKEN, REPORTS } = process.env;
+const { GITHUB_API_URL, GITHUB_REPOSITORY, GITHUB_EVENT_PATH = "", INPUT_TOKEN, REPORTS } = process.env;
 const pull = JSON.parse(readFileSync(GITHUB_EVENT_PATH, "utf8")).pull_request;
 const repository = `/repos/${GITHUB_REPOSITORY}`;
 const report = (/** @type {string} */ ending) => readFileSync(`${REPORTS}/darn.${ending}`, "utf8");
@@ -35,7 +35,9 @@ async function findOwn(path, marked) {
 }
 
 async function comment() {
-  const marked = mark(INPUT_PATH);
+  // What tells this use of the action from the others on the same pull request.
+  const use = ["GITHUB_WORKFLOW", "GITHUB_JOB", "MATRIX", "INPUT_PATH", "INPUT_TEST", "INPUT_ARGS"];
+  const marked = mark(JSON.stringify(use.map((name) => process.env[name] ?? "")));
   const body = `${marked}\n\n${report("md")}`;
   const earlier = await findOwn(`${repository}/issues/${pull.number}/comments`, marked);
   if (earlier) {

@@ -115,6 +115,15 @@ func TestOnlyAFixIsSuggested(t *testing.T) {
 	}
 }
 
+func TestASuggestionIsNeverAltered(t *testing.T) {
+	for after, want := range map[string]bool{"b\u200f\n": false, "b\x1b\n": false, "b\rc\n": false, "\tb\r\n": true} {
+		out := written(t, Markdown, results("x", "a\n", after)[repair.Fixed])
+		if bytes.Contains(out, []byte("```suggestion")) != want {
+			t.Errorf("%q:\n%s", after, out)
+		}
+	}
+}
+
 func TestHugePatchFitsAComment(t *testing.T) {
 	huge := strings.Repeat("a long line\n", 20_000)
 	for status, r := range results(huge, "a\n", huge) {

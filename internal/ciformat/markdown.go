@@ -68,7 +68,10 @@ func (c *comment) patch(r *repair.Result, prefix string) {
 	}
 	all := blocks(best.Edits, prefix)
 	// Half a patch was never tested, so it is suggested whole or not at all.
-	unfit := func(b block) bool { return !b.isText() || b.file.Absent }
+	unfit := func(b block) bool {
+		text := strings.ReplaceAll(b.New, "\r\n", "\n")
+		return !b.isText() || b.file.Absent || render.Printable(text) != text
+	}
 	if !offered(r) || len(all) > maxSuggestions || len(best.Diff) > maxDiff || slices.ContainsFunc(all, unfit) {
 		return
 	}

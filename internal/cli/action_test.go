@@ -107,6 +107,12 @@ func TestAction(t *testing.T) {
 	if n, text := github.posted("comments"); n != 1 || !strings.Contains(text, "Nothing to fix") {
 		t.Errorf("the comments are %s", text)
 	}
+	for i, name := range []string{"GITHUB_WORKFLOW", "GITHUB_JOB", "MATRIX", "INPUT_TEST", "INPUT_ARGS"} {
+		run("env", name+"=another", "REPORTS="+reports, "node", scripts+"/comment.mjs")
+		if n, _ := github.posted("comments"); n != i+2 {
+			t.Fatalf("another %s got no comment of its own", name)
+		}
+	}
 	if _, err := os.Stat(filepath.Join(root, "planted")); err == nil {
 		t.Error("a shell read the arguments")
 	}
