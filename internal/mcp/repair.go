@@ -49,7 +49,10 @@ const searchTimeout = 30 * time.Second
 
 func (s *Server) fix(ctx context.Context, p *progress, in fixInput) (outcome, error) {
 	return s.repair(ctx, p, in.Target, in.Apply, func(project *subject.Subject, options repair.Options) (*repair.Result, error) {
-		options.At, options.MaxCandidates = in.At, cmp.Or(int(in.MaxCandidates), options.MaxCandidates)
+		if len(in.At) > 0 {
+			options.At = in.At
+		}
+		options.MaxCandidates = cmp.Or(int(in.MaxCandidates), options.MaxCandidates)
 		options.Timeout = cmp.Or(time.Duration(in.TimeoutSeconds)*time.Second, options.Timeout)
 		if options.Model == nil {
 			options.Timeout = cmp.Or(options.Timeout, searchTimeout)
@@ -125,7 +128,7 @@ func (s *Server) perform(ctx context.Context, p *progress, target Target, do wor
 	if err != nil {
 		return nil, err
 	}
-	options.Events, options.Focus = p.event, nil
+	options.Events = p.event
 	if len(target.Focus) > 0 {
 		options.Focus = target.Focus
 	}
@@ -137,8 +140,9 @@ func (s *Server) perform(ctx context.Context, p *progress, target Target, do wor
 }
 
 func (s *Server) settings(target Target) (spec subject.Spec, options repair.Options, err error) {
-	if s.FixedTest && target.Test != "" {
-		return spec, options, advice.Wrap(errors.New("this server was started with a test command"), "Leave out test.")
+	choosesTests := cmp.Or(target.Test, target.Runner, target.Cases, target.Harness) != ""
+	if s.FixedTest && choosesTests {
+		return spec, options, advice.Wrap(errors.New("this server was started with a test command"), "Leave out test, runner, cases and harness.")
 	}
 	path, err := s.confine(target.Path)
 	if err != nil {
@@ -156,7 +160,7 @@ func (s *Server) settings(target Target) (spec subject.Spec, options repair.Opti
 	}
 	spec.Path = path
 	// These are alternatives, so one from the agent replaces all that are configured.
-	if cmp.Or(target.Test, target.Runner, target.Cases, target.Harness) != "" {
+	if choosesTests {
 		spec.TestCommand, spec.Runner, spec.CasesDir, spec.Harness = target.Test, target.Runner, target.Cases, target.Harness
 	}
 	if spec.CasesDir != "" {

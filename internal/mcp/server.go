@@ -36,7 +36,7 @@ type Server struct {
 	Root string
 	// ReadOnly refuses every request to write.
 	ReadOnly bool
-	// FixedTest refuses a test command from the agent.
+	// FixedTest refuses a test command, runner, cases or harness from the agent.
 	FixedTest bool
 
 	// turn lets one call run tests at a time, since each uses every core.

@@ -107,8 +107,19 @@ test("the server's flags hold", async (t) => {
   const { call, refuse } = await connect(t, "--read-only", "--test", "false");
   await refuse("fix", { apply: true }, /read-only/);
   await refuse("tidy", { path: "max.py", write: true }, /read-only/);
-  await refuse("fix", { test: "true" }, /started with a test command/);
+  for (const own of [{ test: "true" }, { runner: "pytest" }, program, { path: "max.py", harness: "pi.py" }]) {
+    await refuse("fix", own, /started with a test command/);
+  }
   assert.equal((await call("locate", { path: "configured" })).failing.length, 1);
+});
+
+test("the server's focus and places hold unless a call has its own", async (t) => {
+  const focused = await connect(t, "--focus", "2");
+  assert.deepEqual((await focused.call("locate", program)).failing, ["2"]);
+  assert.deepEqual((await focused.call("locate", { ...program, focus: ["3"] })).failing, ["3"]);
+  const placed = await connect(t, "--at", "absent.py");
+  await placed.refuse("fix", program, /absent\.py/);
+  await placed.refuse("fix", { ...program, at: ["other.py"] }, /other\.py/);
 });
 
 // Calls take turns, so the second returns only if the first has really ended.
