@@ -3,6 +3,8 @@ package suite
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/git"
@@ -17,6 +19,23 @@ func Clone(path string) string {
 		}
 	}
 	return ""
+}
+
+// History returns the real folder of a clone's objects, which for a worktree or
+// a submodule is outside it. It returns nothing if git cannot read the clone.
+func History(clone string) []string {
+	out, err := git.Output(context.Background(), clone, "rev-parse", "--git-common-dir")
+	if err != nil {
+		return nil
+	}
+	store := strings.TrimSuffix(out, "\n")
+	if !filepath.IsAbs(store) {
+		store = filepath.Join(clone, store)
+	}
+	if store, err = resolve(store); err != nil {
+		return nil
+	}
+	return []string{store}
 }
 
 // Checkout reads a revision's files from a repository.

@@ -121,8 +121,8 @@ func (s Suite) Open(path string) (*Data, error) {
 	return &Data{Reader: reader, Suite: s, Path: resolved}, nil
 }
 
-// A Secretive is a Reader whose tasks need part of its folder, so that it says
-// itself what to hide.
+// A Secretive is a Reader that says itself what to hide, since its tasks need
+// part of its folder, or its fixes lie elsewhere too.
 type Secretive interface {
 	Secrets() []string
 }

@@ -12,8 +12,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/git"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/suite"
+	"github.com/darn/darn/internal/suite/commits"
+	"github.com/darn/darn/internal/suite/defects4j"
 	"github.com/darn/darn/internal/testenv"
 )
 
@@ -165,6 +168,36 @@ func TestSecretsCoverLinksAndHistory(t *testing.T) {
 	for _, want := range []string{"/repo/bugs", "/disk/big", "/repo/.git"} {
 		if !slices.Contains(secrets, root+want) {
 			t.Errorf("%s is not among %q", want, secrets)
+		}
+	}
+}
+
+func TestSecretsCoverClonesThatLieElsewhere(t *testing.T) {
+	testenv.Need(t, "git")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	root := testenv.Project(t, map[string]string{
+		"main/a.py": "", "list/commits.tsv": "repo\tfix_commit\tsource_file\nshop\tabcdef0\ta.py\n",
+		"d4j/framework/projects/Cli/active-bugs.csv": "1,a,b,c,d\n", "d4j/project_repos/README": "",
+	})
+	for _, command := range []string{
+		"init -q", "-c user.name=test -c user.email=test@example.com commit -q --allow-empty -m Start", "worktree add -q ../list/shop",
+	} {
+		if _, err := git.Output(t.Context(), root+"/main", strings.Fields(command)...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Symlink(root+"/list/shop", root+"/d4j/project_repos/commons-cli.git"); err != nil {
+		t.Fatal(err)
+	}
+	for folder, s := range map[string]suite.Suite{"/list": commits.Suite, "/d4j": defects4j.Suite} {
+		data, err := s.Open(root + folder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range []string{"/list/shop", "/main/.git"} {
+			if secrets := data.Secrets(); !slices.Contains(secrets, root+want) {
+				t.Errorf("%s: %s is not among %q", s.Name, want, secrets)
+			}
 		}
 	}
 }

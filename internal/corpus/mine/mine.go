@@ -139,8 +139,10 @@ func pathFrom(list, clone string) (string, error) {
 // may be this machine's fault.
 func whyNoFix(ctx context.Context, rig *bench.Rig, bug suite.Bug) (string, error) {
 	task, err := bug.Load(ctx)
-	if err != nil {
+	if errors.Is(err, commits.ErrUnmodified) {
 		return err.Error(), nil
+	} else if err != nil {
+		return "", err
 	}
 	check, err := rig.Check(ctx, bug.Language, task)
 	switch {
@@ -163,10 +165,23 @@ func whyNoFix(ctx context.Context, rig *bench.Rig, bug suite.Bug) (string, error
 		if err != nil {
 			return "", err
 		}
-		for _, result := range report.Results {
-			if slices.Contains(check.Targets, result.ID) && result.Outcome.Failed() == fixed {
-				return "flaky or dependent on other tests: " + result.ID, nil
-			}
+		if reason, err := whyUnsteady(check.Targets, report, fixed); reason != "" || err != nil {
+			return reason, err
+		}
+	}
+	return "", nil
+}
+
+// whyUnsteady is like whyNoFix, for a second run of the targets. Each must pass with the fix, and fail without it.
+func whyUnsteady(targets []string, report lang.Report, fixed bool) (string, error) {
+	for _, id := range targets {
+		switch i := slices.IndexFunc(report.Results, func(r lang.Result) bool { return r.ID == id }); {
+		case i < 0 && report.Incomplete:
+			return "", fmt.Errorf("a second run ended before %s", id)
+		case i < 0:
+			return "no result in a second run: " + id, nil
+		case fixed && report.Results[i].Outcome != lang.Pass, !fixed && !report.Results[i].Outcome.Failed():
+			return "flaky or dependent on other tests: " + id, nil
 		}
 	}
 	return "", nil

@@ -4,6 +4,7 @@ package commits
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -69,7 +70,7 @@ func findClone(folder, repo string) string {
 func (r reader) Secrets() []string {
 	secrets := []string{r.list}
 	for _, clone := range r.clones {
-		secrets = append(secrets, SecretsOf(clone)...)
+		secrets = slices.Concat(secrets, SecretsOf(clone), suite.History(clone))
 	}
 	return secrets
 }
@@ -121,6 +122,9 @@ func (r Row) Bug(clone string) suite.Bug {
 	return suite.Bug{Info: info, Load: func(ctx context.Context) (suite.Task, error) { return r.load(ctx, clone) }}
 }
 
+// ErrUnmodified is why a bug does not load if its row names a file that the commit leaves alone, adds or deletes.
+var ErrUnmodified = errors.New("does not modify")
+
 func (r Row) load(ctx context.Context, clone string) (suite.Task, error) {
 	fixed, err := suite.Checkout(ctx, clone, r.Commit)
 	if err != nil {
@@ -134,7 +138,7 @@ func (r Row) load(ctx context.Context, clone string) (suite.Task, error) {
 	for _, name := range r.Sources {
 		before, existed := parent[name]
 		if after, exists := fixed[name]; !existed || !exists || before == after {
-			return suite.Task{}, advice.Wrap(fmt.Errorf("commit %.8s does not modify %s", r.Commit, name),
+			return suite.Task{}, advice.Wrap(fmt.Errorf("commit %.8s %w %s", r.Commit, ErrUnmodified, name),
 				"Give source_file from the repository's root, and leave out files that the commit adds or deletes.")
 		}
 		buggy[name] = before

@@ -76,10 +76,12 @@ type reader struct {
 	suite.List
 	// absent holds the bugs whose project's repository is not there.
 	absent suite.List
+	root   string
+	clones []string
 }
 
 func newReader(root string) (suite.Reader, error) {
-	var r reader
+	r := reader{root: root}
 	for _, p := range projects {
 		metadata := filepath.Join(root, metadataDir, p.name)
 		if !suite.Exists(metadata, "active-bugs.csv") {
@@ -90,6 +92,9 @@ func newReader(root string) (suite.Reader, error) {
 			return nil, err
 		}
 		repository := suite.Clone(filepath.Join(root, "project_repos", p.repository))
+		if repository != "" {
+			r.clones = append(r.clones, repository)
+		}
 		for _, row := range rows {
 			number, err := strconv.Atoi(row[0])
 			if err != nil {
@@ -110,6 +115,18 @@ func newReader(root string) (suite.Reader, error) {
 		return nil, suite.ErrLayout
 	}
 	return r, nil
+}
+
+// Secrets implements suite.Secretive. To the usual ones it adds the clones, which may be links or worktrees.
+func (r reader) Secrets() []string {
+	secrets := (&suite.Data{Path: r.root}).Secrets()
+	for _, clone := range r.clones {
+		if target, err := filepath.EvalSymlinks(clone); err == nil {
+			secrets = append(secrets, target)
+		}
+		secrets = append(secrets, suite.History(clone)...)
+	}
+	return secrets
 }
 
 // Bugs leaves out the projects that were not cloned, unless the filter asks
