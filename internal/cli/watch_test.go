@@ -11,10 +11,14 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/darn/darn/internal/testenv"
 )
+
+// patience only keeps a broken test from hanging.
+const patience = 3 * time.Minute
 
 // A watched is darn watch on a real terminal.
 type watched struct {
@@ -63,7 +67,7 @@ func (w *watched) check(err error) {
 // expect returns what is printed up to some text.
 func (w *watched) expect(text string) string {
 	w.Helper()
-	for giveUp := time.After(3 * time.Minute); ; {
+	for giveUp := time.After(patience); ; {
 		if before, after, found := strings.Cut(w.unread, text); found {
 			w.unread = after
 			return before
@@ -82,6 +86,19 @@ func (w *watched) press(keys string) {
 	w.check(err)
 }
 
+// awaitRead returns once darn has read what was pressed. Keys that it reads together count as a paste.
+func (w *watched) awaitRead() {
+	w.Helper()
+	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp); time.Sleep(time.Millisecond) {
+		// Unlike FIONREAD, poll waits for input that the kernel is still passing on.
+		input := []unix.PollFd{{Fd: int32(w.tty.Fd()), Events: unix.POLLIN}}
+		if _, err := unix.Poll(input, 0); err == nil && input[0].Revents&unix.POLLIN == 0 {
+			return
+		}
+	}
+	w.Fatal("the key was not read")
+}
+
 // save writes as most editors do: beside the file, and then over it.
 func (w *watched) save(name, text string) {
 	path := filepath.Join(w.root, name)
@@ -98,6 +115,7 @@ func (w *watched) holds(name, want string) {
 
 func (w *watched) ends(status int) {
 	w.Helper()
+	defer time.AfterFunc(patience, func() { _ = w.cmd.Process.Kill() }).Stop()
 	if err := w.cmd.Wait(); w.cmd.ProcessState.ExitCode() != status {
 		w.Errorf("it ended with %v", err)
 	}
@@ -132,12 +150,17 @@ func TestWatchOffersAPatchThatOneKeyApplies(t *testing.T) {
 	w.holds("max.py", wrong)
 
 	// The patch is stale once any file has changed, even if the key comes before darn has noticed.
-	w.save("cases/3.out", "-3\n")
+	// With broken settings there is no new patch, however late the key comes.
+	w.save("darn.toml", "test = ")
 	w.press("a")
+	w.awaitRead()
+	w.expect("darn.toml changed")
+	w.expect("error: ")
+	w.save("cases/3.out", "-3\n")
 	w.expect("3.out changed")
-	w.holds("max.py", wrong)
 	w.press("q")
 	w.ends(0)
+	w.holds("max.py", wrong)
 }
 
 func TestWatchCancelsAStaleRunAndOutlivesErrors(t *testing.T) {
