@@ -44,8 +44,8 @@ func prefix(path string) string {
 	return fmt.Sprintf(".darn-%.6x-", sha256.Sum256([]byte(filepath.Base(path))))
 }
 
-// Sweep removes what a killed process had staged for path. The caller must know
-// that no live one is writing it.
+// Sweep removes what a killed process had staged for path. A live one that is
+// writing path just then fails to commit.
 func Sweep(path string) {
 	dir, staged := filepath.Dir(path), prefix(path)
 	entries, _ := os.ReadDir(dir)

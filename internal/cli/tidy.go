@@ -104,6 +104,7 @@ func (c *tidyCommand) run(cmd *cobra.Command, args []string) error {
 func writeThroughLinks(path, text string) error {
 	target, err := filepath.EvalSymlinks(path)
 	if err == nil {
+		atomicfile.Sweep(target)
 		err = atomicfile.Write(target, []byte(text), 0o644)
 	}
 	if err != nil {

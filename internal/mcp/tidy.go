@@ -61,6 +61,7 @@ func (s *Server) tidy(_ context.Context, _ *progress, in tidyInput) (out tidied,
 	}
 	out.Changed, out.Code, out.Explanation, out.Written = true, result.Text, result.Explanation(), in.Write
 	if in.Write {
+		atomicfile.Sweep(path)
 		err = atomicfile.Write(path, []byte(result.Text), 0o644)
 	}
 	return out, err
