@@ -16,6 +16,9 @@ def main() -> None:
     del sys.path[0]
     with open(sys.argv[1], encoding="utf-8") as file:
         config = json.load(file)
+    if config["stage"]:
+        # Under PYTHONDONTWRITEBYTECODE, each fresh import would compile every module and test again.
+        sys.dont_write_bytecode = False
     # pytest is imported later, so that a project can bring its own.
     driver = import_module("darn_helper.run_" + config["driver"])
     project.enter(config["origin"], config["import_cwd"])
