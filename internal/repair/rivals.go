@@ -26,7 +26,7 @@ func (r *run) further(tried int) int {
 	case r.verifier.ColdReason() != "":
 		return min(2+tried/2, 32)
 	case r.subject.Program == nil:
-		return min(100+tried/2, 2000)
+		return min(50+tried/4, 2000)
 	}
 	// A build that holds many candidates has been paid for already.
 	least := min(max(200, r.subject.Runner.(lang.Warmer).BatchSize()), 400)

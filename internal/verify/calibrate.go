@@ -73,7 +73,7 @@ func (v *Verifier) calibrateWarm(ctx context.Context) error {
 }
 
 // longSuite is the time past which running all tests again would delay the first candidate too much.
-const longSuite = 5 * time.Second
+const longSuite = 2 * time.Second
 
 // affordable leaves out a long suite's guards, except those in a target's file.
 // Few candidates reach the others, and each is vetted when it first rejects one.
