@@ -141,6 +141,7 @@ func (v *Verifier) conclude(patch source.Patch, report lang.Report) Confirmation
 	su := v.suite
 	c := Confirmation{Opaque: report.Opaque}
 	c.Verdict = su.judge(patch, plan{tests: su.having(target, guard)}, report, whole)
+	su.reveal(c.Failures)
 	for _, name := range v.options.Focus {
 		if c.Kind == Passes && !slices.ContainsFunc(report.Results, func(r lang.Result) bool { return selects(name, r.ID) }) {
 			c.Kind, c.Reason = Fails, "no test is named "+name

@@ -17,9 +17,13 @@ type role uint8
 const (
 	guard   role = iota // it passes, and must go on passing
 	target              // it fails, and must come to pass
+	hidden              // its parent crashed before it at baseline; it need not run, but must not fail
 	skipped             // it may stay skipped, but must not fail
 	ignored             // it is flaky, or fails outside the focus
 )
+
+// turn orders tests for screening. A hidden one is known only because it rejected a patch.
+func (r role) turn() int { return slices.Index([]role{target, hidden, guard}, r) }
 
 // Budgets for endless loops.
 const (
@@ -106,6 +110,19 @@ func (su *suite) add(r lang.Result) *test {
 	return t
 }
 
+// reveal adds the failed subtests that a failure at baseline had kept from
+// running, so that the screen can reject the next patch that breaks them.
+func (su *suite) reveal(failures []lang.Result) {
+	targets := su.having(target)
+	for _, r := range failures {
+		if su.byID[r.ID] == nil && slices.ContainsFunc(targets, func(parent *test) bool { return selects(parent.id, r.ID) }) {
+			t := su.add(r)
+			t.role, t.uncalibrated, t.steady = hidden, true, true
+			su.epoch++
+		}
+	}
+}
+
 // having returns the tests with one of the roles, in the baseline's order.
 func (su *suite) having(roles ...role) []*test {
 	return slices.DeleteFunc(slices.Clone(su.tests), func(t *test) bool { return !slices.Contains(roles, t.role) })
@@ -114,7 +131,7 @@ func (su *suite) having(roles ...role) []*test {
 // order puts the targets first, and within each role the tests that have killed
 // the largest share of their candidates for the time that they take.
 func (su *suite) order() []*test {
-	tests := slices.DeleteFunc(su.having(target, guard), func(t *test) bool { return t.untrusted })
+	tests := slices.DeleteFunc(su.having(target, guard, hidden), func(t *test) bool { return t.untrusted })
 	if su.ordered {
 		return tests
 	}
@@ -126,7 +143,7 @@ func (su *suite) order() []*test {
 		}
 	}
 	slices.SortStableFunc(tests, func(a, b *test) int {
-		return cmp.Or(cmp.Compare(b.role, a.role), cmp.Compare(rates[b.index], rates[a.index]), cmp.Compare(a.inputSize, b.inputSize))
+		return cmp.Or(cmp.Compare(a.role.turn(), b.role.turn()), cmp.Compare(rates[b.index], rates[a.index]), cmp.Compare(a.inputSize, b.inputSize))
 	})
 	return tests
 }

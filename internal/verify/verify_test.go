@@ -107,6 +107,26 @@ func confirm(t *testing.T, v *Verifier, patch source.Patch) Confirmation {
 	return c
 }
 
+func TestTheScreenLearnsOfSubtestsThatACrashHid(t *testing.T) {
+	v, patch := start(t, scripted{tests: []string{"a", "a/sub"}, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
+		switch {
+		case id == "a":
+			return passIf(strings.Contains(text, "fix"))
+		case !strings.Contains(text, "fix"), strings.Contains(text, "other subtests"):
+			return ""
+		}
+		return passIf(!strings.Contains(text, "wrong"))
+	}}, Options{})
+	if screened, confirmed := screenOne(t, v, patch("wrong fix")), confirm(t, v, patch("wrong fix")); screened.Kind != Passes || confirmed.Kind != Fails {
+		t.Fatalf("at first, the screen says %s and confirmation %s", screened.Kind, confirmed.Kind)
+	}
+	for text, want := range map[string]Kind{"another wrong fix": Fails, "fix": Passes, "fix with other subtests": Passes} {
+		if screened, confirmed := screenOne(t, v, patch(text)), confirm(t, v, patch(text)); screened.Kind != want || confirmed.Kind != want {
+			t.Errorf("%s: the screen says %s and confirmation %s, want %s", text, screened.Kind, confirmed.Kind, want)
+		}
+	}
+}
+
 func TestOnlyConfirmationSaysFixed(t *testing.T) {
 	v, patch := start(t, scripted{tests: []string{"a", "b", "guard"}, outcome: func(text, id string, _ []string, warm bool) lang.Outcome {
 		switch {
