@@ -13,6 +13,7 @@ import (
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/report"
 	"github.com/darn/darn/internal/runstore"
+	"github.com/darn/darn/internal/suite"
 	suites "github.com/darn/darn/internal/suite/all"
 )
 
@@ -77,12 +78,7 @@ func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
 		return advice.Wrap(fmt.Errorf("%s answers no bug of %s", args[1], c.suite.data),
 			`Give it one line for each bug, such as {"id": 7249, "preds": ["whole program"]}.`)
 	}
-	maps.DeleteFunc(answered, func(id string, _ bool) bool { return filter.IDs != nil && !filter.IDs[id] })
-	filter.IDs = answered
-	// Its other lines may hold fixes that a candidate could read.
-	if path, err := filepath.Abs(args[1]); err == nil {
-		c.tests.sandbox.Hide = append(c.tests.sandbox.Hide, path)
-	}
+	c.narrowTo(args[1], answered, &filter)
 	summary, err := c.perform(cmd, suiteJob{
 		kind: runstore.Eval, data: data, filter: filter, tests: c.tests,
 		method: bench.Eval(candidates.Of, c.failFast), candidates: candidates.Digest, candidatesOf: candidates.Of,
@@ -94,6 +90,16 @@ func (c *evalCommand) run(cmd *cobra.Command, args []string) error {
 		*report.Summary
 		Problems []bench.Problem `json:"skipped_lines"`
 	}{summary, append([]bench.Problem{}, candidates.Problems...)})
+}
+
+// narrowTo keeps only the bugs that a file answers. It also hides the file from
+// the tests, since its other lines may hold fixes that a candidate could read.
+func (c *evalCommand) narrowTo(file string, answered map[string]bool, filter *suite.Filter) {
+	maps.DeleteFunc(answered, func(id string, _ bool) bool { return filter.IDs != nil && !filter.IDs[id] })
+	filter.IDs = answered
+	if path, err := filepath.Abs(file); err == nil {
+		c.tests.sandbox.Hide = append(c.tests.sandbox.Hide, path)
+	}
 }
 
 func noteProblems(events event.Sink, problems []bench.Problem) {

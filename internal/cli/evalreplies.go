@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -55,11 +54,7 @@ func (c *evalCommand) runReplies(cmd *cobra.Command, data *suite.Data, filter su
 		return advice.Wrap(fmt.Errorf("%s answers no bug of %s", path, c.suite.data),
 			`Give it a line for each reply, such as {"bug": "gcd", "answer": "..."}, and give --lang if a name is in several languages.`)
 	}
-	maps.DeleteFunc(answered, func(id string, _ bool) bool { return filter.IDs != nil && !filter.IDs[id] })
-	filter.IDs = answered
-	if path, err := filepath.Abs(path); err == nil {
-		c.tests.sandbox.Hide = append(c.tests.sandbox.Hide, path)
-	}
+	c.narrowTo(path, answered, &filter)
 	verdicts := []replyVerdict{}
 	summary, err := c.perform(cmd, suiteJob{
 		kind: runstore.Eval, data: data, filter: filter, tests: c.tests, method: replies.Method, candidates: replies.Digest,

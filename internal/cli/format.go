@@ -8,18 +8,15 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/ciformat"
-	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/page"
 	"github.com/darn/darn/internal/render"
 	"github.com/darn/darn/internal/repair"
-	"github.com/darn/darn/internal/shelf"
 )
 
 const (
@@ -123,70 +120,4 @@ func printFailure(cmd *cobra.Command, err error) {
 	result := repair.Failure(err)
 	_ = writeResult(os.Stdout, output.chosen(), result, "", redactor(cmd))
 	_ = output.writeFiles(cmd, result, "")
-}
-
-// redactor hides the secrets of the environment and of --env, and all that looks like a key.
-func redactor(cmd *cobra.Command) func(string) string {
-	given, _ := cmd.Flags().GetStringArray("env")
-	secrets := model.SecretsIn(append(os.Environ(), given...))
-	return func(text string) string { return model.Redact(text, secrets) }
-}
-
-// withRedactedOutput hides secrets in what the tests printed. A CI service masks
-// them in its log, but not in a comment or a report.
-func withRedactedOutput(result *repair.Result, redact func(string) string) *repair.Result {
-	redactAll := func(tests []lang.Result) []lang.Result {
-		tests = slices.Clone(tests)
-		for i, t := range tests {
-			tests[i].Message, tests[i].Expected, tests[i].Actual = redact(t.Message), redact(t.Expected), redact(t.Actual)
-		}
-		return tests
-	}
-	clean := *result
-	clean.BuildError, clean.Error, clean.Rejection = redact(result.BuildError), redact(result.Error), redact(result.Rejection)
-	clean.FailuresAfter = redactAll(result.FailuresAfter)
-	clean.Patches = slices.Clone(result.Patches)
-	for i, patch := range clean.Patches {
-		if d := patch.Evidence.Difference; d != nil {
-			d = new(*d)
-			d.Output, d.RivalOutput, d.OriginalOutput = redact(d.Output), redact(d.RivalOutput), redact(d.OriginalOutput)
-			clean.Patches[i].Evidence.Difference = d
-		}
-	}
-	if len(clean.Patches) > 0 {
-		clean.Evidence.Difference = clean.Patches[0].Evidence.Difference
-	}
-	if result.Baseline != nil {
-		clean.Baseline = new(*result.Baseline)
-		clean.Baseline.Results, clean.Baseline.Failing = redactAll(result.Baseline.Results), redactAll(result.Baseline.Failing)
-	}
-	return &clean
-}
-
-// restoreEdits gives a stored result's patches back the bytes that its JSON leaves out.
-func restoreEdits(record *shelf.Record, root string) {
-	if exact := record.Result.PatchBytes; exact != nil {
-		record.Result.Patch = string(exact)
-	}
-	for i, stored := range record.Patches {
-		patch := &record.Result.Patches[i]
-		patch.Edits, patch.Diff = shelf.Edits(stored.Files), shelf.Diff(stored.Files, repair.DiffPrefix(root))
-	}
-}
-
-// onlyPatch returns a stored result as if it had found its ith patch alone.
-func onlyPatch(whole *repair.Result, i int) *repair.Result {
-	r, p := *whole, whole.Patches[i]
-	r.Patches, r.Patch, r.PatchBytes = []repair.Patch{p}, "", nil
-	r.Strategy, r.Confidence, r.Explanation, r.Evidence = p.Strategy, p.Confidence, p.Explanation, p.Evidence
-	switch {
-	case !p.Complete:
-		r.Status = repair.Partial
-	case r.Status != repair.Doubtful:
-		r.Status, r.Patch = repair.Fixed, p.Diff
-		if !utf8.ValidString(p.Diff) {
-			r.PatchBytes = []byte(p.Diff)
-		}
-	}
-	return &r
 }

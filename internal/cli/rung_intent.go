@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -40,25 +38,4 @@ func intentFlags(cmd *cobra.Command) rungOpener {
 			return &intent.Strategy{Settings: settings, Model: client, Templates: supplies.templates}
 		}, nil
 	}
-}
-
-// A bounded is a flag that takes a whole number in a range.
-type bounded struct {
-	value       *int
-	least, most int
-}
-
-func (b bounded) Type() string   { return "int" }
-func (b bounded) String() string { return strconv.Itoa(*b.value) }
-
-func (b bounded) Set(text string) error {
-	parsed, err := strconv.Atoi(text)
-	switch {
-	case err == nil && b.least <= parsed && parsed <= b.most:
-		*b.value = parsed
-		return nil
-	case b.most == math.MaxInt:
-		return fmt.Errorf("it must be a whole number of %d or more", b.least)
-	}
-	return fmt.Errorf("it must be a whole number from %d to %d", b.least, b.most)
 }

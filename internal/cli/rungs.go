@@ -105,14 +105,6 @@ func (f *rungFlags) hide(box *sandbox.Config) {
 	}
 }
 
-func asStrings[S ~string](values []S) []string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = string(value)
-	}
-	return texts
-}
-
 // rungs is what the model strategies of one command share. Nil stands for no model.
 type rungs struct {
 	*connection

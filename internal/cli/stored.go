@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -175,4 +176,32 @@ func fileNames(files []shelf.File) string {
 		names = append(names, f.Path)
 	}
 	return strings.Join(names, ", ")
+}
+
+// restoreEdits gives a stored result's patches back the bytes that its JSON leaves out.
+func restoreEdits(record *shelf.Record, root string) {
+	if exact := record.Result.PatchBytes; exact != nil {
+		record.Result.Patch = string(exact)
+	}
+	for i, stored := range record.Patches {
+		patch := &record.Result.Patches[i]
+		patch.Edits, patch.Diff = shelf.Edits(stored.Files), shelf.Diff(stored.Files, repair.DiffPrefix(root))
+	}
+}
+
+// onlyPatch returns a stored result as if it had found its ith patch alone.
+func onlyPatch(whole *repair.Result, i int) *repair.Result {
+	r, p := *whole, whole.Patches[i]
+	r.Patches, r.Patch, r.PatchBytes = []repair.Patch{p}, "", nil
+	r.Strategy, r.Confidence, r.Explanation, r.Evidence = p.Strategy, p.Confidence, p.Explanation, p.Evidence
+	switch {
+	case !p.Complete:
+		r.Status = repair.Partial
+	case r.Status != repair.Doubtful:
+		r.Status, r.Patch = repair.Fixed, p.Diff
+		if !utf8.ValidString(p.Diff) {
+			r.PatchBytes = []byte(p.Diff)
+		}
+	}
+	return &r
 }
