@@ -98,7 +98,7 @@ func (c *cluster) submit(ctx context.Context, job remote.Job, events event.Sink)
 func (s *submission) open(ctx context.Context) error {
 	spec, err := pack(s.job.Spec)
 	if err != nil {
-		return fmt.Errorf("the settings are too large: %w", err)
+		return advice.Wrap(fmt.Errorf("the settings are too large: %w", err), "Give a smaller --priors table, or fewer --bug flags.")
 	}
 	return s.persist(ctx, func() error {
 		// Work for another build would never be taken by this one's workers.

@@ -37,11 +37,13 @@ type Selector struct {
 	spaces map[spaceKey]*space
 }
 
+const replaceDamaged = "If its file is damaged, remove it or name another with --pool."
+
 // Selector reads the examples of one kind.
 func (p *Pool) Selector(ctx context.Context, kind Kind, embedder Embedder) (*Selector, error) {
 	examples, err := p.Examples(ctx, kind)
 	if err != nil {
-		return nil, fmt.Errorf("reading the pool: %w", err)
+		return nil, advice.Wrap(fmt.Errorf("reading the pool: %w", err), replaceDamaged)
 	}
 	return &Selector{pool: p, embedder: embedder, examples: examples, spaces: map[spaceKey]*space{}}, nil
 }
@@ -64,7 +66,7 @@ func (s *Selector) Select(ctx context.Context, how Selection, q Query, shots int
 	case BM25:
 		scores, err := s.pool.bm25(ctx, q.Code)
 		if err != nil {
-			return nil, fmt.Errorf("searching the pool: %w", err)
+			return nil, advice.Wrap(fmt.Errorf("searching the pool: %w", err), replaceDamaged)
 		}
 		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(scores[examples[j].ID], scores[examples[i].ID]) })
 	case Semantic, Contrastive:

@@ -22,10 +22,7 @@ type journal struct {
 	Applied [][]File `json:"applied"`
 }
 
-const (
-	journalName = "applied.json"
-	maxUndos    = 20
-)
+const maxUndos = 20
 
 // Apply writes all the files or none. It refuses if one has changed since the
 // patch was made.
@@ -123,7 +120,7 @@ func (s *Shelf) pending(files []File, since, next string) ([]File, error) {
 	var pending []File
 	for _, f := range files {
 		if !filepath.IsLocal(f.Path) {
-			return nil, fmt.Errorf("%s is outside the project", f.Path)
+			return nil, advice.Wrap(fmt.Errorf("%s is outside the project", f.Path), "The stored patch is damaged. Run darn fix again.")
 		}
 		now, err := os.ReadFile(filepath.Join(s.Root, f.Path))
 		absent := errors.Is(err, fs.ErrNotExist)

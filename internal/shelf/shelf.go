@@ -23,6 +23,13 @@ import (
 // formatVersion is that of every file on a shelf.
 const formatVersion = 1
 
+// The files on a shelf.
+const (
+	recordName  = "last.json"
+	pointerName = "project.json"
+	journalName = "applied.json"
+)
+
 // A Shelf is the store of one project.
 type Shelf struct {
 	Root string
@@ -116,7 +123,7 @@ func Find(dir string) (*Shelf, error) {
 			return nil, err
 		}
 		var p pointer
-		found, err := here.read("project.json", &p)
+		found, err := here.read(pointerName, &p)
 		if err != nil {
 			return nil, err
 		}
@@ -139,19 +146,19 @@ func (s *Shelf) Save(result *repair.Result, workDir string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.write("last.json", record); err != nil {
+	if err := s.write(recordName, record); err != nil {
 		return err
 	}
-	if err := s.write("project.json", pointer{formatVersion, s.Root}); err != nil {
+	if err := s.write(pointerName, pointer{formatVersion, s.Root}); err != nil {
 		return err
 	}
-	return from.write("project.json", pointer{formatVersion, s.Root})
+	return from.write(pointerName, pointer{formatVersion, s.Root})
 }
 
 // Last returns the project's last result.
 func (s *Shelf) Last() (*Record, error) {
 	var record Record
-	found, err := s.read("last.json", &record)
+	found, err := s.read(recordName, &record)
 	if err == nil && (!found || record.Result == nil || len(record.Patches) != len(record.Result.Patches)) {
 		err = advice.Wrap(fmt.Errorf("there is no result for %s", s.Root), "Run darn fix first.")
 	}
