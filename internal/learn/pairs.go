@@ -53,7 +53,7 @@ func (r Run) studyPair(ctx context.Context, pair pool.Example) (Outcome, error) 
 	return Outcome{ID: pair.Origin, Status: Learned}, err
 }
 
-// explain takes one bug's cap for that bug's failure alone.
+// explain returns nil, and no error, if the bug's own cap is reached, so that the run goes on.
 func (r Run) explain(ctx context.Context, pair pool.Example) (*pool.Example, error) {
 	example, err := r.Explainer(r.Model.Scope(r.PerBug)).Explain(ctx, pair)
 	if spent, ok := errors.AsType[*model.BudgetError](err); ok && spent.PerBug {

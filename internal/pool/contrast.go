@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 )
 
-// Training follows SimCSE rather than the paper's R-Drop: pulling two views
+// Training follows SimCSE rather than ThinkRepair's R-Drop: pulling two views
 // together is solved best by mapping everything to one point, so each function
 // is also pushed away from the rest of its batch.
 const (

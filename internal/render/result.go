@@ -93,7 +93,8 @@ func effort(r *repair.Result) string {
 }
 
 func (t Terminal) nextStep(r *repair.Result) {
-	if complete := slices.IndexFunc(r.Patches, func(p repair.Patch) bool { return !p.Complete }); len(r.Patches) > 1 && (complete < 0 || complete > 1) {
+	firstPartial := slices.IndexFunc(r.Patches, func(p repair.Patch) bool { return !p.Complete })
+	if len(r.Patches) > 1 && (firstPartial < 0 || firstPartial > 1) {
 		t.line(plain, "There are other patches: darn show N prints one, and darn apply N writes it.")
 	}
 	switch {
@@ -122,7 +123,7 @@ func (t Terminal) unfixed(r *repair.Result) {
 	t.Failures(r)
 	if len(r.Suspects) > 0 {
 		t.line(bold, "The fault is probably near:")
-		t.Lines(r.Suspects[:min(len(r.Suspects), 5)], "  ")
+		t.suspects(r.Suspects[:min(len(r.Suspects), 5)])
 	}
 	t.line(bold, "Tried:")
 	t.line(plain, "  %s%s", effort(r), breakdown(r))
@@ -199,13 +200,13 @@ func (t Terminal) excerpt(message string) {
 	}
 }
 
-// Lines prints suspect lines with their code and reasons.
-func (t Terminal) Lines(lines []locate.Line, indent string) {
+// suspects prints ranked lines with their code and reasons.
+func (t Terminal) suspects(lines []locate.Line) {
 	for _, line := range lines {
-		fmt.Fprintf(t, "%s%.2f  %s  %s\n", indent, line.Score,
+		fmt.Fprintf(t, "  %.2f  %s  %s\n", line.Score,
 			t.paint(cyan, fmt.Sprintf("%s:%d", line.Path, line.Line)), t.paint(plain, fmt.Sprintf("%.100s", line.Code)))
 		if len(line.Reasons) > 0 {
-			t.line(faint, "%s      %s", indent, strings.Join(line.Reasons, "; "))
+			t.line(faint, "        %s", strings.Join(line.Reasons, "; "))
 		}
 	}
 }
@@ -221,5 +222,5 @@ func (t Terminal) Ranking(functions []locate.Function, lines []locate.Line) {
 		fmt.Fprintf(t, "  %.2f  %s  %s\n", f.Score, t.paint(cyan, fmt.Sprintf("%s:%d-%d", f.Path, f.FirstLine, f.LastLine)), t.paint(plain, name))
 	}
 	t.line(bold, "Lines:")
-	t.Lines(lines, "  ")
+	t.suspects(lines)
 }

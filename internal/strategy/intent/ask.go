@@ -8,7 +8,7 @@ import (
 )
 
 // The steps. Each is the name of a template, and after "intent." that under
-// which its usage is counted.
+// which its usage is counted. P1 to P14 number the paper's prompts.
 const (
 	stepFunctions = "functions" // P1
 	stepOutside   = "outside"   // P2

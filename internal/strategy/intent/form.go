@@ -51,7 +51,7 @@ func formOf(problem *strategy.Problem, suspect dialog.Suspect) form {
 	writer, takesTests := s.Runner.(lang.TestWriter)
 	switch {
 	case s.Program != nil && s.Program.Harness != nil:
-		f.Kind, f.Sample = asHarness, start(s.Program.Harness)
+		f.Kind, f.Sample = asHarness, sampleOf(s.Program.Harness)
 		f.Path = vacant(s.Root, func(mark string) string { return "intent" + mark + "_" + s.Program.Harness.Path })
 	case s.Program != nil:
 		f.Kind, f.Path, f.Sample = asCases, vacant(s.Root, name), sampleCases(problem)
@@ -84,7 +84,7 @@ func sampleTests(problem *strategy.Problem, language lang.Language) string {
 			continue
 		}
 		if file, err := s.File(result.File); err == nil {
-			return start(file)
+			return sampleOf(file)
 		}
 	}
 	return ""
@@ -100,6 +100,6 @@ func sampleCases(problem *strategy.Problem) string {
 	return strings.Join(lines, "\n")
 }
 
-func start(file *source.File) string {
+func sampleOf(file *source.File) string {
 	return dialog.Show(file, source.Span{End: min(len(file.Text), sampleBytes)})
 }

@@ -125,7 +125,7 @@ func readOutputs(reply string, tests []test) []test {
 		}
 		outcomes[f.number] = f.value
 	}
-	var changed []test
+	var answered []test
 	for _, t := range tests {
 		outcome := outcomes[t.Number]
 		if strings.TrimSpace(outcome) == "" {
@@ -134,9 +134,9 @@ func readOutputs(reply string, tests []test) []test {
 		if !strings.EqualFold(strings.Trim(outcome, ". "), "unchanged") {
 			t.Expected = outcome
 		}
-		changed = append(changed, t)
+		answered = append(answered, t)
 	}
-	return changed
+	return answered
 }
 
 // adversarialScore is the share of the first intent's tests on which a rival expects something else.

@@ -73,13 +73,17 @@ type run struct {
 type lead struct {
 	dialog.Suspect
 	tries int
-	// shed counts what was dropped because the prompt was too long: first the
-	// examples, then the context, and then the suspect itself.
+	// shed says how much is dropped because a prompt was too long.
 	shed     int
 	examples []pool.Example
 }
 
-const shedAll = 3
+// The values of shed. Each drops what those before it do, too.
+const (
+	shedExamples = 1
+	shedContext  = 2
+	shedSuspect  = 3 // the lead is given up
+)
 
 func (s Strategy) start(lab strategy.Lab, step string, with parts) *run {
 	problem := lab.Problem()
@@ -117,7 +121,7 @@ func next(leads []*lead) *lead {
 	var best *lead
 	lowest := 0
 	for i, l := range leads {
-		if turn := (i + 1) * (l.tries + 1); l.shed < shedAll && (best == nil || turn <= lowest) {
+		if turn := (i + 1) * (l.tries + 1); l.shed < shedSuspect && (best == nil || turn <= lowest) {
 			best, lowest = l, turn
 		}
 	}
@@ -159,7 +163,7 @@ func (r *run) converse(ctx context.Context, l *lead, attempt int, suspected bool
 
 func (l *lead) shedMore(with parts) {
 	if l.shed == 0 && !with.examples {
-		l.shed++
+		l.shed = shedExamples
 	}
 	l.shed, l.examples = l.shed+1, nil
 }
@@ -169,7 +173,7 @@ func (r *run) open(ctx context.Context, l *lead, suspected bool) ([]model.Messag
 		Language: l.Language.Name(), Path: l.File().Path, Code: l.Code(), Lines: l.GivenCode(),
 		Failures: r.failures, Suspected: suspected,
 	}
-	if l.shed < 2 {
+	if l.shed < shedContext {
 		bug.Context = l.Context(dialog.ContextBytes)
 	}
 	if l.tries == 0 && r.with.examples {
