@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/darn/darn/internal/advice"
 )
 
 // The values of Exit.Exceeded.
@@ -222,7 +224,8 @@ func (v *View) lost(err error) error {
 	if v.closed.Load() {
 		return ErrClosed
 	}
-	return fmt.Errorf("the sandbox stopped answering: %w", err)
+	return advice.Wrap(fmt.Errorf("the sandbox stopped answering: %w", err),
+		"Run darn again, with a lower --jobs if the machine ran out of memory.")
 }
 
 func inputFile(text string) (*os.File, error) {
