@@ -30,7 +30,7 @@ var ErrClosed = errors.New("the sandbox is closed")
 
 // Config describes the views of one project.
 type Config struct {
-	// Root is the project's folder: absolute, with symbolic links resolved.
+	// Root is the project's folder, as an absolute path. New resolves its symbolic links.
 	Root string
 	// Env lets variables in: NAME takes the host's value, NAME=VALUE sets one.
 	Env []string

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -43,6 +44,16 @@ func newTemporaryFolder() (*temporaryFolder, error) {
 	}
 	_ = tryLock(t.lock) // Where locks do not work, no sweep gets one either.
 	return t, nil
+}
+
+// supervise hands the folder to a new supervisor, which removes it at its end.
+func (t *temporaryFolder) supervise(ctx context.Context, writable []string) (*supervisorLink, error) {
+	link, err := startSupervisor(ctx, syscall.SysProcAttr{}, setup{Temporary: t.path, Writable: writable})
+	if err != nil {
+		return nil, errors.Join(err, t.remove())
+	}
+	link.folder = t
+	return link, nil
 }
 
 func (t *temporaryFolder) remove() error {

@@ -81,7 +81,7 @@ func (s *Subject) Rewind(patch source.Patch) (err error) {
 			s.Files, s.Sources = slices.DeleteFunc(slices.Clone(s.Files), isName), slices.DeleteFunc(s.Sources, isName)
 		case change.Removes:
 			if s.Files = with(slices.Clone(s.Files), name); s.Language(name) != nil && !vendored(name) {
-				s.sort(before)
+				s.classifyFile(before)
 			}
 		case s.Program != nil && s.Program.File.Path == name:
 			s.Program.File = before

@@ -40,7 +40,7 @@ func (s *Subject) classify(spec Spec) {
 			continue
 		}
 		if file, err := s.File(name); err == nil {
-			s.sort(file)
+			s.classifyFile(file)
 		} else if !s.protected(name) {
 			unusable = append(unusable, err)
 		}
@@ -51,7 +51,7 @@ func (s *Subject) classify(spec Spec) {
 	s.MarkTests(s.checkersIn(spec.TestCommand))
 }
 
-func (s *Subject) sort(file *source.File) {
+func (s *Subject) classifyFile(file *source.File) {
 	if s.isTest(file) {
 		s.Tests = with(s.Tests, file.Path)
 	} else if !isGenerated(file) && !s.protected(file.Path) {

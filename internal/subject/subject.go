@@ -42,7 +42,8 @@ type Spec struct {
 	Sandbox sandbox.Config
 }
 
-// A Subject is an opened Spec. It is safe for concurrent use.
+// A Subject is an opened Spec. It is safe for concurrent use, except for
+// Admit, Rewind and MarkTests, which change it.
 type Subject struct {
 	lang.Project
 	Runner lang.Runner

@@ -36,7 +36,7 @@ func (t *Tree) IsReference(n *Node) bool {
 	return true
 }
 
-// Resolve returns the variable that the name n stands for, or nil. So does a nil n.
+// Resolve returns the variable that the name n stands for, or nil. n may be nil.
 func (t *Tree) Resolve(n *Node) *Variable {
 	if n == nil || !t.IsReference(n) {
 		return nil

@@ -79,8 +79,8 @@ func (c *code) itemAt(n *syntax.Node, parent *item) *item {
 	if owner, name, ok := strings.Cut(it.name, "::"); ok {
 		it.owner, it.name = owner, name
 	}
-	for part := range d.Child("receiver").Items() {
-		it.owner = strings.TrimLeft(c.Text(d.Child("receiver").Items()[part].Child("type")), "*")
+	for _, receiver := range d.Child("receiver").Items() {
+		it.owner = strings.TrimLeft(c.Text(receiver.Child("type")), "*")
 	}
 	if d.Role != syntax.Function {
 		it.kind = container

@@ -21,7 +21,8 @@ var (
 	ErrMisfit   = errors.New("the reply's code does not fit the original")
 )
 
-// maxBlocks bounds the work on a reply that repeats itself; the last ones are read.
+// maxBlocks bounds the work on a reply that repeats itself. Reply reads the
+// last blocks, and Clean the first.
 const maxBlocks = 64
 
 // A Target is a file that a reply may change.

@@ -20,7 +20,8 @@ type tool struct {
 	// arguments returns the words that follow the program, given the user's.
 	arguments func(own []string, o toolOptions) []string
 	// warm, if set, returns the whole command of the process that is kept alive, given the step's.
-	warm       func(words []string, o toolOptions) []string
+	warm func(words []string, o toolOptions) []string
+	// convention tells a model how a test file is written.
 	convention string
 }
 

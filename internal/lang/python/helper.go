@@ -35,7 +35,9 @@ type config struct {
 	Origin    string         `json:"origin"`
 	ImportCwd bool           `json:"import_cwd"`
 	Program   *programConfig `json:"program"`
-	// Stage, if set, is where the helper stops loading and starts to serve.
+	// Stage, if set, is where the helper stops loading and starts to serve. For a
+	// project it is "imported" (the runner), "configured" (pytest's conftest files
+	// too) or "collected" (the tests too), and for a single program "program".
 	Stage   string  `json:"stage"`
 	Request request `json:"request"`
 }

@@ -92,10 +92,10 @@ func findPython(dir, name string) (interpreter, error) {
 		return interpreter{}, advice.Wrap(fmt.Errorf("%s is not installed", name), "%s", Language{}.Tools()[0].Install)
 	}
 	// A script of the project's own runs only in the sandbox.
-	if firstLine(found) == "" || strings.HasPrefix(found, dir+"/") {
+	if shebang(found) == "" || strings.HasPrefix(found, dir+"/") {
 		return interpreter{found, quote(name)}, nil
 	}
-	answer, err := probe(found, dir)
+	answer, err := askInterpreter(found, dir)
 	return interpreter{answer.Executable, quote(name)}, err
 }
 
@@ -120,7 +120,7 @@ func projectPytest(root string) (interpreter, error) {
 		if python, err = findPython(root, "python3"); err != nil {
 			return python, err
 		}
-		if answer, err := probe(python.path, root); err == nil && answer.Pytest {
+		if answer, err := askInterpreter(python.path, root); err == nil && answer.Pytest {
 			return python, nil
 		}
 	}
@@ -137,22 +137,22 @@ func pytestOwner(root, name string) (interpreter, bool) {
 	if err != nil {
 		return interpreter{}, false
 	}
-	if words := strings.Fields(firstLine(script)); len(words) > 0 && pythonName.MatchString(filepath.Base(words[0])) {
+	if words := strings.Fields(shebang(script)); len(words) > 0 && pythonName.MatchString(filepath.Base(words[0])) {
 		_, err := exec.LookPath(words[0])
 		return interpreter{words[0], quote(words[0])}, err == nil
 	}
 	// A shim, or a script that pip wrapped for a long path, has its Python beside it.
 	sibling := filepath.Join(filepath.Dir(script), "python3")
-	if firstLine(sibling) == "" || strings.HasPrefix(sibling, root+"/") {
+	if shebang(sibling) == "" || strings.HasPrefix(sibling, root+"/") {
 		_, err := exec.LookPath(sibling)
 		return interpreter{sibling, quote(sibling)}, err == nil
 	}
-	answer, err := probe(sibling, root)
+	answer, err := askInterpreter(sibling, root)
 	return interpreter{answer.Executable, "python3"}, err == nil && answer.Pytest
 }
 
-// firstLine returns what follows "#!" in a script, and "" for any other file.
-func firstLine(path string) string {
+// shebang returns what follows "#!" in a script, and "" for any other file.
+func shebang(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
@@ -166,30 +166,30 @@ func firstLine(path string) string {
 	return ""
 }
 
-type probeAnswer struct {
+type selfReport struct {
 	Executable string
 	Pytest     bool
 }
 
-// probeScript first drops the working directory, so that it imports nothing of the project's.
-const probeScript = `import sys
+// selfReportScript first drops the working directory, so that it imports nothing of the project's.
+const selfReportScript = `import sys
 sys.path[:] = filter(None, sys.path)
 import importlib.util, json
 print(json.dumps({"Executable": sys.executable, "Pytest": bool(importlib.util.find_spec("pytest"))}))`
 
-var probes sync.Map
+var selfReports sync.Map
 
-// probe asks an interpreter or its shim about itself, once: a shim costs 100 ms a call.
-func probe(command, dir string) (probeAnswer, error) {
+// askInterpreter asks an interpreter or its shim about itself, once: a shim costs 100 ms a call.
+func askInterpreter(command, dir string) (selfReport, error) {
 	dir = versionDir(dir)
-	once, _ := probes.LoadOrStore([2]string{command, dir}, sync.OnceValues(func() (probeAnswer, error) {
+	once, _ := selfReports.LoadOrStore([2]string{command, dir}, sync.OnceValues(func() (selfReport, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, command, "-E", "-c", probeScript)
+		cmd := exec.CommandContext(ctx, command, "-E", "-c", selfReportScript)
 		cmd.Dir = dir
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
-		var answer probeAnswer
+		var answer selfReport
 		out, err := cmd.Output()
 		if err == nil {
 			err = json.Unmarshal(out, &answer)
@@ -200,7 +200,7 @@ func probe(command, dir string) (probeAnswer, error) {
 		}
 		return answer, err
 	}))
-	return once.(func() (probeAnswer, error))()
+	return once.(func() (selfReport, error))()
 }
 
 // versionDir returns the nearest folder in which a version manager may choose a Python.

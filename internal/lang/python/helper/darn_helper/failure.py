@@ -1,4 +1,4 @@
-"""Words failures."""
+"""Puts failures into words."""
 
 from __future__ import annotations
 
