@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/runstore"
 	"github.com/darn/darn/internal/source"
@@ -21,7 +22,8 @@ const compilationError = "compilation_error"
 func Eval(candidatesOf func(id string) (map[string][]string, error), failFast bool) Method {
 	return func(ctx context.Context, c *Case, result *runstore.Result) error {
 		if c.Task.Program == "" {
-			return errors.New("the bug spans several files, so one program cannot be a candidate")
+			return advice.Wrap(errors.New("the bug spans several files, so one program cannot be a candidate"),
+				"Leave it out of the file of candidates.")
 		}
 		variants, err := candidatesOf(c.ID)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/runstore"
 	"github.com/darn/darn/internal/source"
@@ -85,7 +86,7 @@ const (
 func (r *Replies) Method(ctx context.Context, c *Case, result *runstore.Result) error {
 	language := all.ForFile(c.Task.Program)
 	if language == nil {
-		return errors.New("the bug spans several files, so a reply cannot be placed")
+		return advice.Wrap(errors.New("the bug spans several files, so a reply cannot be placed"), "Leave it out of the file of replies.")
 	}
 	started, file := time.Now(), source.NewFile(c.Task.Program, c.Task.Files[c.Task.Program])
 	seen, ranks := map[string]runstore.Patch{}, map[string]int{}

@@ -13,23 +13,6 @@ import (
 // so that a check cannot stop at the first.
 func needsEveryResult(task suite.Task) bool { return task.Triggers != nil || task.Unkempt }
 
-func failingTests(report lang.Report) []string {
-	var ids []string
-	for _, result := range report.Results {
-		if result.Outcome.Failed() {
-			ids = append(ids, result.ID)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
-
-// without returns a report as if the given tests had not run.
-func without(report lang.Report, ids []string) lang.Report {
-	report.Results = slices.DeleteFunc(slices.Clone(report.Results), func(r lang.Result) bool { return slices.Contains(ids, r.ID) })
-	return report
-}
-
 // missesTriggers says how a bug's run differs from failing exactly its trigger tests, or "".
 func missesTriggers(report lang.Report, triggers []string) string {
 	if triggers == nil {

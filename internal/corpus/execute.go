@@ -15,7 +15,7 @@ import (
 	"github.com/darn/darn/internal/verify"
 )
 
-// The paper's thresholds.
+// The thresholds of RunBugRun's paper.
 const (
 	minPassRate    = 0.45
 	maxTimeoutRate = 0.12
@@ -120,8 +120,8 @@ func (e *examiner) reliable(tests []runbugrun.Test, runs map[*program]lang.Repor
 	})
 }
 
-// among returns the red results of the given tests.
-func among(report lang.Report, tests []runbugrun.Test) []lang.Result {
+// failuresAmong returns the results of those of the given tests that failed.
+func failuresAmong(report lang.Report, tests []runbugrun.Test) []lang.Result {
 	return slices.DeleteFunc(slices.Clone(report.Results), func(r lang.Result) bool {
 		return !r.Outcome.Failed() || !slices.ContainsFunc(tests, func(t runbugrun.Test) bool { return strconv.FormatInt(t.ID, 10) == r.ID })
 	})
@@ -136,7 +136,7 @@ const flakyRuns = 2
 
 // fixFlaw says why an accepted submission is no fix, given its first run.
 func (e *examiner) fixFlaw(ctx context.Context, p *program, first lang.Report, tests []runbugrun.Test) (string, error) {
-	switch failures := among(first, tests); {
+	switch failures := failuresAmong(first, tests); {
 	case first.BuildError != "":
 		return "pair with a syntax error", nil
 	case len(tests) == 0:
@@ -147,7 +147,7 @@ func (e *examiner) fixFlaw(ctx context.Context, p *program, first lang.Report, t
 		return "pair whose fix fails", nil
 	}
 	for range flakyRuns {
-		if again, err := e.execute(ctx, p, tests); err != nil || len(among(again, tests)) > 0 {
+		if again, err := e.execute(ctx, p, tests); err != nil || len(failuresAmong(again, tests)) > 0 {
 			return "pair whose fix is flaky", err
 		}
 	}
@@ -157,7 +157,7 @@ func (e *examiner) fixFlaw(ctx context.Context, p *program, first lang.Report, t
 // bugFlaw says why a rejected submission is no bug, or else returns its crashes.
 func (e *examiner) bugFlaw(ctx context.Context, p *program, tests []runbugrun.Test) (string, []runbugrun.RuntimeError, error) {
 	report, err := e.execute(ctx, p, tests)
-	failures := among(report, tests)
+	failures := failuresAmong(report, tests)
 	switch {
 	case err != nil:
 		return "", nil, err

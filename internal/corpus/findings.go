@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/suite/runbugrun"
@@ -57,7 +58,8 @@ func (a *Archive) Examine(ctx context.Context, name, digest string, options Buil
 		return nil, err
 	}
 	if digestOf(submissions, tests, options) != digest {
-		return nil, fmt.Errorf("%s holds other submissions or tests for the problem %s", a.dir, name)
+		return nil, advice.Wrap(fmt.Errorf("%s holds other submissions or tests for the problem %s", a.dir, name),
+			"Use the same submissions on every machine, and leave them unchanged until the build ends.")
 	}
 	e := newExaminer(options)
 	if err := e.examine(ctx, name, submissions, tests); err != nil || ctx.Err() != nil {

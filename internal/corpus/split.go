@@ -44,7 +44,7 @@ func assign(entries []entry, testShare, validShare float64) {
 		}
 		split := "train"
 		for _, heldOut := range []string{"valid", "test"} {
-			if brings(needs, room[heldOut]) {
+			if nearsQuotas(needs, room[heldOut]) {
 				split = heldOut
 			}
 		}
@@ -56,8 +56,8 @@ func assign(entries []entry, testShare, validShare float64) {
 	}
 }
 
-// brings reports whether a group brings a split closer to its quotas.
-func brings(needs, room map[string]int) bool {
+// nearsQuotas reports whether a group brings a split closer to its quotas.
+func nearsQuotas(needs, room map[string]int) bool {
 	gain := 0
 	for name, n := range needs {
 		fits := min(n, max(room[name], 0))

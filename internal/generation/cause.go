@@ -121,12 +121,12 @@ func nameCause(text string, o outcome) string {
 	return "misremembered name"
 }
 
-// language is that of every sample.
-var language lang.Language = python.Language{}
+// sampleLanguage is that of every sample that is scored.
+var sampleLanguage lang.Language = python.Language{}
 
 // isEmpty reports whether the last function named entry does nothing.
 func isEmpty(entry, text string) bool {
-	tree, err := syntax.Parse(language.Grammar(""), source.NewFile("", text))
+	tree, err := syntax.Parse(sampleLanguage.Grammar(""), source.NewFile("", text))
 	if err != nil {
 		return false
 	}

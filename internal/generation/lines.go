@@ -128,7 +128,7 @@ func (c *Cleaner) line(line jsonl.Line) (fields map[string]any, changed bool, er
 		}
 		given, _ := r.Prompt.(string)
 		options.Prompt = cmp.Or(p.Prompt, given)
-		if options.Prompt == "" && c.language == language && startsIndented.MatchString(*code) {
+		if options.Prompt == "" && c.language == sampleLanguage && startsIndented.MatchString(*code) {
 			options.Prompt = standIn
 		}
 	}

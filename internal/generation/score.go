@@ -86,7 +86,7 @@ func (s Sample) clean() tidy.Result {
 	if s.Continues {
 		options.Prompt = s.Prompt
 	}
-	result, err := tidy.Clean(language, source.NewFile("sample.py", s.Text), options)
+	result, err := tidy.Clean(sampleLanguage, source.NewFile("sample.py", s.Text), options)
 	if err != nil {
 		return tidy.Result{Text: s.Text}
 	}

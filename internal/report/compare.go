@@ -2,14 +2,9 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/runstore"
 )
 
 // A Report is the figures of some runs, and how those of one suite compare.
@@ -108,35 +103,6 @@ func pair(a, b *Summary, bugs []string) Pair {
 	}
 	p.P = mcNemar(p.OnlyA, p.OnlyB)
 	return p
-}
-
-// Join makes one run of the shards of one command. A bug that is in several counts once.
-func Join(shards []Run) (Run, error) {
-	joined := Run{Header: shards[0].Header}
-	var names []string
-	for _, shard := range shards {
-		// Another machine keeps the data elsewhere, and has its own tools.
-		header := shard.Header
-		header.Data, header.Toolchains = joined.Header.Data, joined.Header.Toolchains
-		if differences := joined.Header.Differences(header); len(differences) > 0 {
-			cause := fmt.Sprintf("%s and %s are not shards of one run: %s", shards[0].Name, shard.Name, strings.Join(differences, "; "))
-			return Run{}, advice.Wrap(errors.New(cause), "Leave out --join to compare them.")
-		}
-		names = append(names, shard.Name)
-	}
-	joined.Name = strings.Join(names, "+")
-	joined.Results = func(yield func(runstore.Result, error) bool) {
-		seen := map[string]bool{}
-		for _, shard := range shards {
-			for result, err := range shard.Results {
-				if (err != nil || !seen[result.ID]) && !yield(result, err) {
-					return
-				}
-				seen[result.ID] = true
-			}
-		}
-	}
-	return joined, nil
 }
 
 func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }

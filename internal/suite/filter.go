@@ -144,7 +144,7 @@ func (s *Selection) duplicate(ctx context.Context, repeated uint64) error {
 		return cmp.Or(err, advice.Wrap(fmt.Errorf("%s holds two bugs with the id %s", s.data.Path, bug.ID),
 			"Remove one of them, or choose between them with --lang or --split."))
 	}
-	return fmt.Errorf("%s changed while it was read", s.data.Path)
+	return advice.Wrap(fmt.Errorf("%s changed while it was read", s.data.Path), "Run the command again once nothing writes to it.")
 }
 
 // draw gives a name its place in a seeded shuffle.

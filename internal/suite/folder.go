@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,31 +15,6 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 )
-
-// A List is the Reader of a data set whose index is small.
-type List []Bug
-
-// Bugs implements Reader.
-func (l List) Bugs(context.Context, Filter) iter.Seq2[Bug, error] {
-	return func(yield func(Bug, error) bool) {
-		for _, bug := range l {
-			if !yield(bug, nil) {
-				return
-			}
-		}
-	}
-}
-
-// Close implements Reader.
-func (List) Close() error { return nil }
-
-// Listed returns the bugs' Reader, or ErrLayout if there are none.
-func Listed(bugs []Bug) (Reader, error) {
-	if len(bugs) == 0 {
-		return nil, ErrLayout
-	}
-	return List(bugs), nil
-}
 
 // Names lists a folder's entries, sorted. A folder that is not there has none.
 func Names(dir string) []string {

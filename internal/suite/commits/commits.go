@@ -70,13 +70,13 @@ func findClone(folder, repo string) string {
 func (r reader) Secrets() []string {
 	secrets := []string{r.list}
 	for _, clone := range r.clones {
-		secrets = slices.Concat(secrets, SecretsOf(clone), suite.History(clone))
+		secrets = slices.Concat(secrets, secretsOf(clone), suite.History(clone))
 	}
 	return secrets
 }
 
-// SecretsOf lists all of a clone but the dependencies that its exports borrow.
-func SecretsOf(clone string) []string {
+// secretsOf lists all of a clone but the dependencies that its exports borrow.
+func secretsOf(clone string) []string {
 	if !suite.Exists(clone, installed) {
 		return []string{clone}
 	}
@@ -115,7 +115,8 @@ func (r Row) Bug(clone string) suite.Bug {
 	}
 	switch {
 	case info.Language == "":
-		return suite.Broken(info, fmt.Errorf("%s is in no language that darn knows", r.Sources[0]))
+		return suite.Broken(info, advice.Wrap(fmt.Errorf("%s is in no language that darn knows", r.Sources[0]),
+			"Mend its source_file, or take its row out of the list."))
 	case clone == "":
 		return suite.Broken(info, advice.Wrap(fmt.Errorf("there is no clone of %s", r.Repo), "Clone it as %s, beside the list.", name))
 	}

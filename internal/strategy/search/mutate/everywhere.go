@@ -20,7 +20,7 @@ func (f *File) everywhere(op *Operator, n *syntax.Node, own []*Candidate) []*Can
 	var repeated []*Candidate
 	proposed := map[*syntax.Node]map[string]*Candidate{}
 	size, statement := 1, statementOf(n)
-	regions := []*syntax.Node{header(n), statement, statement.Parent, routineOf(n), f.tree.Root}
+	regions := []*syntax.Node{wholeExpression(n), statement, statement.Parent, routineOf(n), f.tree.Root}
 	if f.variables[n] != nil && op != name {
 		regions = regions[:2] // to adjust a variable everywhere, adjust its value
 	}
@@ -47,8 +47,8 @@ func (f *File) everywhere(op *Operator, n *syntax.Node, own []*Candidate) []*Can
 	return repeated
 }
 
-// header returns the outermost expression that n is part of.
-func header(n *syntax.Node) *syntax.Node {
+// wholeExpression returns the outermost expression that n is part of.
+func wholeExpression(n *syntax.Node) *syntax.Node {
 	for !n.Statement && n.Parent.Parent != nil && !n.Parent.Statement {
 		n = n.Parent
 	}

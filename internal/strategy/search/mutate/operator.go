@@ -1,5 +1,10 @@
 // Package mutate proposes small edits to one parsed file. Its operators are
 // written once, over the language-neutral view and a language's idioms.
+//
+// An Operator visits each node through a site, to which it offers edits, each with
+// a share of its prior. New code is made of terms, which a scope supplies and whose
+// sorts are guessed types. Priors, learnt from Lessons, correct the weights.
+// Holes, Probes and Ways are where the code that package synth finds can go.
 package mutate
 
 import (
