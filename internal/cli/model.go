@@ -30,6 +30,7 @@ const fixCost = 1
 
 // modelFlags name a model and cap what it may spend.
 type modelFlags struct {
+	cmd         *cobra.Command
 	reach       reach
 	options     connect.Options
 	perBug      model.Limit
@@ -41,7 +42,7 @@ type modelFlags struct {
 func (f *modelFlags) register(cmd *cobra.Command, reach reach) {
 	defer markModelFlags(cmd)()
 	flags, o := cmd.Flags(), &f.options
-	f.reach = reach
+	f.cmd, f.reach = cmd, reach
 	f.temperature, o.MaxTokens, o.Concurrency = 1, model.DefaultMaxTokens, model.DefaultConcurrency
 	flags.StringVar(&o.Model, "model", "", "the model to ask: openai:NAME, anthropic:NAME, ollama:NAME, exec:COMMAND or replay:FILE")
 	flags.StringVar(&o.BaseURL, "base-url", "", "the address of the model's server")
@@ -92,7 +93,7 @@ func (f *modelFlags) connect(events event.Sink) (_ *connection, err error) {
 		return nil, nil
 	}
 	options := f.options
-	options.Environ, options.Events = os.Environ(), events
+	options.Environ, options.Secrets, options.Events = os.Environ(), secretsOf(f.cmd), events
 	if dir, noHome := userdir.Config(); noHome == nil {
 		if options.Prices, err = connect.ReadPrices(filepath.Join(dir, "config.toml")); err != nil {
 			return nil, err

@@ -11,10 +11,15 @@ import (
 	"github.com/darn/darn/internal/repair"
 )
 
-// redactor hides the secrets of the environment and of --env, and all that looks like a key.
-func redactor(cmd *cobra.Command) func(string) string {
+// secretsOf returns the secrets of the environment and of --env.
+func secretsOf(cmd *cobra.Command) []string {
 	given, _ := cmd.Flags().GetStringArray("env")
-	secrets := model.SecretsIn(append(os.Environ(), given...))
+	return model.SecretsIn(append(os.Environ(), given...))
+}
+
+// redactor hides a command's secrets, and all that looks like a key.
+func redactor(cmd *cobra.Command) func(string) string {
+	secrets := secretsOf(cmd)
 	return func(text string) string { return model.Redact(text, secrets) }
 }
 

@@ -2,23 +2,21 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/darn/darn/internal/event"
 	"github.com/darn/darn/internal/learn"
-	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/subject"
 )
 
 // remember adds a repair to the pool. Its text will be sent to models, so keys are taken out.
-func (f poolFlag) remember(ctx context.Context, s *subject.Subject, result *repair.Result, events event.Sink) error {
+func (f poolFlag) remember(ctx context.Context, s *subject.Subject, result *repair.Result, redact func(string) string, events event.Sink) error {
 	example, err := learn.FromRepair(s, result)
 	if err != nil {
 		return err
 	}
 	for _, text := range []*string{&example.Buggy, &example.Fixed, &example.Failure, &example.Explanation} {
-		*text = model.Redact(*text, model.SecretsIn(os.Environ()))
+		*text = redact(*text)
 	}
 	examples, err := f.open(ctx)
 	if err != nil {

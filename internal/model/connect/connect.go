@@ -35,6 +35,8 @@ type Options struct {
 	Recorder               *model.Recorder
 	// Environ holds the keys and addresses, as NAME=VALUE.
 	Environ []string
+	// Secrets are hidden besides those of Environ.
+	Secrets []string
 	Events  event.Sink
 }
 
@@ -67,7 +69,7 @@ func Open(o Options) (*model.Client, error) {
 	config := model.Config{
 		Name: o.Model, Provider: chat.chat, Price: chat.price, Limit: o.Limit,
 		Concurrency: o.Concurrency, MaxTokens: o.MaxTokens, Recorder: o.Recorder, Events: o.Events,
-		Secrets: model.SecretsIn(o.Environ),
+		Secrets: append(model.SecretsIn(o.Environ), o.Secrets...),
 	}
 	for _, key := range []string{chat.key, embeddings.key} {
 		// Local servers are given stand-ins such as "none", which occur in code too.
