@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/darn/darn/internal/config"
 )
@@ -14,7 +15,7 @@ import (
 var testSelectors = []string{"test", "runner", "cases", "harness"}
 
 // configure fills the flags that were not given from variables and files.
-// A flag that it fills is Changed from then on, as if it had been given.
+// A flag that it fills is Changed from then on, but not typed.
 func configure(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == cobra.ShellCompRequestCmd {
 		return nil
@@ -23,24 +24,41 @@ func configure(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var project *config.File
-	if cmd.Annotations[readsProject] != "" {
-		if cmd.Annotations[readsPatch] != "" {
-			args = args[1:]
-		}
-		dir := pathArgument(args)
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			dir = filepath.Dir(dir)
-		}
-		if project, err = config.Project(dir); err != nil {
-			return err
-		}
+	project, err := projectConfig(cmd, args)
+	if err != nil {
+		return err
 	}
 	skip := []string{"help", "version"}
-	if slices.ContainsFunc(testSelectors, cmd.Flags().Changed) {
+	if typed(cmd.Flags(), testSelectors...) {
 		skip = append(skip, testSelectors...)
 	}
 	return config.Fill(cmd.Flags(), skip, project, user)
+}
+
+// projectConfig returns the darn.toml of the project that a command works on, or nil.
+func projectConfig(cmd *cobra.Command, args []string) (*config.File, error) {
+	switch {
+	case cmd.Annotations[readsShelf] != "":
+		store, err := findShelf()
+		if err != nil {
+			return nil, err
+		}
+		return config.Project(store.Root)
+	case cmd.Annotations[readsProject] == "":
+		return nil, nil
+	case cmd.Annotations[readsPatch] != "":
+		args = args[1:]
+	}
+	dir := pathArgument(args)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	return config.Project(dir)
+}
+
+// typed reports whether the command line itself has any of the flags.
+func typed(flags *pflag.FlagSet, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return config.Typed(flags, name) })
 }
 
 func hasFlag(cmd *cobra.Command, name string) bool {

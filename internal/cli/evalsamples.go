@@ -61,7 +61,7 @@ func newEvalSamplesCommand(s generation.Suite) *cobra.Command {
 
 func (c *evalSamplesCommand) run(cmd *cobra.Command, args []string) error {
 	// A model from the user's configuration gives way to a file.
-	asks := cmd.Flags().Changed("model") || cmd.Flags().Changed("samples") || c.save != ""
+	asks := typed(cmd.Flags(), "model", "samples", "export-samples")
 	if len(args) == 1 && asks || len(args) == 0 && c.model.options.Model == "" {
 		return advice.Wrap(errors.New("the samples come from either a file or a model"), "Give FILE alone, or --model with --samples.")
 	}

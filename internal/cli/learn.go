@@ -77,7 +77,7 @@ func (c *learnCommand) fixesAreKnown() bool { return c.fromReference || c.pairs 
 
 func (c *learnCommand) checkArguments(cmd *cobra.Command, args []string) error {
 	switch {
-	case c.fixesAreKnown() && cmd.Flags().Changed("kind") && c.kind != string(pool.Cause):
+	case c.fixesAreKnown() && typed(cmd.Flags(), "kind") && c.kind != string(pool.Cause):
 		return advice.Wrap(errors.New("a known fix gives a cause, and no reasoning"), "Leave out --kind.")
 	case c.pairs == "":
 		return suiteArguments("SUITE")(cmd, args)

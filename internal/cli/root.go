@@ -92,6 +92,8 @@ const (
 	readsProject = "reads-project"
 	// readsPatch marks one whose first argument is not that project.
 	readsPatch = "reads-patch"
+	// readsShelf marks a command to which the darn.toml of the last result's project applies.
+	readsShelf = "reads-shelf"
 	// printsResult marks a command whose output is a repair's result, even after an error.
 	printsResult = "prints-result"
 )

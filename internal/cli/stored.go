@@ -114,7 +114,7 @@ func newApplyCommand() *cobra.Command {
 		Long: "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused if a file has changed since. " +
 			"If several intents survived, a terminal asks which is meant.",
 		Args:        atMost(1),
-		Annotations: map[string]string{readsProject: "yes"},
+		Annotations: map[string]string{readsShelf: "yes"},
 		RunE:        func(cmd *cobra.Command, args []string) error { return applyLast(cmd, args, withTests, minimum) },
 	}
 	withTestsFlag(cmd, &withTests)

@@ -102,12 +102,13 @@ func refuseLocalFlags(flags *pflag.FlagSet) error {
 	strategy, _ := flags.GetString("strategy")
 	variables, _ := flags.GetStringArray("env")
 	switch {
+	// A configured model counts too: without it, the run would not be the one that darn bench makes.
 	case strategy != repair.Search && (flags.Changed("model") || strategy != repair.Auto && strategy != ""):
 		return advice.Wrap(errors.New("a cluster asks no model, since no one cap could hold for workers that spend apart and repeat lost work"),
 			"Give --strategy search, or run darn bench --shard I/N on each machine with its share of --max-cost.")
 	case slices.ContainsFunc(variables, func(v string) bool { return strings.Contains(v, "=") }):
 		return advice.Wrap(errors.New("the value in --env NAME=VALUE would be stored on the server"), "Set the variable on each worker, and give --env NAME.")
-	case flags.Changed("jobs") || flags.Changed("parallel"):
+	case typed(flags, "jobs", "parallel"):
 		return advice.Wrap(errors.New("each worker chooses its own --jobs and --parallel"), "Give them to darn-cluster worker.")
 	case flags.Changed("replies"):
 		return advice.Wrap(errors.New("a cluster does not score raw replies"), "Run darn eval --replies, or give a file of whole programs.")

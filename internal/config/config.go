@@ -131,6 +131,14 @@ func Variable(flag string) string {
 	return "DARN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
+// filled annotates a flag that Fill has set, since Changed holds for it too.
+const filled = "filled"
+
+// Typed reports whether a flag was given on the command line.
+func Typed(flags *pflag.FlagSet, name string) bool {
+	return flags.Changed(name) && flags.Lookup(name).Annotations[filled] == nil
+}
+
 // Fill sets each flag that was not given, and is not among skip: from its
 // variable, or else from the first of the files that has its key.
 func Fill(flags *pflag.FlagSet, skip []string, files ...*File) (err error) {
@@ -161,5 +169,5 @@ func set(flags *pflag.FlagSet, flag *pflag.Flag, values []string, origin string)
 			return advice.Wrap(fmt.Errorf("%s: %w", origin, err), "It takes what --%s takes: %s.", flag.Name, strings.ReplaceAll(flag.Usage, "`", ""))
 		}
 	}
-	return nil
+	return flags.SetAnnotation(flag.Name, filled, []string{origin})
 }
