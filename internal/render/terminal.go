@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
@@ -45,14 +44,9 @@ var (
 )
 
 // paint styles one line. Test output and code may hold control characters, which
-// must not reach a terminal as commands.
+// must not reach a terminal as commands, nor reorder what it shows.
 func (t Terminal) paint(style lipgloss.Style, line string) string {
-	line = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, line)
+	line = Printable(line)
 	if t.fancy && !strings.Contains(line, "\n") {
 		return style.Render(line)
 	}
