@@ -163,6 +163,20 @@ func TestWatchOffersAPatchThatOneKeyApplies(t *testing.T) {
 	w.holds("max.py", wrong)
 }
 
+func TestWatchOffersNoDoubtfulPatch(t *testing.T) {
+	testenv.Need(t, "python3")
+	// No case is near the limit, so several patches pass.
+	files := map[string]string{
+		"big.py": "print(int(input()) < 5)\n", "cases/1.in": "1\n", "cases/1.out": "False\n", "cases/2.in": "9\n", "cases/2.out": "True\n",
+	}
+	w := startWatch(t, files, "big.py", "--cases", "cases", "--min-confidence", "high", "--max-candidates", "100")
+	if run := w.expect("waiting for a save"); !strings.Contains(run, "doubtful:") || strings.Contains(run, "[a] apply") {
+		t.Error(run)
+	}
+	w.press("q")
+	w.ends(0)
+}
+
 func TestWatchCancelsAStaleRunAndOutlivesErrors(t *testing.T) {
 	w := startWatch(t, map[string]string{"app.py": "x = 1\n", "darn.toml": `test = "sleep 3600"`}, "--test-timeout", "1h")
 	w.expect("running the tests: sleep 3600")

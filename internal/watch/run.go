@@ -19,6 +19,8 @@ type outcome struct {
 	result *repair.Result
 	// root is empty if the subject could not be opened.
 	root string
+	// minimum is the lowest rating that may be applied.
+	minimum repair.Confidence
 }
 
 // start withdraws the last patch, and replaces any run that is under way.
@@ -54,5 +56,5 @@ func (s *session) repair(ctx context.Context) outcome {
 	options.Events, options.Reserve = progress.Event, s.helpers
 	// The error is in the result too.
 	result, _ := repair.Run(ctx, project, options)
-	return outcome{result, project.Root}
+	return outcome{result, project.Root, options.MinConfidence}
 }

@@ -167,7 +167,10 @@ func (s *session) show(o outcome) {
 		best := result.Patches[0]
 		_ = s.out.Diff(best.Diff)
 		s.out.Patch(result.Status, best)
-		s.offer = shelf.Store(best).Files
+		// The rating decides, not the status, since a partial patch is never called doubtful.
+		if !best.Confidence.Below(o.minimum) {
+			s.offer = shelf.Store(best).Files
+		}
 	}
 	s.prompt(fmt.Sprintf("%.1f s", result.Seconds))
 }
