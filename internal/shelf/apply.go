@@ -2,6 +2,7 @@ package shelf
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,6 +29,7 @@ const maxUndos = 20
 // patch was made.
 func (s *Shelf) Apply(files []File) error {
 	return s.withJournal(func(j *journal) error {
+		files = s.withModes(files)
 		pending, err := s.pending(files, "the patch was made", "Run darn fix again.")
 		if err != nil {
 			return err
@@ -36,7 +38,7 @@ func (s *Shelf) Apply(files []File) error {
 			return advice.Wrap(errors.New("the patch is already applied"), "darn undo takes it back.")
 		}
 		earlier := *j
-		if n := len(j.Applied); n == 0 || !reflect.DeepEqual(j.Applied[n-1], files) {
+		if n := len(j.Applied); n == 0 || !slices.EqualFunc(j.Applied[n-1], files, sameChange) {
 			j.Applied = append(j.Applied[max(0, n+1-maxUndos):], files)
 		}
 		if err := s.write(journalName, j); err != nil {
@@ -47,6 +49,23 @@ func (s *Shelf) Apply(files []File) error {
 		}
 		return err
 	})
+}
+
+// withModes notes the permissions of the files that are about to be deleted.
+func (s *Shelf) withModes(files []File) []File {
+	files = slices.Clone(files)
+	for i, f := range files {
+		if info, err := os.Stat(filepath.Join(s.Root, f.Path)); err == nil && f.After == nil {
+			files[i].Mode = info.Mode().Perm()
+		}
+	}
+	return files
+}
+
+// sameChange ignores modes, since an apply that was cut short may have deleted the file already.
+func sameChange(a, b File) bool {
+	a.Mode = b.Mode
+	return reflect.DeepEqual(a, b)
 }
 
 // Undo takes back the last applied patch and returns its files. It refuses if
@@ -74,7 +93,7 @@ func (s *Shelf) Undo() (files []File, err error) {
 func reversed(files []File) []File {
 	var back []File
 	for _, f := range files {
-		undo := File{Path: f.Path, Before: f.After, New: f.After == nil}
+		undo := File{Path: f.Path, Before: f.After, New: f.After == nil, Mode: f.Mode}
 		if !f.New {
 			undo.After = append([]byte{}, f.Before...)
 		}
@@ -146,7 +165,7 @@ func (s *Shelf) replace(files []File) error {
 			steps[i] = func() error { return os.Remove(path) }
 			continue
 		}
-		staged, err := stage(path, f.After)
+		staged, err := stage(path, f)
 		if err != nil {
 			return advice.Wrap(fmt.Errorf("cannot write %s, so nothing was written: %w", f.Path, err), "Check its folder's permissions and free space.")
 		}
@@ -164,9 +183,9 @@ func (s *Shelf) replace(files []File) error {
 	return nil
 }
 
-func stage(path string, data []byte) (*atomicfile.Staged, error) {
+func stage(path string, f File) (*atomicfile.Staged, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	return atomicfile.Stage(path, data, 0o644)
+	return atomicfile.Stage(path, f.After, cmp.Or(f.Mode, 0o644))
 }

@@ -15,7 +15,7 @@ func TestAKilledApplyIsFinishedOrUndoneWithoutLitter(t *testing.T) {
 				t.Fatal(err)
 			}
 			for i, f := range twoFilesAndANewOne {
-				staged, err := stage(filepath.Join(s.Root, f.Path), f.After)
+				staged, err := stage(filepath.Join(s.Root, f.Path), f)
 				if err == nil && i < committed {
 					err = staged.Commit()
 				}

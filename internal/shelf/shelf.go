@@ -68,6 +68,8 @@ type File struct {
 	After []byte `json:"after"`
 	// New says that the file did not exist before.
 	New bool `json:"new,omitempty"`
+	// Mode holds the permissions that a deleted file had, for its undo.
+	Mode fs.FileMode `json:"mode,omitempty"`
 }
 
 // Store returns the stored form of a patch.

@@ -47,6 +47,25 @@ func TestApplyAndUndo(t *testing.T) {
 	}
 }
 
+func TestUndoRestoresADeletedFilesMode(t *testing.T) {
+	s := newShelf(t, map[string]string{"run.sh": "x"})
+	path := filepath.Join(s.Root, "run.sh")
+	if err := os.Chmod(path, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Apply([]File{{Path: "run.sh", Before: []byte("x")}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Undo(); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil {
+		t.Fatal(err)
+	} else if info.Mode() != 0o755 {
+		t.Errorf("its mode is %v", info.Mode())
+	}
+}
+
 func TestAPatchAppliesWholeOrNotAtAll(t *testing.T) {
 	for why, files := range map[string]map[string]string{
 		"the second file changed":   {"a.py": "a", "sub/b.py": "x"},
