@@ -25,6 +25,8 @@ type Case struct {
 	mustPass int
 	// testTimeout is as in ReferenceRun.
 	testTimeout time.Duration
+	// setAside is as in ReferenceRun.
+	setAside []string
 	// focus lists the failures to repair, if others are set aside.
 	focus []string
 }
@@ -78,7 +80,7 @@ func (r *Rig) attempt(ctx context.Context, bug suite.Bug, method Method, result 
 	task.Verbatim = check.Verbatim
 	c := &Case{
 		Info: bug.Info, Task: task.Withhold(r.config.HoldOut, r.config.Seed, check.FailingTest),
-		rig: r, fault: faultOf(task), mustPass: check.Passed, testTimeout: check.TestTimeout,
+		rig: r, fault: faultOf(task), mustPass: check.Passed, testTimeout: check.TestTimeout, setAside: check.SetAside,
 	}
 	if len(c.Task.Spec.Cases) > 0 {
 		c.mustPass = len(c.Task.Spec.Cases)

@@ -155,6 +155,100 @@ func TestAProjectsSlowTestIsNotHeldToTheJudgesLimit(t *testing.T) {
 	equal(t, []string{failureWrong, runstore.Fixed}, []string{result.Failure, result.Status})
 }
 
+// fakeRunner gives the outcomes of the tests "0", "1" and so on for the code in p.py.
+type fakeRunner func(code string, req lang.Request) []lang.Outcome
+
+func (fakeRunner) Command() string { return "fake" }
+
+func (f fakeRunner) Run(_ context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	var report lang.Report
+	code, err := view.ReadFile("p.py")
+	for i, outcome := range f(string(code), req) {
+		report.Results = append(report.Results, lang.Result{ID: fmt.Sprint(i), Outcome: outcome})
+		if req.FailFast && outcome.Failed() {
+			break
+		}
+	}
+	return report, err
+}
+
+func (f fakeRunner) task() suite.Task {
+	task := suite.Task{Files: suite.Files{"p.py": addTwo}, Program: "p.py", Fix: suite.Files{"p.py": double}, Unkempt: true}
+	task.Spec.Driver = f
+	return task
+}
+
+func passIf(holds bool) lang.Outcome {
+	if holds {
+		return lang.Pass
+	}
+	return lang.Fail
+}
+
+func TestEvalIgnoresSetAsideTests(t *testing.T) {
+	task := fakeRunner(func(code string, _ lang.Request) []lang.Outcome {
+		return []lang.Outcome{lang.Fail, passIf(code == double)}
+	}).task()
+	candidates := func(string) (map[string][]string, error) { return map[string][]string{"": {addTwo, double}}, nil }
+	result := must(newRig(t, Config{}).Attempt(t.Context(), bugOf("1", task), Eval(candidates, true)))
+	equal(t, []bool{false, true}, []bool{result.Patches[0].Plausible, result.Patches[1].Plausible})
+}
+
+func TestSetAsideTestsAreNotCached(t *testing.T) {
+	rig, installed := newRig(t, Config{}), 0
+	task := fakeRunner(func(code string, _ lang.Request) []lang.Outcome {
+		return []lang.Outcome{lang.Pass, passIf(code == double && installed > 0), passIf(code == double && installed > 1)}
+	}).task()
+	for _, targets := range [][]string{nil, {"1"}, {"1", "2"}} {
+		equal(t, targets, must(rig.Check(t.Context(), "python", task)).Targets)
+		installed++
+	}
+}
+
+func TestALaterTimeOutCountsWhenEveryResultDoes(t *testing.T) {
+	task := fakeRunner(func(code string, _ lang.Request) []lang.Outcome {
+		if code == double {
+			return []lang.Outcome{lang.Pass, lang.Pass}
+		}
+		return []lang.Outcome{lang.Fail, lang.Timeout}
+	}).task()
+	equal(t, true, must(newRig(t, Config{}).Check(t.Context(), "python", task)).TimedOut)
+}
+
+func TestTheReferenceGetsASecondTryOnAHeldOutTest(t *testing.T) {
+	task := fakeRunner(func(code string, req lang.Request) []lang.Outcome {
+		if code == double && req.Jobs != 1 {
+			return []lang.Outcome{lang.Timeout}
+		}
+		return []lang.Outcome{passIf(code == double)}
+	}).task()
+	task.HeldOut.Files = suite.Files{"held.py": ""}
+	c := &Case{Task: task, rig: newRig(t, Config{Jobs: 2})}
+	equal(t, new(false), must(c.passesHeldOut(t.Context(), nil)))
+}
+
+func TestFingerprintCoversHeldOutTests(t *testing.T) {
+	task, seen := suite.SingleProgram("p.py", addTwo, double, doubling), map[string]bool{}
+	for _, held := range []suite.Tests{{}, {Cases: doubling}, {Cases: doubling[1:]}, {Files: suite.Files{"held.py": ""}}} {
+		task.HeldOut = held
+		seen[Fingerprint(task)] = true
+	}
+	equal(t, 4, len(seen))
+}
+
+func TestRepliesKeepTheOrderOfTheirLines(t *testing.T) {
+	dir := testenv.Project(t, map[string]string{"r.jsonl": strings.Repeat(`{"bug": "gcd", "answer": ""}
+		{"bug": "GCD", "answer": ""}
+`, 2)})
+	replies := must(ReadReplies(dir + "/r.jsonl"))
+	replies.Resolve(strings.ToLower)
+	var lines []int
+	for _, r := range replies.byBug["gcd"] {
+		lines = append(lines, r.line)
+	}
+	equal(t, []int{1, 2, 3, 4}, lines)
+}
+
 func TestEvalGivesTheFiveOutcomes(t *testing.T) {
 	rig := newRig(t, Config{TestTimeout: time.Second})
 	result := evaluate(t, rig, bugOf("1", suite.SingleProgram("p.py", addTwo, double, doubling)),

@@ -31,7 +31,7 @@ type ReferenceRun struct {
 	// TestTimeout, if set, is what other code gets because a test is slow.
 	TestTimeout time.Duration `json:"test_timeout,omitempty"`
 	// SetAside lists the tests that it fails, which only an unkempt task may have.
-	SetAside []string `json:"set_aside,omitempty"`
+	SetAside []string `json:"-"`
 }
 
 // A BugRun is a failing run of a bug.
@@ -48,30 +48,37 @@ type BugRun struct {
 const slowTestTimeout = 2 * time.Minute
 
 // Check checks a task. Only two facts are cached, under the task's content and
-// the toolchain: that the reference passes, and that the bug fails without
-// timing out. All else may be due to load or to a library that is installed
-// tomorrow, and is found out again.
+// the toolchain: that the reference passes every test, and that the bug then fails
+// without timing out. All else may be due to load or to a library that is
+// installed tomorrow, and is found out again.
 func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Check, error) {
 	toolchain, err := r.Toolchain(language)
 	if err != nil {
 		return Check{}, err
 	}
+	task.HeldOut = suite.Tests{} // A check does not depend on them.
 	box := r.config.Sandbox
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %t",
 		Fingerprint(task), toolchain, cmp.Or(r.config.TestTimeout, judgeTimeout), box.Env, box.Network)))
+	if task.Unkempt {
+		key += " whole" // Under the bare key, an older cache may hold runs with tests set aside.
+	}
 
 	var check Check
 	if task.Fix != nil && !r.memo.Recall("reference "+key, &check.ReferenceRun) {
 		if check, err = r.checkReference(ctx, task); err != nil || check.Invalid != "" {
 			return check, err
 		}
-		r.memo.Remember("reference "+key, check.ReferenceRun)
+		if check.SetAside == nil {
+			r.memo.Remember("reference "+key, check.ReferenceRun)
+		}
 	}
-	if r.memo.Recall("bug "+key, &check.BugRun) {
+	if check.SetAside == nil && r.memo.Recall("bug "+key, &check.BugRun) {
 		return check, nil
 	}
 	task.Verbatim = check.Verbatim
-	report, err := r.Test(ctx, task, lang.Request{FailFast: !needsEveryResult(task), TestTimeout: check.TestTimeout})
+	req := lang.Request{FailFast: !needsEveryResult(task), TestTimeout: check.TestTimeout}
+	report, err := r.Test(ctx, task, req)
 	if err != nil {
 		return check, err
 	}
@@ -84,7 +91,7 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 	}
 	failure, _ := firstFailure(report)
 	check.BugRun = BugRun{FailingTest: failure.ID, Failure: classify(report)}
-	check.TimedOut = timedOut(report)
+	check.TimedOut = timedOut(report, req)
 	if check.Invalid = missesTriggers(report, task.Triggers); check.Invalid != "" {
 		return check, nil
 	}
@@ -92,7 +99,7 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 		check.Targets = failingTests(report)
 	}
 	// Without a reference, nothing shows that the toolchain can build anything.
-	if !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
+	if check.SetAside == nil && !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
 		r.memo.Remember("bug "+key, check.BugRun)
 	}
 	return check, nil
@@ -122,7 +129,7 @@ func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error
 			return Check{ReferenceRun: run}, nil
 		}
 		check.Invalid = cmp.Or(check.Invalid, "the reference "+describe(report))
-		check.TimedOut = check.TimedOut || timedOut(report)
+		check.TimedOut = check.TimedOut || timedOut(report, req)
 		if report.BuildError != "" || !task.LacksNewline() {
 			break
 		}
@@ -133,7 +140,7 @@ func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error
 // testPatiently gives code that is expected to pass a second chance after a time-out.
 func (r *Rig) testPatiently(ctx context.Context, task suite.Task, req lang.Request) (lang.Report, error) {
 	report, err := r.Test(ctx, task, req)
-	if err == nil && timedOut(report) {
+	if err == nil && timedOut(report, req) {
 		req.Jobs = 1
 		return r.Test(ctx, task, req)
 	}
@@ -149,19 +156,28 @@ func Fingerprint(task suite.Task) string {
 		}
 		fmt.Fprint(h, ";")
 	}
-	for _, files := range []suite.Files{task.Files, task.Fix} {
+	writeFiles := func(files suite.Files) {
 		for _, path := range files.Paths() {
 			write(path, files[path])
 		}
 		write()
 	}
-	for _, c := range task.Spec.Cases {
-		write(c.ID, c.Input, c.Output)
+	writeCases := func(cases []lang.Case) {
+		for _, c := range cases {
+			write(c.ID, c.Input, c.Output)
+		}
 	}
+	writeFiles(task.Files)
+	writeFiles(task.Fix)
+	writeCases(task.Spec.Cases)
 	write(task.Spec.Path, task.Spec.Harness, task.Spec.TestCommand, task.Spec.Runner, task.Spec.Tolerance)
 	write(task.Spec.Sandbox.Env...)
 	if task.Triggers != nil {
 		write(task.Triggers...)
+	}
+	if held := task.HeldOut; len(held.Files)+len(held.Cases) > 0 {
+		writeFiles(held.Files)
+		writeCases(held.Cases)
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:16])
 }

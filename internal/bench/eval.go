@@ -18,7 +18,7 @@ import (
 const compilationError = "compilation_error"
 
 // Eval returns the Method that scores another tool's candidates. With failFast,
-// a candidate's tests stop at its first failure.
+// a candidate's tests stop at its first failure, unless some are set aside.
 func Eval(candidatesOf func(id string) (map[string][]string, error), failFast bool) Method {
 	return func(ctx context.Context, c *Case, result *runstore.Result) error {
 		if c.Task.Program == "" {
@@ -54,11 +54,13 @@ func Eval(candidatesOf func(id string) (map[string][]string, error), failFast bo
 
 func (c *Case) evaluate(ctx context.Context, program string, failFast bool) (runstore.Patch, error) {
 	path := c.Task.Program
-	report, err := c.rig.Test(ctx, c.Task.With(suite.Files{path: program}), lang.Request{FailFast: failFast, TestTimeout: c.testTimeout})
+	req := lang.Request{FailFast: failFast && c.setAside == nil, TestTimeout: c.testTimeout}
+	report, err := c.rig.Test(ctx, c.Task.With(suite.Files{path: program}), req)
 	if err != nil {
 		return runstore.Patch{}, err
 	}
-	plausible := passes(report) && countPassed(report) >= c.mustPass
+	judged := without(report, c.setAside)
+	plausible := passes(judged) && countPassed(judged) >= c.mustPass
 	patch, err := c.score(ctx, source.NewFile(path, c.Task.Files[path]).Rewrite(program), plausible)
 	patch.Tests = map[string][]string{}
 	for _, result := range report.Results {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/darn/darn/internal/advice"
@@ -71,6 +72,10 @@ func (r *Replies) Resolve(idOf func(bug string) string) map[string]bool {
 			r.Problems = append(r.Problems, Problem{unknown.line, fmt.Sprintf("line %d: no bug, or more than one, is named %q", unknown.line, bug)})
 		}
 	}
+	for _, replies := range byID {
+		slices.SortFunc(replies, func(a, b reply) int { return cmp.Compare(a.line, b.line) })
+	}
+	slices.SortFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	r.byBug = byID
 	return ids
 }

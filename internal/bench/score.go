@@ -62,7 +62,7 @@ func (c *Case) passesHeldOut(ctx context.Context, changed suite.Files) (*bool, e
 		}
 		only := req
 		only.Tests = []string{failure.ID}
-		ofReference, err := c.rig.Test(ctx, task.With(task.Fix), only)
+		ofReference, err := c.rig.testPatiently(ctx, task.With(task.Fix), only)
 		if err != nil || passes(ofReference) {
 			return new(false), err
 		}

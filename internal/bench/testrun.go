@@ -35,9 +35,14 @@ func firstFailure(report lang.Report) (lang.Result, bool) {
 }
 
 // timedOut reports whether a run failed by the clock, or for no known reason.
-func timedOut(report lang.Report) bool {
-	failure, failed := firstFailure(report)
-	return report.BuildError == "" && (failure.Outcome == lang.Timeout || !failed && report.Incomplete)
+// Under FailFast, only its first failure counts.
+func timedOut(report lang.Report, req lang.Request) bool {
+	if report.BuildError != "" {
+		return false
+	} else if failure, failed := firstFailure(report); failed && req.FailFast {
+		return failure.Outcome == lang.Timeout
+	}
+	return report.Incomplete || slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
 }
 
 // The ways to fail, besides an exception's name; see runstore.Result.Failure.

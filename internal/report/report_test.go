@@ -88,6 +88,18 @@ func TestSummary(t *testing.T) {
 	}
 }
 
+func TestErrorsStayOutOfTheMedian(t *testing.T) {
+	s, _ := Summarize(runOf("r", runstore.Result{Status: runstore.Unfixed, Seconds: 8}, runstore.Result{Status: runstore.Error}))
+	equal(t, 8.0, s.MedianSeconds)
+}
+
+func TestJoinRecordsEachIsolation(t *testing.T) {
+	a, b := marked("a", "f"), marked("b", "f")
+	a.Header.Isolation, b.Header.Isolation = "namespaces", "copy | namespaces"
+	joined, _ := Join([]Run{a, b})
+	equal(t, "namespaces | copy", joined.Header.Isolation)
+}
+
 func TestComparisonIsOverBugsValidInEveryRun(t *testing.T) {
 	r, err := New(marked("a", "fffuuf"), marked("b", "fuufui"))
 	if err != nil {

@@ -48,6 +48,7 @@ func Join(shards []Run) (Run, error) {
 			cause := fmt.Sprintf("%s and %s are not shards of one run: %s", shards[0].Name, shard.Name, strings.Join(differences, "; "))
 			return Run{}, advice.Wrap(errors.New(cause), "Leave out --join to compare them.")
 		}
+		joined.Header.AddIsolation(shard.Header)
 		names = append(names, shard.Name)
 	}
 	joined.Name = strings.Join(names, "+")

@@ -135,7 +135,9 @@ func (t *tally) add(r *runstore.Result) {
 	t.fixed[r.ID] = r.Best() != nil
 	t.Seconds += r.Seconds
 	t.Candidates += r.Candidates
-	t.seconds = append(t.seconds, r.Seconds)
+	if r.Status != runstore.Error {
+		t.seconds = append(t.seconds, r.Seconds)
+	}
 	if r.Best() != nil {
 		t.secondsToFix = append(t.secondsToFix, r.Seconds)
 	}

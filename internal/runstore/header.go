@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -30,10 +31,20 @@ type Header struct {
 	Build   string `json:"darn_build"`
 	// Toolchains gives the version of each language's tools.
 	Toolchains map[string]string `json:"toolchains"`
-	// Isolation is the sandbox's mode.
+	// Isolation is the sandbox's mode, or several with " | " between them.
 	Isolation string    `json:"isolation"`
 	Machine   string    `json:"machine"`
 	Started   time.Time `json:"started"`
+}
+
+// AddIsolation records that some of the run was made under other's isolation.
+func (h *Header) AddIsolation(other Header) {
+	const separator = " | "
+	for mode := range strings.SplitSeq(other.Isolation, separator) {
+		if mode != "" && !slices.Contains(strings.Split(h.Isolation, separator), mode) {
+			h.Isolation = strings.TrimPrefix(h.Isolation+separator+mode, separator)
+		}
+	}
 }
 
 // conditions holds what, besides the toolchains, must be equal for results to

@@ -50,7 +50,15 @@ func Resume(path string, header Header, fresh bool) (*Store, error) {
 			return advice.Wrap(fmt.Errorf("%s holds another run: %s", path, strings.Join(differences, "; ")),
 				"Name another file with --out, or add --fresh to discard its results.")
 		}
-		return nil
+		before := s.Header.Isolation
+		// Without a toolchain, as when it submits to a cluster, a command runs nothing itself.
+		if len(header.Toolchains) > 0 {
+			s.Header.AddIsolation(header)
+		}
+		if s.Header.Isolation == before {
+			return nil
+		}
+		return putHeader(tx, s.Header)
 	})
 	if err != nil {
 		db.Close()
@@ -63,11 +71,15 @@ func Resume(path string, header Header, fresh bool) (*Store, error) {
 }
 
 func restart(tx *sql.Tx, header Header) error {
-	text, err := json.Marshal(header)
-	if err != nil {
+	if _, err := tx.Exec(`DELETE FROM results`); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(`DELETE FROM results`); err != nil {
+	return putHeader(tx, header)
+}
+
+func putHeader(tx *sql.Tx, header Header) error {
+	text, err := json.Marshal(header)
+	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(`REPLACE INTO run VALUES (1, ?)`, string(text))

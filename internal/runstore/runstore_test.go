@@ -92,6 +92,23 @@ func TestAnotherRunIsRefusedUnlessFresh(t *testing.T) {
 	}
 }
 
+func TestAResumedRunRecordsEachIsolation(t *testing.T) {
+	path := storeWith(t, runstore.Result{Info: suite.Info{ID: "1"}}).Path
+	now := header
+	now.Isolation = "a submitter's"
+	must(runstore.Resume(path, now, false)).Close()
+	now.Toolchains = map[string]string{"python": "3"}
+	for _, mode := range []string{"namespaces", "copy", "namespaces"} {
+		now.Isolation = mode
+		must(runstore.Resume(path, now, false)).Close()
+	}
+	store := must(runstore.Open(path))
+	defer store.Close()
+	if got := store.Header.Isolation; got != "namespaces | copy" {
+		t.Errorf("the isolation is %q", got)
+	}
+}
+
 func TestOtherFilesAreLeftAlone(t *testing.T) {
 	dir := testenv.Project(t, map[string]string{"notes.txt": strings.Repeat("my notes\n", 200), "tiny": "x"})
 	newer := storeWith(t).Path

@@ -54,7 +54,7 @@ func withGreen(ctx context.Context, task suite.Task, use func(green) error) erro
 		}
 		defer g.box.Close()
 		var report lang.Report
-		g.cost, err = measure(func() error {
+		test := func() error {
 			view, err := g.box.View(ctx)
 			if err != nil {
 				return err
@@ -62,12 +62,16 @@ func withGreen(ctx context.Context, task suite.Task, use func(green) error) erro
 			defer view.Close()
 			report, err = g.Runner.Run(ctx, view, patient)
 			return err
-		})
-		if err != nil {
+		}
+		if err := test(); err != nil {
 			return err
 		}
 		if failing := firstFailure(report); failing != "" || report.BuildError != "" || report.Incomplete {
 			return fmt.Errorf("the project is not green: %s", failing+report.BuildError)
+		}
+		// The first run may have filled a compiler's cache, which darn then finds full.
+		if g.cost, err = measure(test); err != nil {
+			return err
 		}
 		return use(g)
 	})
