@@ -1,5 +1,6 @@
-// Package lang defines what darn needs from a language. Each folder below it
-// implements Language, and as many of the optional interfaces as it can.
+// Package lang defines what darn needs from a language. Each language's folder
+// implements Language, and as many of the optional interfaces as it can. What
+// languages share is under kit, and package all lists them.
 package lang
 
 import (

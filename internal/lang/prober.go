@@ -7,8 +7,8 @@ type Prober interface {
 	// Probe returns a statement for a file of tests, on one line and ending in a
 	// semicolon, and the edits that the file needs besides.
 	//
-	// The statement makes the calls in order, but for as many as the file at log
-	// already has lines. Before each it appends "?". After it, it appends "=" and
-	// the value or "!" and the type of what was thrown, and the only line break.
+	// The statement makes the calls in order, and skips one for each line that the
+	// file at log already has. Each call adds one line: "?" before it is made, then
+	// "=" and its value, or "!" and the type of what it threw.
 	Probe(tests *source.File, log string, calls []string) (statement string, edits []source.Edit)
 }

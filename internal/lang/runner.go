@@ -85,7 +85,7 @@ type Report struct {
 	// BuildError holds the messages of code that did not compile, import or
 	// load. Tests that it did not affect may still have results.
 	BuildError string `json:"build_error,omitempty"`
-	// Output is the end of what the command printed.
+	// Output is what the command printed, shortened if it is long.
 	Output string `json:"output,omitempty"`
 	// ValueLog holds the records that an experiment's probes wrote.
 	ValueLog string `json:"-"`

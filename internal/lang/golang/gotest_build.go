@@ -20,13 +20,6 @@ import (
 //go:embed helper/keep.sh
 var keepScript []byte
 
-// A testBinary is one package's tests, as go test would have started them.
-type testBinary struct {
-	// dir is the package's folder, relative to the project.
-	dir     string
-	command sandbox.Command
-}
-
 var (
 	builtPackage  = regexp.MustCompile(`(?m)^(ok  |\?   |FAIL)(\t.*)?\n`)
 	messagePath   = regexp.MustCompile(`(?m)^[^\s/#:][^:\n]*\.go:\d`)
@@ -106,7 +99,7 @@ func (r *goTest) environment(ctx context.Context, view *sandbox.View) ([]string,
 		return nil, err
 	}
 	env := []string{"GOPROXY=off", "GONOPROXY=none"}
-	if !settings.warm {
+	if !settings.userCache {
 		cache, err := view.Cache("go-build")
 		if err != nil {
 			return nil, err

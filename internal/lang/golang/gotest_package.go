@@ -32,9 +32,9 @@ type loader struct {
 	// archives maps import paths to compiled packages; "" marks one that does not build.
 	archives map[string]string
 	loaded   map[string]*goPackage
-	// opening and importing are the context and the folder of the check under way.
-	opening   context.Context
-	importing string
+	// importCtx and importDir are the context and the folder of the check under way.
+	importCtx context.Context
+	importDir string
 }
 
 // A goPackage is the unpatched files of one folder, with its internal tests.
@@ -77,13 +77,13 @@ func (l *loader) list(args ...string) (string, error) {
 	if err := l.unpatch(); err != nil {
 		return "", err
 	}
-	env, err := l.environment(l.opening, l.view)
+	env, err := l.environment(l.importCtx, l.view)
 	if err != nil {
 		return "", err
 	}
 	flags := slices.DeleteFunc(slices.Clone(l.flags), func(flag string) bool { return !slices.Contains(listFlags, flagName(flag)) })
-	exit, err := l.view.Run(l.opening, sandbox.Command{
-		Argv: slices.Concat([]string{"go", "list", "-e"}, flags, args), Dir: l.importing, Env: env, Timeout: cases.BuildTimeout,
+	exit, err := l.view.Run(l.importCtx, sandbox.Command{
+		Argv: slices.Concat([]string{"go", "list", "-e"}, flags, args), Dir: l.importDir, Env: env, Timeout: cases.BuildTimeout,
 	})
 	return exit.Stdout, err
 }
@@ -115,12 +115,12 @@ func (l *loader) open(name string) (io.ReadCloser, error) {
 	if l.archives[name] == "" {
 		return nil, fmt.Errorf("package %s is missing or does not build", name)
 	}
-	return openArchive(l.opening, l.view, l.archives[name])
+	return openArchive(l.importCtx, l.view, l.archives[name])
 }
 
 // load returns the package in a folder. It has no files if go finds none there.
 func (l *loader) load(ctx context.Context, dir string) (*goPackage, error) {
-	l.opening, l.importing = ctx, dir
+	l.importCtx, l.importDir = ctx, dir
 	if p := l.loaded[dir]; p != nil {
 		return p, nil
 	}
@@ -191,7 +191,7 @@ func (p *goPackage) typeCheck(result *checked, files []*ast.File, extent extent)
 	if result.problems != nil {
 		return
 	}
-	p.importing = p.dir
+	p.importDir = p.dir
 	config := types.Config{Importer: p.importer, Sizes: sizes, FakeImportC: true, IgnoreFuncBodies: extent == declarationsOnly}
 	if p.predates(runtime.Version()) {
 		config.GoVersion = "go" + p.Module.GoVersion

@@ -83,6 +83,7 @@ func (s *projectScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang
 	if len(b.weavable) == 1 {
 		b.alone, b.weavable = append(b.alone, b.weavable[0].trial), nil
 	}
+	// Weaving leaves further trials to run alone.
 	for _, step := range []func(context.Context) error{b.runAlone, b.runWoven, b.runAlone} {
 		if err := step(ctx); err != nil {
 			return nil, err

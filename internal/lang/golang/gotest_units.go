@@ -42,7 +42,7 @@ var errOutsideUnits = errors.New("the change reaches beyond the code that it is 
 // checkChange returns the edits to weave, and wider ones that copy whole units,
 // or else the type error.
 func (c *unitChecker) checkChange(change source.Change) (narrow, wide []source.Edit, err error) {
-	c.importing = c.dir
+	c.importDir = c.dir
 	given := change.Edits
 	change = c.inward(change)
 	var units []*unit

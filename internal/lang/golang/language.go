@@ -1,4 +1,7 @@
 // Package golang holds all that is particular to Go.
+//
+// The gotest files run a project's tests. The program files, with linker.go and
+// rerun.go, run a single program.
 package golang
 
 import "github.com/darn/darn/internal/lang"

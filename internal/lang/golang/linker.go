@@ -82,7 +82,7 @@ func newLinker(ctx context.Context, r *programRunner, view *sandbox.View) (*link
 		}
 	}
 	// What a view compiles into the user's cache exists in no other view.
-	if !settings.warm || r.tools.foreign == nil {
+	if !settings.userCache || r.tools.foreign == nil {
 		r.shared.archives = maps.Clone(l.archives)
 	}
 	return l, nil

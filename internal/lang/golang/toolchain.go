@@ -21,6 +21,7 @@ import (
 )
 
 // A toolchain runs the go command for a single program, with no network.
+// A project's runner uses only its settings.
 type toolchain struct {
 	// standard and foreign are the imports of the unpatched program and its harness.
 	standard, foreign []string
@@ -33,9 +34,9 @@ type toolchain struct {
 type settings struct {
 	toolDir string
 	env     []string
-	// warm says that the user's build cache already holds the imports. Otherwise
+	// userCache says that the user's build cache already holds the imports. Otherwise
 	// darn's own is used, as what a view adds to the user's is thrown away.
-	warm bool
+	userCache bool
 }
 
 func newToolchain(files ...*source.File) *toolchain {
@@ -99,7 +100,7 @@ func (t *toolchain) load(ctx context.Context, view *sandbox.View) (*settings, er
 	if exit, err = goCommand(ctx, view, dir, s.env, slices.Concat(list, t.standard, t.foreign)...); err != nil {
 		return nil, err
 	}
-	s.warm = exit.OK() && !strings.Contains(exit.Stdout, "true")
+	s.userCache = exit.OK() && !strings.Contains(exit.Stdout, "true")
 	t.settings = s
 	return s, nil
 }
@@ -111,7 +112,7 @@ func (t *toolchain) run(ctx context.Context, view *sandbox.View, dir string, arg
 		return sandbox.Exit{}, err
 	}
 	env := slices.Clone(s.env)
-	if !s.warm {
+	if !s.userCache {
 		cache, err := view.Cache("go-build")
 		if err != nil {
 			return sandbox.Exit{}, err

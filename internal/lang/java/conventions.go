@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/lex"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -41,7 +42,7 @@ func isJava(file string) bool {
 
 // extraTest describes a new test class in folder.
 func extraTest(folder, sourcePath, name, adapter string) lang.TestFile {
-	words := strings.FieldsFunc(name, func(r rune) bool { return r >= 0x80 || !isWordByte(byte(r)) })
+	words := strings.FieldsFunc(name, func(r rune) bool { return r >= 0x80 || !lex.IsWordByte(byte(r)) })
 	class := strings.Join(slices.Concat([]string{"Darn"}, words, []string{"Test"}), "_")
 	framework := "JUnit 4 (org.junit.Test, org.junit.Assert)"
 	if adapter == junit5 {

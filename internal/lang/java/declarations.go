@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/darn/darn/internal/lang/kit/lex"
 )
 
 // asUTF8 returns a source as javac wants it: in UTF-8, with no byte order mark.
@@ -44,7 +46,7 @@ func scan(text string) declarations {
 			inPackage = true
 		case token == "public" && len(open) == 0:
 			d.publicAt, isPublic = append(d.publicAt, at), true
-		case slices.Contains([]string{"class", "interface", "enum", "record"}, previous) && isWordByte(token[0]):
+		case slices.Contains([]string{"class", "interface", "enum", "record"}, previous) && lex.IsWordByte(token[0]):
 			named = token
 			if len(open) > 0 {
 				named = open[len(open)-1] + "$" + token
@@ -104,7 +106,7 @@ func tokens(text string) iter.Seq2[int, string] {
 			case rest[0] == '"' || rest[0] == '\'':
 				size = min(closedBy(rest, 1, rest[:1], true), closedBy(rest, 1, "\n", false))
 			default:
-				for isWordByte(rest[0]) && size < len(rest) && isWordByte(rest[size]) {
+				for lex.IsWordByte(rest[0]) && size < len(rest) && lex.IsWordByte(rest[size]) {
 					size++
 				}
 				if !yield(at, rest[:size]) {
@@ -127,8 +129,4 @@ func closedBy(text string, from int, end string, escapes bool) int {
 		}
 	}
 	return len(text)
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || b == '$' || b >= utf8.RuneSelf || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
 }

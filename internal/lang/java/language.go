@@ -1,4 +1,7 @@
 // Package java holds all that is particular to Java.
+//
+// It has three runners: program for a single file, plainJUnit for a project with
+// no build file, and build for Maven and Gradle. All screen through a server.
 package java
 
 import "github.com/darn/darn/internal/lang"

@@ -25,6 +25,7 @@ type rivals struct {
 	known   map[run]cases.Execution
 }
 
+// A run is a variant on the case with an id.
 type run struct {
 	variant int
 	id      string
@@ -82,7 +83,8 @@ func (r *rivals) watchList(v schemata.Variant, c lang.Case) string {
 // purity tells whether evaluating a condition once more can change nothing.
 type purity struct{ effect *regexp.Regexp }
 
-var harmless = strings.NewReplacer(".size()", "", ".length()", "", ".empty()", "", "==", "<", "!=", "<", "<<=", "=", ">>=", "=", "<=", "<", ">=", "<")
+// maskPure hides the calls and comparisons that would look like effects.
+var maskPure = strings.NewReplacer(".size()", "", ".length()", "", ".empty()", "", "==", "<", "!=", "<", "<<=", "=", ">>=", "=", "<=", "<", ">=", "<")
 
 func newPurity(tree *syntax.Tree, plus bool) purity {
 	effects := `[\w)\]>]\s*\(|\+\+|--|=|\bnew\b|\bthrow\b`
@@ -102,4 +104,4 @@ func newPurity(tree *syntax.Tree, plus bool) purity {
 	return p
 }
 
-func (p purity) holds(code string) bool { return !p.effect.MatchString(harmless.Replace(code)) }
+func (p purity) holds(code string) bool { return !p.effect.MatchString(maskPure.Replace(code)) }

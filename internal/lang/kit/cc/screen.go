@@ -22,11 +22,13 @@ type screen struct {
 	purity purity
 	// broken holds the messages of an unpatched program that does not compile,
 	// and brokenUpTo the end of the line of its first error.
-	broken           string
-	brokenUpTo       int
-	copying          copying
+	broken     string
+	brokenUpTo int
+	copying    copying
+	// harmlessIncludes holds the verdicts of harmless.
 	harmlessIncludes map[string]bool
-	witnesses        map[lang.Outcome]lang.Result
+	// witnesses are the unpatched results against which a woven build is checked.
+	witnesses map[lang.Outcome]lang.Result
 }
 
 // Warm implements lang.Warmer.

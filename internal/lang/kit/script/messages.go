@@ -10,7 +10,7 @@ import (
 )
 
 // tidy makes a report's messages speak of the user's own files and lines.
-// Program returns the text that ran, and is called only if it is needed.
+// It calls program for the text that ran, and only if that is needed.
 func (r runner) tidy(view *sandbox.View, report *lang.Report, program func() string) {
 	messages := []*string{&report.BuildError}
 	for i := range report.Results {

@@ -1,5 +1,6 @@
 // Package watch follows a test process as it announces its tests, so that a
-// hang or a crash is charged to one test and the others still run.
+// hang or a crash is charged to one test and the others still run. It has no
+// part in the command darn watch, which is internal/watch.
 package watch
 
 import (

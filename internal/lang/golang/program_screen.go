@@ -36,9 +36,9 @@ type screen struct {
 	*programRunner
 	*linker
 	checker *checker
-	// opening is the context under which the checker may compile a new import.
-	opening context.Context
-	tree    *syntax.Tree
+	// importCtx is the context under which the checker may compile a new import.
+	importCtx context.Context
+	tree      *syntax.Tree
 	// The rest is nil if the unpatched program does not compile.
 	weaver    *schemata.Weaver
 	variables variableTypes
@@ -67,9 +67,9 @@ func (r *programRunner) newScreen(ctx context.Context, view *sandbox.View) (*scr
 	if err != nil {
 		return nil, err
 	}
-	s := &screen{programRunner: r, linker: l, tree: tree, opening: ctx}
+	s := &screen{programRunner: r, linker: l, tree: tree, importCtx: ctx}
 	s.checker = &checker{files: token.NewFileSet(), program: r.File, harness: r.Harness}
-	s.checker.importer = importer.ForCompiler(s.checker.files, "gc", func(name string) (io.ReadCloser, error) { return l.open(s.opening, name) })
+	s.checker.importer = importer.ForCompiler(s.checker.files, "gc", func(name string) (io.ReadCloser, error) { return l.open(s.importCtx, name) })
 	if _, err := s.checker.importer.Import("io"); err != nil {
 		return nil, fmt.Errorf("darn cannot read the packages of this version of Go: %w", err)
 	}
@@ -106,7 +106,7 @@ func (s *screen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report
 func heavy(r lang.Result) bool { return r.Outcome != lang.Timeout && r.Duration > 20*time.Millisecond }
 
 func (s *screen) screenOnce(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
-	s.opening = ctx
+	s.importCtx = ctx
 	begun, err := s.NewBatch(trials)
 	if err != nil {
 		return nil, err
