@@ -385,3 +385,19 @@ func TestRecognize(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptIsNotLeftOutForItsNameAlone(t *testing.T) {
+	for script, kept := range map[string]bool{
+		"mocha test/format.js":           true,
+		"mocha test/format.js | tee log": true,
+		"node --test test/format.js":     true,
+		"node tools/format.js":           false,
+		"prettier --check format.js":     false,
+	} {
+		manifest := `{"scripts": {"test": "mocha test/parse.js && npm run test:format", "test:format": "` + script + `"}}`
+		runner := javascript.Language{}.Recognize(projectOf(t, files{"package.json": manifest}), []string{"npm", "test"})
+		if got := runner.Command(); strings.Contains(got, script) != kept {
+			t.Errorf("with %q, the command is %q", script, got)
+		}
+	}
+}

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -28,6 +30,8 @@ type screen struct {
 	edited []string
 	// unbuilt is the report of the script's build steps, if they failed.
 	unbuilt *lang.Report
+	// buildLimit ends build steps in which a candidate hangs.
+	buildLimit time.Duration
 }
 
 // BatchSize implements lang.Warmer. A batch shares the transpiling of each file.
@@ -38,7 +42,7 @@ func (r *projectRunner) Warm(ctx context.Context, view *sandbox.View) (lang.Scre
 	if r.unusable != nil {
 		return nil, r.unusable
 	}
-	s := &screen{projectRunner: r, view: view, trees: map[*source.File]*syntax.Tree{}}
+	s := &screen{projectRunner: r, view: view, trees: map[*source.File]*syntax.Tree{}, buildLimit: cases.BuildTimeout}
 	if len(r.build) > 0 {
 		// The runner may need the build's products to start.
 		return s, nil
@@ -226,7 +230,7 @@ func (s *screen) install(ctx context.Context, patch source.Patch) error {
 		s.edited = append(s.edited, change.File.Path)
 	}
 	err := s.view.Apply(patch)
-	run := &testRun{manifest: s.manifest, view: s.view, tally: newTally()}
+	run := &testRun{manifest: s.manifest, view: s.view, req: lang.Request{Timeout: s.buildLimit}, started: time.Now(), tally: newTally()}
 	if err == nil {
 		var built bool
 		if built, err = run.runBuild(ctx, s.build); !built {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/javascript"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -203,4 +204,23 @@ func TestScreenKeepsNoEditOfWhatSetUpLoads(t *testing.T) {
 	f.expectVerdicts(screen, "step.js", ids, change{"0", "process.exit(0)", "error"})
 	f.expectVerdicts(screen, "limit.js", ids, change{"0", "1", "fail"})
 	f.expectVerdicts(screen, "step.js", ids, change{"0", "1", "fail"}, change{"0", "2", "pass"})
+}
+
+func TestScreenEndsABuildThatHangs(t *testing.T) {
+	f := newFixture(t, "node", files{
+		"package.json": `{"scripts": {"test": "node gen.js && node --test"}}`,
+		"gen.js":       "if (false) setInterval(() => {}, 1000)",
+		"gen.test.js":  `require("node:test")("runs", () => {});`,
+	})
+	screen := f.warm()
+	javascript.LimitBuilds(screen, 100*time.Millisecond)
+	f.expectVerdicts(screen, "gen.js", []string{"gen.test.js::runs"}, change{"false", "true", "unbuilt"})
+}
+
+func TestAColdCandidateHasALimitBeyondItsBudgets(t *testing.T) {
+	for _, trial := range []lang.Trial{{DefaultBudget: time.Minute}, {Checks: []lang.Check{{ID: "a", Budget: time.Hour}}}} {
+		if req := javascript.ColdRequest(trial); req.Timeout <= req.Budget("a", false) {
+			t.Errorf("%+v gets the limit %v", trial, req.Timeout)
+		}
+	}
 }

@@ -100,15 +100,30 @@ func (m *manifest) expand(s step, depth int) []step {
 		}
 		return []step{s}
 	}
-	if depth > 0 && asideScript.MatchString(name) {
-		return nil
-	}
 	var steps []step
 	for _, inner := range split(m.script("pre"+name) + "\n" + strings.Join(append([]string{m.script(name)}, args...), " ")) {
 		inner.assignments = slices.Concat(s.assignments, inner.assignments)
 		steps = append(steps, m.expand(inner, depth+1)...)
 	}
+	// A name alone is not enough: "test:format" may test a formatter.
+	if depth > 0 && asideScript.MatchString(name) && !slices.ContainsFunc(steps, m.runsTests) {
+		return nil
+	}
 	return steps
+}
+
+// runsTests reports whether a step starts a known runner, even in a pipe or through another program.
+func (m *manifest) runsTests(s step) bool {
+	words := strings.Fields(s.text)
+	if s.words != nil {
+		words = s.words
+	}
+	for i := range words {
+		if rest := (step{words: words[i:]}); toolOf(rest) != nil || m.startsTapeFile(rest) {
+			return true
+		}
+	}
+	return false
 }
 
 // calledScript returns the script that a step runs, with the arguments for it.
