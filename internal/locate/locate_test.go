@@ -1,6 +1,10 @@
 package locate
 
 import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -40,12 +44,17 @@ def unused():
     return 0
 `
 
-func rank(t *testing.T, baseline *verify.Baseline, options Options) *Ranking {
-	root := testenv.Project(t, map[string]string{"lib.py": library, "test_lib.py": "def test_big():\n    assert clamp(9) == 3\n"})
+func openSubject(t *testing.T, root string) *subject.Subject {
+	t.Helper()
 	s, err := subject.Open(t.Context(), subject.Spec{Path: root, TestCommand: "true"})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return s
+}
+
+func rank(t *testing.T, baseline *verify.Baseline, options Options) *Ranking {
+	s := openSubject(t, testenv.Project(t, map[string]string{"lib.py": library, "test_lib.py": "def test_big():\n    assert clamp(9) == 3\n"}))
 	baseline.Failing = []lang.Result{{ID: "test_lib.py::test_big", File: "test_lib.py", Outcome: lang.Fail}}
 	return Rank(s, baseline, options)
 }
@@ -83,5 +92,44 @@ func TestAGivenPlaceConfinesTheRanking(t *testing.T) {
 	r := rank(t, &verify.Baseline{}, Options{At: []Place{{"lib.py", 11, 12}}})
 	if got := lineNumbers(r.Lines); !r.Given || !slices.Equal(got, []int{11, 12}) {
 		t.Errorf("the lines are %v", got)
+	}
+}
+
+func TestAPlaceIsFoundFromALinkedFolder(t *testing.T) {
+	s := openSubject(t, testenv.Project(t, map[string]string{"pkg/lib.py": library}))
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(filepath.Join(s.Root, "pkg"), link); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(link)
+	if got, err := ParsePlace(s, "lib.py:3"); err != nil || got != (Place{"pkg/lib.py", 3, 3}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestUnchangedFilesDoNotHideRecentWork(t *testing.T) {
+	testenv.Need(t, "git")
+	for format, newline := range map[string]string{"sha1": "\r\n", "sha256": "\n"} {
+		files := map[string]string{"z.py": "n = 1" + newline}
+		for i := range maxReadFiles {
+			files[fmt.Sprintf("m%d.py", i)] = "n = 0" + newline
+		}
+		root := testenv.Project(t, files)
+		for _, args := range [][]string{
+			{"init", "--object-format=" + format},
+			{"-c", "core.autocrlf=true", "-c", "core.safecrlf=false", "add", "."},
+			{"-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgSign=false", "commit", "-m", "Start"},
+		} {
+			if out, err := exec.Command("git", append([]string{"-C", root}, args...)...).CombinedOutput(); err != nil {
+				t.Fatalf("git %v: %v\n%s", args, err, out)
+			}
+		}
+		if err := os.WriteFile(filepath.Join(root, "z.py"), []byte("n = 2"+newline), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		reverts := Recent(t.Context(), openSubject(t, root))
+		if len(reverts) != 1 || reverts[0].Patch[0].Text() != files["z.py"] {
+			t.Errorf("%s: the reverts are %+v", format, reverts)
+		}
 	}
 }

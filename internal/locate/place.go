@@ -34,9 +34,10 @@ func ParsePlace(s *subject.Subject, text string) (Place, error) {
 		return Place{}, advice.Wrap(fmt.Errorf("--at %q is not a place", text), form)
 	}
 	place := Place{Path: filepath.ToSlash(filepath.Clean(match[1]))}
-	if real, err := filepath.EvalSymlinks(match[1]); err == nil {
-		absolute, _ := filepath.Abs(real)
-		if relative, err := filepath.Rel(s.Root, absolute); err == nil && slices.Contains(s.Files, relative) {
+	// The working directory may itself be reached through a link.
+	absolute, _ := filepath.Abs(match[1])
+	if real, err := filepath.EvalSymlinks(absolute); err == nil {
+		if relative, err := filepath.Rel(s.Root, real); err == nil && slices.Contains(s.Files, relative) {
 			place.Path = relative
 		}
 	}

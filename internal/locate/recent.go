@@ -3,6 +3,7 @@ package locate
 import (
 	"context"
 	"crypto/sha1"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type Revert struct {
 const (
 	maxCommits      = 5
 	maxChangedFiles = 40
+	maxReadFiles    = 200
 )
 
 // Recent returns the hunks by which the sources differ from the last commit, and
@@ -38,23 +40,24 @@ func Recent(ctx context.Context, s *subject.Subject) []Revert {
 	var reverts []Revert
 	// newer holds the id of each file's content one step closer to the present.
 	newer, known := map[string]string{}, map[source.Key]bool{}
-	for _, path := range s.Sources {
-		file, _ := s.File(path)
-		newer[path] = fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(file.Text), file.Text)))
-	}
 	for age, commit := range commits {
 		blobs, _ := git.Blobs(ctx, s.Root, commit)
-		changed := 0
+		changed, read := 0, 0
 		for _, path := range s.Sources {
 			id := blobs[path]
 			if id == "" || id == newer[path] {
 				continue
 			}
 			newer[path] = id
-			if changed++; changed > maxChangedFiles {
+			if file, _ := s.File(path); changed == maxChangedFiles || read == maxReadFiles || isCheckoutOf(file.Text, id) {
 				continue
 			}
-			for _, hunk := range hunksBackTo(ctx, s, path, id) {
+			read++
+			hunks := hunksBackTo(ctx, s, path, id)
+			if len(hunks) > 0 {
+				changed++
+			}
+			for _, hunk := range hunks {
 				if key := hunk.Key(); !known[key] {
 					known[key] = true
 					revert := Revert{Patch: hunk, Age: age}
@@ -67,6 +70,18 @@ func Recent(ctx context.Context, s *subject.Subject) []Revert {
 		}
 	}
 	return reverts
+}
+
+// isCheckoutOf reports, without starting git, whether text is a blob's content, perhaps turned to CRLF.
+func isCheckoutOf(text, blob string) bool {
+	matches := func(content string) bool {
+		object := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+		if len(blob) == 2*sha256.Size {
+			return blob == fmt.Sprintf("%x", sha256.Sum256(object))
+		}
+		return blob == fmt.Sprintf("%x", sha1.Sum(object))
+	}
+	return matches(text) || matches(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 func hunksBackTo(ctx context.Context, s *subject.Subject, path, blob string) []source.Patch {
