@@ -251,3 +251,15 @@ func TestScreenWorksAgainAfterCancellation(t *testing.T) {
 	}
 	f.screen(screen, "shop.py", shopEdits[:2]...)
 }
+
+func TestScreenPutsBackARenamedFolder(t *testing.T) {
+	f := newFixture(t, files{"shop.py": "def price():\n    return 10\n", "data/deep/price.txt": "10", "test_shop.py": `import os
+from shop import price
+def test_price():
+    with open("data/deep/price.txt") as file: want = int(file.read())
+    os.rename("data", "data.bak")
+    assert price() == want
+    os.rename("data.bak", "data")
+`}).detect()
+	f.screen(f.warm(), "shop.py", edit{"10", "9", lang.Fail}, edit{"10", "5 + 5", lang.Pass}, edit{"10", "8", lang.Fail})
+}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from typing import Any
@@ -22,6 +24,8 @@ _EVENTS: dict[str, tuple[tuple[int, int | None], ...]] = {
     "os.truncate": ((0, None),),
     "sqlite3.connect": ((0, None),),
 }
+# These change what a link points at; the others change the link.
+_FOLLOWING = ("open", "os.truncate", "sqlite3.connect")
 
 
 class Journal:
@@ -40,26 +44,43 @@ class Journal:
             return
         self._busy = True
         try:
+            paths = []
             for name, folder in _EVENTS[event]:
                 if not isinstance(args[name], int):
                     start = "" if folder is None or args[folder] < 0 else f"/proc/self/fd/{args[folder]}"
-                    self._save(os.path.realpath(os.path.join(start, os.fsdecode(args[name]))))
+                    paths.append(_resolve(os.path.join(start, os.fsdecode(args[name])), event in _FOLLOWING))
+            if event == "os.rename":
+                self._save_moved(paths[0], paths[1])
+            for path in paths:
+                self._save(path)
         except Exception:
             # The test's own call should report a bad path, not this hook.
             pass
         finally:
             self._busy = False
 
+    def _save_moved(self, old: str, new: str) -> None:
+        """Save what a renamed folder holds, under both names: it moves with no event of its own."""
+        if os.path.islink(old) or not (_in_project(old) or _in_project(new)):
+            return
+        # Undoing goes backwards, and must reach a folder before what it holds.
+        for parent, folders, files in os.walk(old, topdown=False):
+            for name in folders + files:
+                path = os.path.join(parent, name)
+                with contextlib.suppress(OSError):
+                    self._save(new + path[len(old) :])
+                    self._save(path)
+
     def _save(self, path: str) -> None:
-        if path in self._saved or not path.startswith(project.ROOT + "/") or "__pycache__" in path:
+        if path in self._saved or not _in_project(path) or "__pycache__" in path:
             return
         entry = os.path.join(self._folder, f"{len(self._saved):09}")
         self._saved.add(path)
         os.mkdir(entry)
-        if os.path.isdir(path):
+        if _kind(path) == stat.S_IFDIR:
             os.mkdir(entry + "/content")
-        elif os.path.exists(path):
-            shutil.copy2(path, entry + "/content")
+        elif os.path.lexists(path):
+            shutil.copy2(path, entry + "/content", follow_symlinks=False)
         os.symlink(path, entry + "/path")
 
     def undo_own(self) -> None:
@@ -80,13 +101,31 @@ class Journal:
         self._busy = False
 
 
+def _in_project(path: str) -> bool:
+    return path.startswith(project.ROOT + "/")
+
+
+def _resolve(path: str, follow: bool) -> str:
+    if follow:
+        return os.path.realpath(path)
+    parent, name = os.path.split(path.rstrip("/"))
+    return os.path.normpath(os.path.join(os.path.realpath(parent), name))
+
+
+def _kind(path: str) -> int:
+    """Return the type of a file or of a link itself, and 0 if there is none."""
+    return stat.S_IFMT(os.lstat(path).st_mode) if os.path.lexists(path) else 0
+
+
 def _put_back(content: str, path: str) -> None:
-    if os.path.isdir(content):
+    was, now = _kind(content), _kind(path)
+    if now and (now != was or now == stat.S_IFLNK):
+        if now == stat.S_IFDIR:
+            shutil.rmtree(path)
+        else:
+            os.remove(path)
+    if was == stat.S_IFDIR:
         os.makedirs(path, exist_ok=True)
-    elif os.path.exists(content):
+    elif was:
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        shutil.copy2(content, path)
-    elif os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path)
-    else:
-        os.remove(path)
+        shutil.copy2(content, path, follow_symlinks=False)
