@@ -32,15 +32,42 @@ var (
 // swallow the opening tag, and a reply that never closes it has no answer.
 func withoutReasoning(reply string) string {
 	for _, tag := range reasoningEnds {
-		// In quotes, the tag is part of the code or of a sentence about it.
-		if at := strings.LastIndex(reply, tag); at == 0 || at > 0 && !strings.Contains("\"'`", reply[at-1:at]) {
-			reply = reply[at+len(tag):]
+		for end := 0; strings.Contains(reply[end:], tag); {
+			at := end + strings.Index(reply[end:], tag)
+			end = at + len(tag)
+			// In quotes or in a fence, the tag is part of the code or of a sentence about it.
+			if quoted := at > 0 && strings.Contains("\"'`", reply[at-1:at]); !quoted && !insideFence(reply[:end], reply[end:]) {
+				reply, end = reply[end:], 0
+			}
 		}
 	}
 	if reasoningStart.MatchString(reply) {
 		return ""
 	}
 	return reply
+}
+
+// insideFence reports whether before leaves a fence open that after closes.
+// Reasoning may abandon a fence, but then those of the answer come in pairs.
+func insideFence(before, after string) bool {
+	if blocks := fenced(strings.Split(before, "\n")); len(blocks) == 0 || !blocks[len(blocks)-1].cut {
+		return false
+	}
+	var infos []string
+	for line := range strings.SplitSeq(after, "\n") {
+		if match := fenceIn(line); match != nil {
+			infos = append(infos, strings.TrimSpace(match[3]))
+		}
+	}
+	return len(infos)%2 == 1 && infos[0] == ""
+}
+
+// fenceIn matches a line against fence, which is too slow to try on every line.
+func fenceIn(line string) []string {
+	if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") {
+		return nil
+	}
+	return fence.FindStringSubmatch(line)
 }
 
 // blocksOf returns a reply's fenced code, or else what stands between its sentences.
@@ -58,10 +85,7 @@ func fenced(lines []string) []block {
 	var blocks []block
 	var heading, last string
 	for i := 0; i < len(lines); i++ {
-		var open []string
-		if strings.Contains(lines[i], "```") || strings.Contains(lines[i], "~~~") {
-			open = fence.FindStringSubmatch(lines[i])
-		}
+		open := fenceIn(lines[i])
 		if open == nil {
 			if line := strings.TrimSpace(lines[i]); strings.HasPrefix(line, "#") {
 				heading, last = line, ""
