@@ -47,6 +47,8 @@ type Lexis struct {
 	Comment string
 	// LongQuotes lists the quotes whose strings may span lines.
 	LongQuotes []string
+	// RawQuote is the quote in whose strings a backslash escapes nothing, if any.
+	RawQuote string
 }
 
 // Surroundings is what is known about a file beyond its text.

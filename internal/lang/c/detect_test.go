@@ -46,6 +46,9 @@ set_tests_properties(disabled PROPERTIES DISABLED ON)
 	f.Contains(results["with three"].Message, "step_test.c:4")
 	f.ExpectLines(runnertest.Only("with three", "passes"), "step.c", map[string][]int{"with three": {1, 2, 3, 4}, "passes": {1, 2, 3, 5}})
 
+	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest -R three|passes"))
+	f.Expect(runnertest.Request(), runnertest.Outcomes{"with three": lang.Error, "passes": lang.Pass})
+
 	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest --test-dir build -j2 -E hangs"))
 	f.Replace("step.c", "n - 1", "n + 1")
 	f.Expect(runnertest.Only("with three", "hangs"), runnertest.Outcomes{"with three": lang.Pass})

@@ -61,12 +61,16 @@ func testID(dir, name string) string {
 
 // splitID returns the folder and the name in an id. The name is "" if id is only a folder.
 func splitID(id string) (dir, name string) {
-	top := topLevel(id)
-	if (strings.HasPrefix(top, "Test") || strings.HasPrefix(top, "Example") || strings.HasPrefix(top, "Fuzz")) && !strings.Contains(top, ":") {
+	dir, name, _ = strings.Cut(id, "::")
+	// A folder may be named like a test, and a subtest's name may hold "::".
+	if top := topLevel(id); namesTest(top) && !strings.Contains(top, ":") && !namesTest(name) {
 		return ".", id
 	}
-	dir, name, _ = strings.Cut(id, "::")
 	return path.Clean(dir), name
+}
+
+func namesTest(name string) bool {
+	return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Example") || strings.HasPrefix(name, "Fuzz")
 }
 
 func topLevel(name string) string {

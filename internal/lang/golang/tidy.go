@@ -22,7 +22,7 @@ import (
 func (Language) Tidying() *lang.Tidying { return tidying }
 
 var tidying = &lang.Tidying{
-	Lexis:      lang.Lexis{Comment: "//", LongQuotes: []string{"`"}},
+	Lexis:      lang.Lexis{Comment: "//", LongQuotes: []string{"`"}, RawQuote: "`"},
 	ImportItem: "import_spec",
 	Imports:    mendImports,
 }

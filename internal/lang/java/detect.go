@@ -2,7 +2,6 @@ package java
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/survey"
 )
 
 var (
@@ -102,7 +102,7 @@ func (Language) Detect(project lang.Project) []lang.Detection {
 		if i < 0 {
 			continue
 		}
-		detection := lang.Detection{Name: t.name, Why: fmt.Sprintf("%s and %d test files", t.files[i], len(p.tests)), TestFiles: len(p.tests)}
+		detection := lang.Detection{Name: t.name, Why: survey.Why(t.files[i], len(p.tests)), TestFiles: len(p.tests)}
 		if command, err := chooseCommand(project, t.command, t.wrapperHome); err != nil {
 			detection.Err = advice.Wrap(err, "%s", t.install)
 		} else {
@@ -150,7 +150,7 @@ func runsGradleTests(arg string) bool {
 }
 
 func detectPlain(project lang.Project, p javaProject) lang.Detection {
-	plain := lang.Detection{Name: "junit", Why: fmt.Sprintf("%d Java test files and no build file", len(p.tests)), TestFiles: len(p.tests)}
+	plain := lang.Detection{Name: "junit", Why: survey.Why("no build file", len(p.tests)), TestFiles: len(p.tests)}
 	switch {
 	case slices.ContainsFunc(project.Files, func(file string) bool {
 		return slices.Contains(mavenFiles, path.Base(file)) || slices.Contains(gradleFiles, path.Base(file))

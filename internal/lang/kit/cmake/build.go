@@ -38,11 +38,8 @@ func configure(ctx context.Context, view *sandbox.View, session *watch.Session, 
 	exit, err := view.Run(ctx, sandbox.Command{
 		Argv: slices.Concat([]string{"cmake", "-S", ".", "-B", dir}, options), Timeout: session.Remaining(),
 	})
-	if errors.Is(err, exec.ErrNotFound) {
-		return advice.Wrap(err, "Install CMake: apt install cmake, or brew install cmake.")
-	}
 	if err != nil || exit.OK() {
-		return err
+		return withInstallHint(err)
 	}
 	next := "Run `cmake -S . -B build` once, with the options and packages that it needs; darn then uses that folder."
 	if strings.Contains(exit.Stderr, "Could NOT find GTest") {
@@ -57,13 +54,20 @@ func compile(ctx context.Context, view *sandbox.View, session *watch.Session, di
 		Argv: []string{"cmake", "--build", dir, "--parallel", strconv.Itoa(min(runtime.NumCPU(), 4))}, Timeout: session.Remaining(),
 	})
 	if err != nil || exit.OK() {
-		return err == nil, err
+		return err == nil, withInstallHint(err)
 	}
 	// Make leaves the compiler's messages on standard error; Ninja moves them to standard output.
 	messages := progress.ReplaceAllString(exit.Stdout, "") + exit.Stderr
 	session.BuildError = strings.ReplaceAll(messages, view.Root()+"/", "") + "the build failed\n"
 	session.Incomplete = exit.Code < 0
 	return false, nil
+}
+
+func withInstallHint(err error) error {
+	if errors.Is(err, exec.ErrNotFound) {
+		return advice.Wrap(err, "Install CMake: apt install cmake, or brew install cmake.")
+	}
+	return err
 }
 
 var progress = regexp.MustCompile(`(?m)^\[[ \d%/]+\] .*\n`)

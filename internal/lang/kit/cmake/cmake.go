@@ -20,7 +20,9 @@ type Runner struct {
 	folders []string
 	// filters are the user's own options that select tests.
 	filters []string
-	pace    watch.Pace
+	// config is the user's -C option.
+	config []string
+	pace   watch.Pace
 }
 
 // New returns the runner of all of a project's tests.
@@ -28,7 +30,7 @@ func New() *Runner { return &Runner{folders: []string{"build", "*", "build/*", "
 
 var (
 	ignoredOption = regexp.MustCompile(`^(--output-on-failure|--verbose|-VV?|--progress|-j\d+)$`)
-	filterOption  = regexp.MustCompile(`^(-[RELC]|-LE|--(tests|exclude|label)-regex|--label-exclude)$`)
+	filterOption  = regexp.MustCompile(`^(-[REL]|-LE|--(tests|exclude|label)-regex|--label-exclude)$`)
 )
 
 // Recognize returns the runner of a ctest command, or nil. It builds first, as ctest itself does not.
@@ -45,6 +47,8 @@ func Recognize(argv []string) lang.Runner {
 			return nil
 		case words[0] == "--test-dir":
 			r.folders = []string{words[1]}
+		case words[0] == "-C":
+			r.config = words[:2]
 		case filterOption.MatchString(words[0]):
 			r.filters = append(r.filters, words[:2]...)
 		case words[0] != "-j" && words[0] != "--parallel":
@@ -62,7 +66,7 @@ func (*Runner) StatusJudged() {}
 func (r *Runner) Command() string {
 	dir := r.folders[0]
 	return survey.Typed("cmake", "-B", dir) + " && " + survey.Typed("cmake", "--build", dir) + " && " +
-		survey.Typed(append([]string{"ctest", "--test-dir", dir}, r.filters...)...)
+		survey.Typed(slices.Concat([]string{"ctest", "--test-dir", dir}, r.config, r.filters)...)
 }
 
 // Run implements lang.Runner.
@@ -88,7 +92,7 @@ func (r *Runner) buildAndTest(ctx context.Context, view *sandbox.View, session *
 	if built, err := compile(ctx, view, session, dir); !built {
 		return nil, err
 	}
-	exit, err := view.Run(ctx, sandbox.Command{Argv: append([]string{"ctest", "-N"}, r.filters...), Dir: dir, Timeout: session.Remaining()})
+	exit, err := view.Run(ctx, sandbox.Command{Argv: slices.Concat([]string{"ctest", "-N"}, r.config, r.filters), Dir: dir, Timeout: session.Remaining()})
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +133,8 @@ func (r *Runner) runTests(ctx context.Context, view *sandbox.View, session *watc
 		if numbers == "0,0,0" {
 			return nil
 		}
-		argv := append([]string{"ctest", "-V", "-I", numbers}, r.filters...)
+		// With a filter, -I would count within the filtered list.
+		argv := append([]string{"ctest", "-V", "-I", numbers}, r.config...)
 		if failFast {
 			argv = append(argv, "--stop-on-failure")
 		}

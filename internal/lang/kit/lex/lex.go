@@ -86,7 +86,7 @@ func quoted(text string, lexis lang.Lexis) (size int, kind Kind) {
 	}
 	for at := len(quote); at < len(text); at++ {
 		switch b := text[at]; {
-		case b == '\\':
+		case b == '\\' && quote != lexis.RawQuote:
 			if at++; strings.HasPrefix(text[at:], "\r\n") {
 				at++
 			}
