@@ -45,9 +45,11 @@ func (c *benchCommand) command() *cobra.Command {
 		string(bench.NoLocation), string(bench.FileLocation), string(bench.FunctionLocation), string(bench.LineLocation))
 	cmd.Flags().Var((*abilities)(&c.repair.repair.Search.Without), "search-without",
 		"what the search leaves out, for an ablation: any of "+strings.Join(asStrings(search.Abilities), ", "))
+	cmd.Flags().BoolVar(&c.repair.repair.Unrated, "unrated", false, "stop at the first confirmed fix, with no rivals and no rating, for an ablation")
 	cmd.Flags().BoolVar(&c.checkOnly, "check-only", false, "only check which bugs are valid here")
 	cmd.Flags().BoolVar(&c.locateOnly, "locate-only", false, "only rank each bug's suspects, and score the ranking")
 	cmd.MarkFlagsMutuallyExclusive("check-only", "locate-only")
+	cmd.MarkFlagsMutuallyExclusive("unrated", "min-confidence")
 	cmd.MarkFlagsMutuallyExclusive("location", "locate-only")
 	return cmd
 }

@@ -193,7 +193,7 @@ func (r *run) settle() error {
 	r.mu.Lock()
 	rating := r.result.Patches[0].Confidence
 	r.mu.Unlock()
-	if _, paid := r.rungs(); len(paid) == 0 || !r.climbsAll() || !rating.Below(Medium) && !rating.Below(r.options.MinConfidence) {
+	if _, paid := r.rungs(); len(paid) == 0 || r.options.Unrated || !r.climbsAll() || !rating.Below(Medium) && !rating.Below(r.options.MinConfidence) {
 		r.stop(stoppedBy(StoppedByFix))
 	}
 	return nil

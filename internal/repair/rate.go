@@ -20,6 +20,9 @@ type field struct {
 // rate gives every confirmed patch its confidence, and puts the best first. A
 // rival that the search found may be confirmed, and take the lead.
 func (r *run) rate() (err error) {
+	if r.options.Unrated {
+		return nil
+	}
 	r.rating.Lock()
 	defer r.rating.Unlock()
 	r.mu.Lock()

@@ -49,6 +49,8 @@ type Options struct {
 	MaxCandidates int
 	MinConfidence Confidence
 	Seed          uint64
+	// Unrated ends at the first confirmed fix, with no rivals and no rating.
+	Unrated bool
 	// Standalone ignores the surroundings of the subject's folder: no history is
 	// read, and the paths of diffs are relative to it.
 	Standalone bool

@@ -30,7 +30,7 @@ const (
 // A Confidence rates a patch that passes the tests.
 type Confidence string
 
-// The ratings. Unrated is for a result without a patch, and counts as Low.
+// The ratings. Unrated is for a result without a patch, or with Options.Unrated, and counts as Low.
 const (
 	Unrated Confidence = "unrated"
 	Low     Confidence = "low"

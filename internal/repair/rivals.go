@@ -35,7 +35,7 @@ func (r *run) further(tried int) int {
 
 // Further implements strategy.Collector.
 func (l *lab) Further() int {
-	if l.rung != Search {
+	if l.rung != Search || l.run.options.Unrated {
 		return 0
 	}
 	// Another rung's rating waits, so that the fix is compared with all its rivals.
