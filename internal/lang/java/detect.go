@@ -28,7 +28,7 @@ type javaProject struct {
 	adapter string
 }
 
-func survey(project lang.Project) javaProject {
+func readProject(project lang.Project) javaProject {
 	p := javaProject{modules: []string{"."}, adapter: junit4}
 	for _, file := range project.Files {
 		if name := path.Base(file); slices.Contains(mavenFiles, name) || slices.Contains(gradleFiles, name) {
@@ -85,7 +85,7 @@ func (p javaProject) mainSources(module string) []string {
 
 // Detect implements lang.Detector.
 func (Language) Detect(project lang.Project) []lang.Detection {
-	p := survey(project)
+	p := readProject(project)
 	if len(p.tests) == 0 {
 		return nil
 	}
@@ -133,12 +133,12 @@ func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
 	case "mvn", "mvnw":
 		// Other goals leave no reports to read.
 		if slices.ContainsFunc([]string{"test", "package", "verify", "install"}, func(goal string) bool { return slices.Contains(argv, goal) }) {
-			p := survey(project)
+			p := readProject(project)
 			return newBuild(maven{p.modules}, argv, p)
 		}
 	case "gradle", "gradlew":
 		if slices.ContainsFunc(argv[1:], runsGradleTests) {
-			return newBuild(gradle{}, argv, survey(project))
+			return newBuild(gradle{}, argv, readProject(project))
 		}
 	}
 	return nil
