@@ -92,7 +92,25 @@ func (r *Runner) buildAndTest(ctx context.Context, view *sandbox.View, session *
 	if built, err := compile(ctx, view, session, dir); !built {
 		return nil, err
 	}
-	exit, err := view.Run(ctx, sandbox.Command{Argv: slices.Concat([]string{"ctest", "-N"}, r.config, r.filters), Dir: dir, Timeout: session.Remaining()})
+	// Filters change how CTest numbers its tests, so numbers are only ever read and given without them.
+	all, err := r.list(ctx, view, session, dir, nil)
+	chosen := all
+	if len(all) > 0 && len(r.filters) > 0 {
+		chosen, err = r.list(ctx, view, session, dir, r.filters)
+	}
+	if err != nil {
+		return nil, err
+	}
+	wanted := map[string]bool{}
+	for _, t := range chosen {
+		wanted[t.id] = req.Tests == nil || slices.ContainsFunc(req.Tests, t.answersTo)
+	}
+	tests := slices.DeleteFunc(all, func(t test) bool { return !wanted[t.id] })
+	return tests, r.runTests(ctx, view, session, dir, tests, req.FailFast)
+}
+
+func (r *Runner) list(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, filters []string) (tests []test, err error) {
+	exit, err := view.Run(ctx, sandbox.Command{Argv: slices.Concat([]string{"ctest", "-N"}, r.config, filters), Dir: dir, Timeout: session.Remaining()})
 	if err != nil {
 		return nil, err
 	}
@@ -100,18 +118,15 @@ func (r *Runner) buildAndTest(ctx context.Context, view *sandbox.View, session *
 		session.BuildError = "ctest cannot list the tests\n" + exit.Stderr
 		return nil, nil
 	}
-	var tests []test
 	seen := map[string]int{}
 	for _, match := range listed.FindAllStringSubmatch(exit.Stdout, -1) {
 		t := test{match[1], match[2]}
 		if seen[t.id]++; seen[t.id] > 1 {
 			t.id = fmt.Sprintf("%s (%d)", t.id, seen[t.id])
 		}
-		if req.Tests == nil || slices.ContainsFunc(req.Tests, t.answersTo) {
-			tests = append(tests, t)
-		}
+		tests = append(tests, t)
 	}
-	return tests, r.runTests(ctx, view, session, dir, tests, req.FailFast)
+	return tests, nil
 }
 
 // answersTo reports whether name is the test, its suite, or a case inside it.
@@ -133,7 +148,6 @@ func (r *Runner) runTests(ctx context.Context, view *sandbox.View, session *watc
 		if numbers == "0,0,0" {
 			return nil
 		}
-		// With a filter, -I would count within the filtered list.
 		argv := append([]string{"ctest", "-V", "-I", numbers}, r.config...)
 		if failFast {
 			argv = append(argv, "--stop-on-failure")
