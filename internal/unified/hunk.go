@@ -1,6 +1,7 @@
 package unified
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,12 +15,13 @@ const bom = "\ufeff"
 // A fit says how well hunks matched their files.
 type fit struct {
 	// offset sums how many lines they lay from their stated places.
-	offset  int
-	matched int
+	offset int
+	// matched counts their lines, and loose the hunks that matched only with white space aside.
+	matched, loose int
 }
 
 func (f fit) betterThan(other fit) bool {
-	return f.offset < other.offset || f.offset == other.offset && f.matched > other.matched
+	return cmp.Or(f.offset-other.offset, other.matched-f.matched, f.loose-other.loose) < 0
 }
 
 // applyHunks keeps every byte that the hunks do not change, and ends new lines
@@ -41,6 +43,9 @@ func applyHunks(text string, hunks []hunk, total *fit) (string, error) {
 		}
 		if total.matched += len(old); stated != unplaced {
 			total.offset += distance(at, stated)
+		}
+		if !alike(lines[at:at+len(old)], old, likenesses[0]) {
+			total.loose++
 		}
 		replacement := h.rewrite(lines[at:at+len(old)], old, newline)
 		lines = slices.Replace(lines, at, at+len(old), replacement...)
@@ -64,6 +69,10 @@ var likenesses = []func(string) string{
 	func(text string) string { return strings.Join(strings.Fields(text), "") },
 }
 
+func alike(lines []string, old []line, like func(string) string) bool {
+	return slices.EqualFunc(lines, old, func(a string, b line) bool { return like(a) == like(b.text) })
+}
+
 // find returns where old occurs in lines, nearest to the stated place.
 func find(lines []string, old []line, stated int) (int, error) {
 	if len(old) == 0 && (stated != unplaced || len(lines) == 0) {
@@ -72,7 +81,7 @@ func find(lines []string, old []line, stated int) (int, error) {
 	for _, like := range likenesses {
 		best := unplaced
 		for at := 0; at+len(old) <= len(lines); at++ {
-			if !slices.EqualFunc(lines[at:at+len(old)], old, func(a string, b line) bool { return like(a) == like(b.text) }) {
+			if !alike(lines[at:at+len(old)], old, like) {
 				continue
 			}
 			if best != unplaced && stated == unplaced {
@@ -108,13 +117,7 @@ func missing(lines []string, old []line) error {
 
 // rewrite returns what takes the place of found, the file's own form of old.
 func (h hunk) rewrite(found []string, old []line, newline string) []string {
-	// A diff that was copied from a screen has spaces where the file has tabs.
-	indents := map[string]string{}
-	for i, l := range old {
-		if strings.TrimSpace(l.text) != "" {
-			indents[indent(l.text)] = indent(found[i])
-		}
-	}
+	reindent := reindenter(found, old)
 	var out []string
 	for _, l := range h.lines {
 		if l.mark != '+' {
@@ -125,8 +128,8 @@ func (h hunk) rewrite(found []string, old []line, newline string) []string {
 			continue
 		}
 		text := l.text
-		if own, ok := indents[indent(text)]; ok && strings.TrimSpace(text) != "" {
-			text = own + text[len(indent(text)):]
+		if strings.TrimSpace(text) != "" {
+			text = reindent(indent(text)) + text[len(indent(text)):]
 		}
 		if !l.unended {
 			text += newline
@@ -134,6 +137,30 @@ func (h hunk) rewrite(found []string, old []line, newline string) []string {
 		out = append(out, text)
 	}
 	return out
+}
+
+// reindenter returns what turns the diff's indentation into the file's, since a
+// diff that was copied from a screen has spaces where the file has tabs.
+func reindenter(found []string, old []line) func(string) string {
+	known, tab := map[string]string{}, "\t"
+	for i, l := range old {
+		if strings.TrimSpace(l.text) == "" {
+			continue
+		}
+		given, own := indent(l.text), indent(found[i])
+		known[given] = own
+		for _, spaces := range []string{"  ", "    ", "        "} {
+			if given != own && given == strings.ReplaceAll(own, "\t", spaces) {
+				tab = spaces
+			}
+		}
+	}
+	return func(given string) string {
+		if own, ok := known[given]; ok {
+			return own
+		}
+		return strings.ReplaceAll(given, tab, "\t")
+	}
 }
 
 func indent(text string) string { return text[:len(text)-len(strings.TrimLeft(text, " \t"))] }

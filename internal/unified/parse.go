@@ -52,6 +52,7 @@ var (
 	hunkHeader  = regexp.MustCompile(`^@@ *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\d{1,9}))? *@@`)
 	timestamp   = regexp.MustCompile(`\t.*$| +\d{4}-\d\d-\d\d \d\d:\d\d.*$`)
 	bullet      = regexp.MustCompile(`^- \S`)
+	pastHunk    = regexp.MustCompile("^(```|~~~|@@|diff -|From )")
 )
 
 // Parse reads every diff in data, and skips the prose or mail around them.
@@ -186,7 +187,7 @@ func (p *parser) readHunk() {
 	numbers := hunkHeader.FindStringSubmatch(p.lines[p.at])
 	p.at++
 	p.inGitHeader = false
-	end := p.extent(p.at)
+	end := p.looseExtent(p.at)
 	if numbers != nil {
 		var removed, added int
 		h.before, removed = place(numbers[1], numbers[2])
@@ -199,7 +200,7 @@ func (p *parser) readHunk() {
 		switch text := p.lines[p.at]; {
 		case text == "":
 			h.lines = append(h.lines, line{mark: ' '})
-		case text[0] == '\t': // The space before it was lost.
+		case text[0] == '\t', !inHunk(text): // The space before it was lost.
 			h.lines = append(h.lines, line{mark: ' ', text: text})
 		case text[0] != '\\':
 			h.lines = append(h.lines, line{mark: text[0], text: strings.TrimPrefix(text[1:], bom)})
@@ -233,6 +234,23 @@ func (p *parser) extent(from int) int {
 	return end
 }
 
+// looseExtent goes on past lines without a mark, if changes follow them. To take
+// those for prose would be to test only a part of the patch.
+func (p *parser) looseExtent(from int) int {
+	end := p.extent(from)
+	for i := end; i < len(p.lines) && !pastHunk.MatchString(p.lines[i]) && !p.namesAt(i) && !p.signatureAt(i); i++ {
+		if i >= end && isChange(p.lines[i]) && !isMarkup(p.lines[i]) {
+			end = p.extent(i)
+		}
+	}
+	return end
+}
+
+func isChange(text string) bool { return strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") }
+
+// isMarkup reports whether a line may be an item of a list in prose, or a rule.
+func isMarkup(text string) bool { return bullet.MatchString(text) || strings.Trim(text, "-") == "" }
+
 // signatureAt finds the line before git's version at the end of a mailed patch.
 func (p *parser) signatureAt(i int) bool {
 	return strings.TrimSpace(p.lines[i]) == "--" && i+1 < len(p.lines) && !inHunk(p.lines[i+1])
@@ -245,7 +263,8 @@ func (p *parser) count(before, after int) (end int, ok bool) {
 		if text[0] == '\\' {
 			continue
 		}
-		if before <= 0 && after <= 0 {
+		nextFile := p.namesAt(end) && end+2 < len(p.lines) && strings.HasPrefix(p.lines[end+2], "@@")
+		if nextFile || before <= 0 && after <= 0 {
 			break
 		}
 		if text[0] != '+' {
@@ -255,15 +274,17 @@ func (p *parser) count(before, after int) (end int, ok bool) {
 			after--
 		}
 	}
-	// The last of lines is what follows the final newline.
-	return end, before == 0 && after == 0 && (end < len(p.lines) || p.lines[end-1] != "")
+	// Empty lines at the end may only set the hunk apart from what follows.
+	for end > p.at && p.lines[end-1] == "" {
+		end--
+	}
+	return end, before == 0 && after == 0
 }
 
 // goesOn reports whether changes follow a counted hunk, rather than a list in prose.
 func (p *parser) goesOn(from int) bool {
 	rest := p.lines[from:p.extent(from)]
 	return slices.ContainsFunc(rest, func(text string) bool {
-		listed := rest[0] == "" && (bullet.MatchString(text) || strings.Trim(text, "-") == "")
-		return !listed && (strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-"))
+		return isChange(text) && (rest[0] != "" || !isMarkup(text))
 	})
 }

@@ -69,6 +69,8 @@ func savedForms() map[string]string {
 		"tabs as spaces":    swap("\t", "    "),
 		"counts too small":  swap("-1,5 +1,5", "-1,2 +1,2"),
 		"counts too large":  swap("-1,5 +1,5", "-1,9 +1,9") + "\n\n",
+		"counts one over":   swap("-1,5 +1,5", "-1,6 +1,6") + "\n- It adds.\n",
+		"unmarked context":  swap("\n func", "\nfunc"),
 		"wrong place":       swap("-1,5 +1,5", "-40,5 +40,5"),
 		"no numbers":        swap("@@ -1,5 +1,5 @@", "@@ ... @@"),
 		"no prefixes":       swap(names, "--- f.go\n+++ f.go\n"),
@@ -104,6 +106,37 @@ func TestADeletionWithoutContextIsNotTakenAsApplied(t *testing.T) {
 	}
 }
 
+func TestSloppyDiffsAreReadWhole(t *testing.T) {
+	for name, c := range map[string]struct {
+		diff          string
+		before, after files
+	}{
+		"changes after unmarked context": {
+			names + "@@ -1,4 +1,4 @@\n-a\n+A\n\nb\n-c\n+C\n\nSo:\n- it shouts\n",
+			files{"f.go": "a\n\nb\nc\n"}, files{"f.go": "A\n\nb\nC\n"},
+		},
+		"counts that take in the next file's names": {
+			names + "@@ -1,2 +1,2 @@\n-a\n+A\n--- a/g.go\n+++ b/g.go\n@@ -1 +1 @@\n-b\n+B\n",
+			files{"f.go": "a\n", "g.go": "b\n"}, files{"f.go": "A\n", "g.go": "B\n"},
+		},
+		"spaces for tabs, at a new depth": {
+			names + "@@ -1,2 +1,3 @@\n a\n-    b\n+    if c:\n+        d\n",
+			files{"f.go": "a\n\tb\n"}, files{"f.go": "a\n\tif c:\n\t\td\n"},
+		},
+		"a change of white space alone": {
+			names + "@@ -1,3 +1,3 @@\n for a:\n     b\n-    return\n+return\n",
+			files{"f.go": "for a:\n    b\n    return\n"}, files{"f.go": "for a:\n    b\nreturn\n"},
+		},
+	} {
+		for state, onDisk := range []files{c.before, c.after} {
+			before, after, applied, err := onDisk.patched(c.diff)
+			if err != nil || !maps.Equal(before, c.before) || !maps.Equal(after, c.after) || applied != (state == 1) {
+				t.Errorf("%s, state %d: %q to %q, applied %v, %v", name, state, before, after, applied, err)
+			}
+		}
+	}
+}
+
 func TestBadDiffsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "names no file",
@@ -116,6 +149,7 @@ func TestBadDiffsNameTheCause(t *testing.T) {
 		"--- a/t\n+++ b/t\n@@\n-x\n+y\n":                        "fits in several places",
 		"diff --git a/i b/i\nBinary files a/i and b/i differ\n": "binary",
 		names + "@@@ -1 -1 +1 @@@\n":                            "merge",
+		names + "@@\n-\tx := 1\n...\n-}\n":                      `the file has no line "..."`,
 		strings.Repeat("x", MaxSize+1):                          "limit",
 	} {
 		if _, _, _, err := (files{"f.go": buggy, "t": "x\nx\n"}).patched(text); err == nil || !strings.Contains(err.Error(), want) {
