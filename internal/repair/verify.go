@@ -119,7 +119,7 @@ func (r *run) reject(verdict verify.Verdict) {
 		result.Rejection = "it breaks " + List(broke)
 	case len(vanished) > 0:
 		result.Rejection = fmt.Sprintf("it skips %s, or keeps that from running", List(vanished))
-	case len(verdict.Fixed) == 0:
+	case len(verdict.Fixed) == 0 && r.baseline.Red():
 		result.Rejection = "it makes no failing test pass"
 	default:
 		result.Rejection = "the test command does not end normally with it"

@@ -97,10 +97,12 @@ func (v *Verifier) recall(ctx context.Context, cache baselineCache) (*Baseline, 
 
 func (v *Verifier) measure(ctx context.Context) (*Baseline, error) {
 	b, err := v.firstRun(ctx)
-	if err != nil || !b.Red() {
-		return b, err
+	if err != nil {
+		return nil, err
 	}
-	v.markTestFiles(b.Results)
+	if v.markTestFiles(b.Results); !b.Red() {
+		return b, nil
+	}
 	var again rerun
 	var slow bool
 	group, groupCtx := errgroup.WithContext(ctx)

@@ -25,6 +25,8 @@ type Confirmation struct {
 	Ignored []string
 	// Opaque says that the command gave nothing but an exit status.
 	Opaque bool
+	// unknownSkip is a skipped test that the baseline did not get to, or "".
+	unknownSkip string
 }
 
 // Test runs one patch cold under the whole test command.
@@ -62,6 +64,11 @@ func (v *Verifier) Confirm(ctx context.Context, patch source.Patch) (Confirmatio
 	}
 	if i := slices.IndexFunc(second.Results, failedAgain); i >= 0 {
 		c.Kind, c.Reason, c.Failures = Fails, second.Results[i].ID+" passes only some of the time", second.Results[i:i+1]
+		return c, nil
+	}
+	// Nothing shows whether such a test would have been skipped without the patch too.
+	if c.unknownSkip != "" && v.addsExit(patch) {
+		c.Kind, c.Reason = Refused, "it adds a skip or an exit, and "+c.unknownSkip+" is skipped"
 		return c, nil
 	}
 	if _, byStatus := v.subject.Runner.(lang.StatusJudged); byStatus || c.Opaque || v.baseline.Opaque {
@@ -126,7 +133,7 @@ func (v *Verifier) test(ctx context.Context, patch source.Patch, beside func(con
 		return Confirmation{}, err
 	}
 	c := v.conclude(patch, report)
-	if v.subject.Program != nil || len(c.Fixed) == 0 || len(c.Broke) == 0 {
+	if v.subject.Program != nil || len(c.Fixed) == 0 && v.baseline.Red() || len(c.Broke) == 0 {
 		return c, nil
 	}
 	if found, err := v.findFlakyGuards(ctx, patch, c.Broke); err != nil || !found {
@@ -152,7 +159,9 @@ func (v *Verifier) conclude(patch source.Patch, report lang.Report) Confirmation
 		t := su.byID[r.ID]
 		switch {
 		case r.Outcome == lang.Skip:
-			c.Skipped++
+			if c.Skipped++; t == nil {
+				c.unknownSkip = r.ID
+			}
 		case t != nil && t.role == ignored:
 			c.Ignored = append(c.Ignored, r.ID)
 		case r.Outcome == lang.Pass && r.ID != lang.WholeCommand && !slices.Contains(c.Fixed, r.ID):

@@ -115,6 +115,16 @@ func (v *Verifier) exits(tree *syntax.Tree) []exit {
 	return found
 }
 
+// addsExit compares text, since the code before the patch may not parse.
+func (v *Verifier) addsExit(patch source.Patch) bool {
+	return slices.ContainsFunc(patch, func(change source.Change) bool {
+		after, err := v.subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		return err == nil && slices.ContainsFunc(v.exits(after), func(x exit) bool {
+			return !strings.Contains(change.File.Text, x.file.Slice(x.statement))
+		})
+	})
+}
+
 // maxExitProbes bounds the exits that are told apart one by one.
 const maxExitProbes = 16
 

@@ -66,11 +66,11 @@ type suite struct {
 	byID    map[string]*test
 	reach   *reach
 	ordered bool
-	// unbuilt says that the baseline had no failing test, only a failed build.
+	// unbuilt says that the baseline had no failing test: if it is red, its build failed.
 	unbuilt bool
 	// lenient says that the baseline's build error may have hidden tests.
 	lenient bool
-	// hidesTests says that it is all that is red, and so must have hidden some.
+	// hidesTests says that the build error is all that is red, and so must have hidden some.
 	hidesTests bool
 	// whole says that every test of the unpatched subject is known, as it is
 	// not at first under a focus; brokenElsewhere, that some outside it do not build.
@@ -83,7 +83,7 @@ func newSuite(b *Baseline, s *subject.Subject) *suite {
 	su := &suite{
 		byID: map[string]*test{}, ordered: b.Ordered,
 		unbuilt: len(b.Failing) == 0, lenient: b.BuildError != "",
-		hidesTests: len(b.Failing) == 0 && !b.Incomplete,
+		hidesTests: b.BuildError != "" && len(b.Failing) == 0 && !b.Incomplete,
 	}
 	failing := byID(b.Failing)
 	for _, r := range b.Results {

@@ -55,7 +55,8 @@ type Verifier struct {
 	// limits are those under which the baseline ran.
 	limits   lang.Request
 	baseline *Baseline
-	turn     sync.Mutex
+	// turn is held by a cold run that may not go beside another.
+	turn sync.Mutex
 
 	// mu guards all below.
 	mu    sync.Mutex

@@ -152,6 +152,34 @@ func TestOnlyConfirmationSaysFixed(t *testing.T) {
 	}
 }
 
+func TestWhereNothingFailsAPatchNeedOnlyBreakNothing(t *testing.T) {
+	v, patch := start(t, scripted{tests: []string{"guard"}, outcome: func(text, _ string, _ []string, _ bool) lang.Outcome {
+		return passIf(text != "harmful\n")
+	}}, Options{})
+	for text, want := range map[string]Kind{"harmless": Passes, "harmful": Fails} {
+		if got, err := v.Test(t.Context(), patch(text)); err != nil || got.Kind != want {
+			t.Errorf("%s: %+v, %v, want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestAPatchMayNotSkipATestThatTheBaselineHid(t *testing.T) {
+	v, patch := start(t, scripted{tests: []string{"a", "hidden"}, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
+		switch {
+		case id == "a":
+			return passIf(text != "bug\n")
+		case text == "bug\n":
+			return ""
+		}
+		return lang.Skip
+	}}, Options{})
+	for text, want := range map[string]Kind{"fix": Passes, "import pytest\npytest.skip('later')": Refused} {
+		if got := confirm(t, v, patch(text)); got.Kind != want {
+			t.Errorf("%s: %+v, want %s", text, got, want)
+		}
+	}
+}
+
 func TestVerdictsDoNotDependOnWorkers(t *testing.T) {
 	runner := scripted{tests: []string{"2", "3", "5", "7"}, outcome: func(text, id string, _ []string, _ bool) lang.Outcome {
 		return passIf(text != "bug\n" && len(text)%int(id[0]-'0') == 0)
