@@ -61,14 +61,20 @@ func (r *phpunit) run(ctx context.Context, view *sandbox.View, req lang.Request,
 			return lang.Report{}, advice.Wrap(fmt.Errorf("%s cannot be run: %s", r.argv[0], strings.TrimSpace(ending.Output)),
 				"Install PHP, and PHPUnit with `composer require --dev phpunit/phpunit` or `apt install phpunit`.")
 		}
+		if len(session.Results) == 0 && missingAutoloader.MatchString(ending.Output) {
+			return lang.Report{}, missingPackages()
+		}
 		// PHPUnit may fail a run in which the filter left nothing.
-		if len(session.Results) > known || known == 0 || !strings.Contains(ending.Output, "No tests executed") {
+		leftNothing := known > 0 && len(session.Results) == known && strings.Contains(ending.Output, "No tests executed")
+		if !leftNothing && session.BuildError == "" {
 			session.Explain(ending, len(session.Results) > 0)
 		}
 		break
 	}
 	return session.Finish(func(id string) string { return events.files[id] }), nil
 }
+
+var missingAutoloader = regexp.MustCompile(`(Failed opening required|Cannot open (file|bootstrap script)) ["'].*vendor/autoload\.php["']`)
 
 // maxFilter keeps a filter within what PCRE compiles.
 const maxFilter = 16 << 10

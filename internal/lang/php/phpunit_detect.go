@@ -36,7 +36,7 @@ func (Language) Detect(project lang.Project) []lang.Detection {
 		needsComposer := strings.Contains(survey.Read(project, "composer.json"), "phpunit/phpunit") && err != nil ||
 			config != "" && strings.Contains(survey.Read(project, config), "vendor/autoload.php")
 		if needsComposer && survey.First(project, "vendor/autoload.php") == "" {
-			found.Err = advice.Wrap(errors.New("the project's PHP packages are not installed"), "Run `composer install` in the project.")
+			found.Err = missingPackages()
 			return []lang.Detection{found}
 		}
 	}
@@ -49,6 +49,10 @@ func (Language) Detect(project lang.Project) []lang.Detection {
 	}
 	found.Runner = newPHPUnit(project, argv)
 	return []lang.Detection{found}
+}
+
+func missingPackages() error {
+	return advice.Wrap(errors.New("the project's PHP packages are not installed"), "Run `composer install` in the project.")
 }
 
 func commonFolder(files []string) string {

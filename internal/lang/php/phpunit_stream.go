@@ -26,6 +26,10 @@ var (
 	attribute = regexp.MustCompile(`(\w+)='((?:[^|']|\|.)*)'`)
 	unescape  = strings.NewReplacer("||", "|", "|'", "'", "|n", "\n", "|r", "\r", "|[", "[", "|]", "]")
 	assertion = regexp.MustCompile(`(?m)^Failed asserting`)
+	// A risky test is reported here as a failure, though it passes. Under failOnRisky the exit status tells.
+	risky = regexp.MustCompile(`^(This test (did not perform any|printed output|is annotated with|does not have a @covers)|Test code or tested code )`)
+	// A stand-in speaks for tests that could not be made, as when their data provider throws. No run shows it passing.
+	standIn = regexp.MustCompile(`^PHPUnit\\Framework\\\w+TestCase::`)
 	// Identity of scalars is the one comparison that has no attributes of its own.
 	comparisons = []*regexp.Regexp{regexp.MustCompile(`Failed asserting that (?P<actual>.+) is identical to (?P<expected>.+)\.`)}
 )
@@ -48,14 +52,16 @@ func (t *teamCity) read(line string) {
 	case "testSuiteStarted":
 		t.suite = classOf(values["name"])
 	case "testStarted":
-		t.current, t.running = lang.Result{ID: t.suite + "::" + values["name"], Outcome: lang.Pass}, true
+		t.current = lang.Result{ID: t.suite + "::" + values["name"], Outcome: lang.Pass}
 		if file, id, ok := strings.Cut(strings.TrimPrefix(values["locationHint"], "php_qn://"), `::\`); ok {
 			t.current.ID = id
 			if inside, ok := strings.CutPrefix(file, t.root); ok {
 				t.files[id] = inside
 			}
 		}
-		t.session.Begin(t.current.ID)
+		if t.running = !standIn.MatchString(t.current.ID); t.running {
+			t.session.Begin(t.current.ID)
+		}
 	case "testIgnored":
 		if t.running && !t.current.Outcome.Failed() {
 			t.current.Outcome = lang.Skip
@@ -74,6 +80,9 @@ func (t *teamCity) read(line string) {
 func (t *teamCity) fail(values map[string]string) {
 	message := strings.ReplaceAll(values["message"]+"\n"+values["details"], t.root, "")
 	t.session.Print(values["name"] + ": " + message + "\n")
+	if risky.MatchString(message) {
+		return
+	}
 	if !t.running {
 		t.session.BuildError += message + "\n"
 		return

@@ -61,3 +61,36 @@ func TestMissingPackagesNameComposer(t *testing.T) {
 		t.Errorf("Detect = %+v", found)
 	}
 }
+
+func TestABootstrapWithoutItsAutoloaderNamesComposer(t *testing.T) {
+	testenv.Need(t, "phpunit")
+	f := runnertest.New(t, php.Language{}, runnertest.Files{
+		"phpunit.xml":         `<phpunit bootstrap="tests/bootstrap.php"><testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites></phpunit>`,
+		"tests/bootstrap.php": `<?php require __DIR__ . '/../vendor/autoload.php';`,
+	})
+	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())
+	f.Contains(advice.Next(err), "composer install")
+}
+
+func TestRiskyTestsPassAndABrokenProviderIsABuildError(t *testing.T) {
+	testenv.Need(t, "phpunit")
+	f := runnertest.New(t, php.Language{}, runnertest.Files{
+		"rows.php": `<?php function rows() { return [[1]]; }`,
+		"tests/RowsTest.php": `<?php
+require_once __DIR__ . '/../rows.php';
+class RowsTest extends \PHPUnit\Framework\TestCase {
+    public function testAssertsNothing(): void {}
+    public static function rows(): array { return rows(); }
+    /** @dataProvider rows */
+    public function testRow(int $n): void { $this->assertSame(1, $n); }
+}
+`,
+	})
+	f.Expect(runnertest.Request(), runnertest.Outcomes{"RowsTest::testAssertsNothing": lang.Pass, "RowsTest::testRow with data set #0": lang.Pass})
+
+	f.Replace("rows.php", "return [[1]]", `throw new Exception("no rows")`)
+	report := f.Run(runnertest.Request())
+	if f.Contains(report.BuildError, "no rows"); len(report.Results) != 1 || report.Incomplete {
+		t.Errorf("got %+v", report)
+	}
+}
