@@ -17,10 +17,10 @@ const (
 )
 
 var (
-	suiteFile    = regexp.MustCompile(`^((test|spec)/(.*/)?)?(test_[^/]*|[^/]*_(test|spec)|spec_helper|helper)\.rb$`)
+	suiteFile    = regexp.MustCompile(`^((test|spec)/(.*/)?)?(test_[^/]*|[^/]*_(test|spec)|([^/]*_)?helper)\.rb$`)
 	helperFile   = regexp.MustCompile(`(^|[/_])helper\.rb$`)
 	usesMinitest = regexp.MustCompile(`(?m)^\s*require\W+(minitest|maxitest|rails/test_help)\b|<\s*Mini[tT]est::`)
-	usesRSpec    = regexp.MustCompile(`\bRSpec\.`)
+	usesRSpec    = regexp.MustCompile(`\bRSpec\.\w`)
 )
 
 // Detect implements lang.Detector.

@@ -109,7 +109,9 @@ func (s *suite) run(ctx context.Context, view *sandbox.View, req lang.Request, p
 				return nil, err
 			}
 		}
-		if session.BuildError == "" {
+		// Some of the tests cannot be expected to cover as much as all of them.
+		excused := req.Tests != nil && lowCoverage.MatchString(ending.Output)
+		if session.BuildError == "" && !excused {
 			session.Explain(ending, len(session.Results) > 0)
 		}
 		break
@@ -122,6 +124,8 @@ func (s *suite) run(ctx context.Context, view *sandbox.View, req lang.Request, p
 
 var (
 	missingBundle   = regexp.MustCompile(`(?m)^.*(Bundler::(GemNotFound|GitError)|Could not find .* in locally installed|Could not find gem|bundler: command not found).*$`)
+	lowCoverage     = regexp.MustCompile(`SimpleCov failed with exit [23]\b`)
+	otherRuby       = regexp.MustCompile(`Your Ruby \w+ is .*, but your Gemfile specified \S+`)
 	missingMinitest = regexp.MustCompile(`cannot load such file -- minitest/autorun`)
 )
 
@@ -129,6 +133,9 @@ var (
 func (s *suite) missing(ending watch.Ending) error {
 	if line := missingBundle.FindString(ending.Output); line != "" {
 		return advice.Wrap(errors.New(strings.TrimSpace(line)), "Run `bundle install` in the project.")
+	}
+	if line := otherRuby.FindString(ending.Output); line != "" {
+		return advice.Wrap(errors.New(line), "Put that Ruby first on PATH.")
 	}
 	program := path.Base(s.argv[0])
 	switch {

@@ -94,3 +94,37 @@ end
 	_, err := ruby.Language{}.Recognize(f.Project, []string{"bin/rspec"}).Run(t.Context(), f.View, runnertest.Request())
 	f.Contains(advice.Next(err), "gem install rspec")
 }
+
+func TestRSpecWithARandomOrderAndACoverageFloor(t *testing.T) {
+	testenv.Need(t, "rspec")
+	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+		".rspec":              "--require spec_helper\n--order random\n",
+		"spec/spec_helper.rb": `at_exit { warn "SimpleCov failed with exit 2 due to a coverage related error"; exit 2 }`,
+		"spec/seed_spec.rb":   `RSpec.describe("the seed") { it("is fixed") { expect(RSpec.configuration.seed).to eq(1) } }`,
+	})
+	const id = "spec/seed_spec.rb[1:1]"
+	f.Expect(runnertest.Only(id), runnertest.Outcomes{id: lang.Pass})
+	if report := f.Run(runnertest.Request()); !report.Incomplete {
+		t.Errorf("the whole suite is excused from the floor: %+v", report)
+	}
+}
+
+func TestMinitestIsFoundByAnyHelper(t *testing.T) {
+	files := runnertest.Files{
+		"test/minitest_helper.rb": `require "minitest/autorun"`,
+		"test/step_test.rb":       "require 'minitest_helper'\n# Written as in RSpec.\ndescribe('step') {}\n",
+	}
+	found := ruby.Language{}.Detect(lang.Project{Root: testenv.Project(t, files), Files: []string{"test/minitest_helper.rb", "test/step_test.rb"}})
+	if len(found) != 1 || found[0].Name != "minitest" || found[0].TestFiles != 1 {
+		t.Errorf("Detect = %+v", found)
+	}
+}
+
+func TestAGemfileThatWantsAnotherRuby(t *testing.T) {
+	testenv.Need(t, "rspec")
+	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+		"Gemfile": `ruby "1.9.3"`, ".rspec": "--require bundler/setup\n", "spec/a_spec.rb": "",
+	})
+	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())
+	f.Contains(advice.Next(err), "Put that Ruby first on PATH")
+}

@@ -79,6 +79,7 @@ module DarnReport
         opened.singleton_class.prepend(MinitestClass)
       when "RSpec::Core::Reporter" then opened.prepend(RSpecReporter)
       when "RSpec::Core::FilterManager" then opened.prepend(RSpecFilter)
+      when "RSpec::Core::Ordering::ConfigurationManager" then opened.prepend(RSpecOrdering)
       end
     end
 
@@ -113,7 +114,7 @@ module DarnReport
     def report_coverage(id)
       @lock.synchronize do
         @take.call(stop: false, clear: true).each do |file, counts|
-          next unless file.start_with?(ROOT)
+          next if !file.start_with?(ROOT) || file.start_with?("#{ROOT}vendor/")
 
           lines = counts[:lines].each_with_index.select { |count, _| count&.positive? }.map { |_, index| index + 1 }
           emit("cover", id, file.delete_prefix(ROOT), lines.join(" ")) unless lines.empty?
@@ -157,6 +158,15 @@ module DarnReport
   module RSpecFilter
     def prune(examples)
       super.select { |example| DarnReport.wanted?(example.id.delete_prefix("./")) }
+    end
+  end
+
+  # Prepended to RSpec::Core::Ordering::ConfigurationManager. A random order must be
+  # the same in every run, and --seed would also shuffle a suite that has a fixed one.
+  module RSpecOrdering
+    def initialize(*)
+      super
+      @seed = 1
     end
   end
 
