@@ -17,6 +17,8 @@ var (
 	cmakeFile    = regexp.MustCompile(`(^|/)CMakeLists\.txt$|\.cmake$`)
 	enablesTests = regexp.MustCompile(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest\s*\))`)
 	testTarget   = regexp.MustCompile(`(?m)^(?:[\w-]+ +)*(test|check)(?: +[\w-]+)* *:(?:[^=]|$)`)
+	// checkRunsTest matches where test is only the name of the program that check runs.
+	checkRunsTest = regexp.MustCompile(`(?m)^check *:(.*[ \t])?test([ \t].*)?\n\t`)
 )
 
 // Detect implements lang.Detector for C++ as well, since the two share their build systems.
@@ -33,13 +35,26 @@ func (Language) Detect(project lang.Project) []lang.Detection {
 		found = append(found, lang.Detection{Name: "ctest", Why: survey.Why("CMakeLists.txt", tests), TestFiles: tests, Runner: cmake.New()})
 	}
 	if makefile := survey.First(project, "GNUmakefile", "Makefile", "makefile"); makefile != "" {
-		if target := testTarget.FindStringSubmatch(survey.Read(project, makefile)); target != nil {
+		if target := chooseTarget(survey.Read(project, makefile)); target != "" {
 			// The target does not always depend on what it tests.
-			runner := shell.Runner("make && make " + target[1])
+			runner := shell.Runner("make && make " + target)
 			found = append(found, lang.Detection{Name: "make", Why: survey.Why(makefile, tests), TestFiles: tests, Runner: runner})
 		}
 	}
 	return found
+}
+
+// chooseTarget prefers test, because a check beside it is usually a linter.
+func chooseTarget(makefile string) (target string) {
+	if checkRunsTest.MatchString(makefile) {
+		return "check"
+	}
+	for _, match := range testTarget.FindAllStringSubmatch(makefile, -1) {
+		if target = match[1]; target == "test" {
+			break
+		}
+	}
+	return target
 }
 
 // Recognize implements lang.Recognizer.

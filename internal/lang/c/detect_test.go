@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/c"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
@@ -95,4 +96,41 @@ func TestMakeCheck(t *testing.T) {
 	f.Expect(runnertest.Request(), runnertest.Outcomes{lang.WholeCommand: lang.Fail})
 	f.Replace("step.c", "n - 1", "n + 1")
 	f.Expect(runnertest.Request(), runnertest.Outcomes{lang.WholeCommand: lang.Pass})
+}
+
+func TestMakeTargets(t *testing.T) {
+	for makefile, want := range map[string]string{
+		"check:\n\tcppcheck .\ntest: run\n\t./run\n":    "test",
+		"test: test.o\ncheck: test\n\t./test\n":         "check",
+		"check: lint test\n\ntest: run\n\t./run\n":      "test",
+		"check: test.c\n\tcppcheck .\ntest:\n\t./run\n": "test",
+	} {
+		root := testenv.Project(t, runnertest.Files{"Makefile": makefile})
+		found := c.Language{}.Detect(lang.Project{Root: root, Files: []string{"Makefile", "test.c"}})
+		if len(found) != 1 || found[0].Runner.Command() != "make && make "+want {
+			t.Errorf("%q gives %+v, want %s", makefile, found, want)
+		}
+	}
+}
+
+func TestMakeNamesAMissingTool(t *testing.T) {
+	testenv.Need(t, "make")
+	f := runnertest.New(t, c.Language{}, runnertest.Files{"step.c": stepCode, "Makefile": "test:\n\tno-such-cc step.c\n"})
+	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())
+	if err == nil || !strings.Contains(err.Error(), "cannot run no-such-cc") || advice.Next(err) == "" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCTestPassesOverAFolderThatFailedToConfigure(t *testing.T) {
+	testenv.Need(t, "cmake", "make")
+	f := runnertest.New(t, c.Language{}, runnertest.Files{
+		"step.c": stepCode, "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(step NONE)\nenable_testing()\nadd_test(NAME passes COMMAND true)\n",
+	})
+	if err := f.View.WriteFile("build/CMakeCache.txt", []byte("\nCMAKE_HOME_DIRECTORY:INTERNAL="+f.View.Root()+"\n")); err != nil {
+		t.Fatal(err)
+	}
+	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest -C Release"))
+	f.Contains(f.Runner.Command(), "--build build --config Release")
+	f.Expect(runnertest.Request(), runnertest.Outcomes{"passes": lang.Pass})
 }

@@ -24,14 +24,20 @@ func (r *Runner) buildFolder(view *sandbox.View) (dir string, configured bool) {
 	for _, pattern := range r.folders {
 		caches, _ := view.Glob(path.Join(pattern, "CMakeCache.txt")) // a place outside the view is of no use
 		for _, cache := range caches {
-			if text, _ := view.ReadFile(cache); strings.Contains(string(text), "\nCMAKE_HOME_DIRECTORY:INTERNAL="+view.Root()+"\n") {
+			text, _ := view.ReadFile(cache)
+			if strings.Contains(string(text), "\nCMAKE_HOME_DIRECTORY:INTERNAL="+view.Root()+"\n") && hasTests(view, path.Dir(cache)) {
 				return path.Dir(cache), true
 			}
 		}
 	}
 	dir = path.Join(view.Scratch(), "cmake")
+	return dir, hasTests(view, dir)
+}
+
+// hasTests is false where configuring failed, which leaves a cache all the same, or left the tests out.
+func hasTests(view *sandbox.View, dir string) bool {
 	_, err := view.ReadFile(dir + "/CTestTestfile.cmake")
-	return dir, err == nil
+	return err == nil
 }
 
 func configure(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, options ...string) error {
@@ -48,10 +54,18 @@ func configure(ctx context.Context, view *sandbox.View, session *watch.Session, 
 	return advice.Wrap(fmt.Errorf("cmake cannot configure the project: %s", lang.Clip(strings.TrimSpace(exit.Stderr))), "%s", next)
 }
 
+// buildCommand names the configuration that is tested, or a generator that has several would build another.
+func (r *Runner) buildCommand(dir string) []string {
+	if r.config != nil {
+		return []string{"cmake", "--build", dir, "--config", r.config[1]}
+	}
+	return []string{"cmake", "--build", dir}
+}
+
 // compile reports whether dir is up to date. If not, its programs are stale and must not run.
-func compile(ctx context.Context, view *sandbox.View, session *watch.Session, dir string) (bool, error) {
+func (r *Runner) compile(ctx context.Context, view *sandbox.View, session *watch.Session, dir string) (bool, error) {
 	exit, err := view.Run(ctx, sandbox.Command{
-		Argv: []string{"cmake", "--build", dir, "--parallel", strconv.Itoa(min(runtime.NumCPU(), 4))}, Timeout: session.Remaining(),
+		Argv: append(r.buildCommand(dir), "--parallel", strconv.Itoa(min(runtime.NumCPU(), 4))), Timeout: session.Remaining(),
 	})
 	if err != nil || exit.OK() {
 		return err == nil, withInstallHint(err)

@@ -65,7 +65,7 @@ func (*Runner) StatusJudged() {}
 // Command implements lang.Runner.
 func (r *Runner) Command() string {
 	dir := r.folders[0]
-	return survey.Typed("cmake", "-B", dir) + " && " + survey.Typed("cmake", "--build", dir) + " && " +
+	return survey.Typed("cmake", "-B", dir) + " && " + survey.Typed(r.buildCommand(dir)...) + " && " +
 		survey.Typed(slices.Concat([]string{"ctest", "--test-dir", dir}, r.config, r.filters)...)
 }
 
@@ -89,7 +89,7 @@ var listed = regexp.MustCompile(`(?m)^\s*Test +#(\d+): (.*?)(?: \(Disabled\))?$`
 
 // buildAndTest returns the tests that it selected.
 func (r *Runner) buildAndTest(ctx context.Context, view *sandbox.View, session *watch.Session, dir string, req lang.Request) ([]test, error) {
-	if built, err := compile(ctx, view, session, dir); !built {
+	if built, err := r.compile(ctx, view, session, dir); !built {
 		return nil, err
 	}
 	// Filters change how CTest numbers its tests, so numbers are only ever read and given without them.

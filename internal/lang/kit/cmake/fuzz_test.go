@@ -31,3 +31,13 @@ func TestACaseThatNeverEndsIsAnError(t *testing.T) {
 		t.Errorf("got %+v", s.session.Results)
 	}
 }
+
+func TestAMissingPatternFailsItsOwnTest(t *testing.T) {
+	s := stream{session: streamtest.Session(), root: "/p/"}
+	streamtest.Feed("Start 1: a\n1: 3\n1/2 Test #1: a ...***Failed  Required regular expression not found. Regex=[four\n4\n]  0.04 sec\n"+
+		"Start 2: b\n2/2 Test #2: b ...   Passed    0.03 sec\n", s.read)
+	const message = "Failed  Required regular expression not found. Regex=[four 4 ]\n3\n"
+	if got := s.session.Results; len(got) != 2 || got[0].Outcome != lang.Fail || got[0].Message != message || got[1].Outcome != lang.Pass {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -15,10 +15,12 @@ import (
 const caseSeparator = "::"
 
 var (
-	startLine   = regexp.MustCompile(`^\s*Start +(\d+): (.*)`)
-	outputLine  = regexp.MustCompile(`(?s)^\d+: (.*)`)
-	preamble    = regexp.MustCompile(`^(Test command|Working Directory|Test timeout computed to be):`)
-	endLine     = regexp.MustCompile(`^\s*\d+/\d+ Test +#\d+: .*(   Passed|\*\*\*.*?) +([\d.]+) sec`)
+	startLine  = regexp.MustCompile(`^\s*Start +(\d+): (.*)`)
+	outputLine = regexp.MustCompile(`(?s)^\d+: (.*)`)
+	preamble   = regexp.MustCompile(`^(Test command|Working Directory|Test timeout computed to be):`)
+	endLine    = regexp.MustCompile(`^\s*\d+/\d+ Test +#\d+: .*(   Passed|\*\*\*.*?) +([\d.]+) sec`)
+	// CTest ends each pattern that it did not find with a newline, in the middle of an end line.
+	brokenEnd   = regexp.MustCompile(`^\s*\d+/\d+ Test +#\d+: .*Required regular expression not found`)
 	caseLine    = regexp.MustCompile(`\[ *(RUN|OK|FAILED|SKIPPED) *\] ([^\s,]+)`)
 	caseOutcome = map[string]lang.Outcome{"OK": lang.Pass, "FAILED": lang.Fail, "SKIPPED": lang.Skip}
 	// GoogleTest does not say which value is expected. It is the literal, if there is one.
@@ -40,10 +42,12 @@ type stream struct {
 	// cases are the current test's GoogleTest cases. One without an outcome is running.
 	cases   []lang.Result
 	caseLog watch.Log
+	// unfinished is the start of an end line.
+	unfinished string
 }
 
 func (s *stream) read(line string) {
-	line = strings.ReplaceAll(line, s.root, "")
+	line, s.unfinished = s.unfinished+strings.ReplaceAll(line, s.root, ""), ""
 	if match := outputLine.FindStringSubmatch(line); match != nil {
 		if !preamble.MatchString(match[1]) {
 			s.output(match[1])
@@ -54,6 +58,8 @@ func (s *stream) read(line string) {
 	} else if match := endLine.FindStringSubmatch(line); match != nil {
 		s.session.Print(line)
 		s.end(strings.Trim(match[1], " *"), match[2])
+	} else if brokenEnd.MatchString(line) {
+		s.unfinished = strings.TrimRight(line, "\r\n") + " "
 	}
 }
 

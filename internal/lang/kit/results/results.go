@@ -4,6 +4,7 @@ package results
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/joshdk/go-junit"
@@ -50,9 +51,9 @@ var (
 )
 
 // TAP reads the top-level test points of a TAP stream, and reports whether
-// there are as many as its plan says.
+// there are as many as planned. Programs that run in turn have a plan each.
 func TAP(output string) (results []lang.Result, complete bool) {
-	planned := ""
+	planned, hasPlan := 0, false
 	var diagnostics []string
 	closePoint := func() {
 		if n := len(results); n > 0 && results[n-1].Outcome == lang.Fail {
@@ -63,7 +64,8 @@ func TAP(output string) (results []lang.Result, complete bool) {
 	for line := range strings.Lines(output) {
 		line = strings.TrimRight(line, "\r\n")
 		if plan := tapPlan.FindStringSubmatch(line); plan != nil {
-			planned = plan[1]
+			count, _ := strconv.Atoi(plan[1])
+			planned, hasPlan = planned+count, true
 			continue
 		}
 		point := tapPoint.FindStringSubmatch(line)
@@ -85,7 +87,7 @@ func TAP(output string) (results []lang.Result, complete bool) {
 		results = append(results, result)
 	}
 	closePoint()
-	return results, planned == fmt.Sprint(len(results))
+	return results, hasPlan && planned == len(results)
 }
 
 // Distinguish numbers the repeats of an id, so that each result has its own.

@@ -25,7 +25,10 @@ func TestTAP(t *testing.T) {
 	if !strings.Contains(results[1].Message, "lib/a.js:3") {
 		t.Errorf("the diagnostics are %q", results[1].Message)
 	}
-	for _, cut := range []string{stream, "1..5\n" + stream} {
+	if results, complete := TAP("1..1\nok 1 a\nok 1 b\nnot ok 2 c\n1..2\n"); !complete || outcomes(results) != "a=pass; b=pass; c=fail" {
+		t.Errorf("two programs give %s, %v", outcomes(results), complete)
+	}
+	for _, cut := range []string{stream, "1..5\n" + stream, "1..2\nok 1\n1..1\nok 1\n"} {
 		if _, complete := TAP(cut); complete {
 			t.Errorf("a stream that stops short is complete:\n%s", cut)
 		}

@@ -34,6 +34,8 @@ var reportPlaces = []string{
 var (
 	namedReport = regexp.MustCompile(`[^\s=:'">]+\.xml\b`)
 	notFound    = regexp.MustCompile(`(?m)([^\s:]+): (?:command )?(not found|Permission denied|No such file or directory)\s*$`)
+	// Make has an exit status of its own for a recipe that could not start.
+	notFoundByMake = regexp.MustCompile(`: ([\w.+-]+): (?:[Cc]ommand )?(not found|No such file or directory)\n\S*make\S*: \*\*\* .*Error 127`)
 )
 
 // Run implements lang.Runner.
@@ -111,7 +113,10 @@ func (r Runner) reports(view *sandbox.View) func(func(string, []lang.Result) boo
 // failed build did not make.
 func (r Runner) couldNotStart(exit sandbox.Exit) error {
 	match := notFound.FindStringSubmatch(exit.Stderr)
-	if exit.Code != 126 && exit.Code != 127 || match == nil {
+	if exit.Code == 2 {
+		match = notFoundByMake.FindStringSubmatch(exit.Stderr)
+	}
+	if !slices.Contains([]int{2, 126, 127}, exit.Code) || match == nil {
 		return nil
 	}
 	name := match[1]
