@@ -9,6 +9,7 @@ import (
 
 	"github.com/darn/darn/internal/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/testenv"
 )
@@ -48,6 +49,20 @@ func TestDetectAndRecognize(t *testing.T) {
 		delete(files, name)
 	}
 	mentions(t, advice.Next(Language{}.Detect(projectOf(t, files))[0].Err), "in the folder of that pom.xml")
+}
+
+func TestAWrapperThatMustDownloadItsTool(t *testing.T) {
+	for _, c := range []struct {
+		tool         tool
+		stderr, want string
+	}{
+		{maven{}, "wget: Failed to fetch https://repo.example/maven.zip\n", "Run ./mvnw test"},
+		{maven{}, "java.net.UnknownHostException: repo.example\n\tat java.net.Socket.connect\n\tat org.apache.maven.wrapper.Installer.createDist\n", "Run ./mvnw test"},
+		{gradle{}, "java.net.UnknownHostException: services.gradle.org\n", "Run ./gradlew test"},
+	} {
+		_, err := c.tool.read(nil, "", sandbox.Exit{Code: 1, Stderr: c.stderr})
+		mentions(t, advice.Next(err), c.want)
+	}
 }
 
 func TestMaven(t *testing.T)  { testBuildTool(t, "mvn") }

@@ -42,6 +42,9 @@ var (
 
 func (gradle) read(view *sandbox.View, folder string, exit sandbox.Exit) (lang.Report, error) {
 	if detail := gradleOffline.FindString(exit.Stderr); detail != "" && !exit.OK() {
+		if strings.HasSuffix(detail, "services.gradle.org") {
+			return lang.Report{}, missingDependencies(detail, "./gradlew test --continue")
+		}
 		return lang.Report{}, missingDependencies(detail, "gradle test --continue")
 	}
 	rows, err := readIfPresent(view, path.Join(folder, "results"))

@@ -62,6 +62,7 @@ func surefireSelection(ids []string) string {
 
 var (
 	mavenOffline = regexp.MustCompile(`(?m)^\[ERROR\].*(in offline mode|system is offline).*`)
+	mavenWrapper = regexp.MustCompile(`(wget|curl): Failed to fetch \S+|java\.net\.UnknownHostException: .*(\n\s+at .*)*\n\s+at org\.apache\.maven\.wrapper\..*`)
 	mavenError   = regexp.MustCompile(`(?m)^\[ERROR\] (.+)`)
 	mavenPlace   = regexp.MustCompile(`\.java:\[(\d+),\d+\] (error: )?`)
 	colourCodes  = regexp.MustCompile("\x1b\\[[\\d;]*m")
@@ -71,6 +72,10 @@ func (m maven) read(view *sandbox.View, _ string, exit sandbox.Exit) (lang.Repor
 	output := colourCodes.ReplaceAllString(exit.Stdout, "")
 	if detail := mavenOffline.FindString(output); detail != "" && !exit.OK() {
 		return lang.Report{}, missingDependencies(detail, "mvn test -Dmaven.test.failure.ignore")
+	}
+	if detail := mavenWrapper.FindString(exit.Stderr); detail != "" && !exit.OK() {
+		detail, _, _ = strings.Cut(detail, "\n")
+		return lang.Report{}, missingDependencies(detail, "./mvnw test -Dmaven.test.failure.ignore")
 	}
 	var gathered results
 	crashed := strings.Contains(output, "The forked VM terminated") || strings.Contains(output, "error in the forked process")
