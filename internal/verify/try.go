@@ -37,7 +37,7 @@ func (v *Verifier) stream(ctx context.Context, patches iter.Seq[source.Patch], d
 		next, stop := iter.Pull(patches)
 		defer stop()
 		p := pipeline{v: v, queue: make(chan *batch, maxWindow)}
-		go p.dispatch(ctx)
+		v.workers.busy.Go(func() { p.dispatch(ctx) }) // so that no piece starts after the pool has closed
 
 		var window []*batch
 		upcoming, more := next()
@@ -126,32 +126,32 @@ func (p *pipeline) deliver(ctx context.Context, b *batch, yield func(Verdict) bo
 }
 
 func (p *pipeline) yieldAll(ctx context.Context, done *piece, yield func(Verdict) bool) bool {
-	v, b := p.v, done.batch
 	for _, c := range done.candidates {
-		stale := v.consume(c, b)
-		verdict := c.verdict
-		if verdict.Kind != Passes {
-			if ctx.Err() != nil || !yield(verdict) {
+		stale := p.v.consume(c, done.batch)
+		if c.verdict.Kind == Passes {
+			if !p.yieldPass(ctx, done, c.verdict, stale, yield) {
 				return false
 			}
-			continue
-		}
-		p.hold.Lock()
-		select {
-		case done.held <- struct{}{}:
-		default:
-		}
-		if stale {
-			for verdict = range v.stream(ctx, slices.Values([]source.Patch{verdict.Patch}), b.depth, b.patient) {
-			}
-		}
-		more := ctx.Err() == nil && yield(verdict)
-		p.hold.Unlock()
-		if !more {
+		} else if ctx.Err() != nil || !yield(c.verdict) {
 			return false
 		}
 	}
 	return true
+}
+
+// yieldPass holds the workers back meanwhile, and screens a stale pass again.
+func (p *pipeline) yieldPass(ctx context.Context, done *piece, verdict Verdict, stale bool, yield func(Verdict) bool) bool {
+	p.hold.Lock()
+	defer p.hold.Unlock()
+	select {
+	case done.held <- struct{}{}:
+	default:
+	}
+	if stale {
+		for verdict = range p.v.stream(ctx, slices.Values([]source.Patch{verdict.Patch}), done.batch.depth, done.batch.patient) {
+		}
+	}
+	return ctx.Err() == nil && yield(verdict)
 }
 
 // consume learns from a candidate, and reports whether confirmation has found
