@@ -13,6 +13,7 @@ targets=$(grep -rEo --include='*_test.go' '^func Fuzz\w+' internal | sed -E 's|/
 status=0
 while read -r folder name; do
   echo "== $folder $name"
-  go test -trimpath -run '^$' -fuzz "^$name\$" -fuzztime "$duration" "./$folder" </dev/null || status=1
+  # By default Go may spend a minute on shrinking each interesting input.
+  go test -run '^$' -fuzz "^$name\$" -fuzztime "$duration" -fuzzminimizetime 1s "./$folder" </dev/null || status=1
 done <<<"$targets"
 exit "$status"
