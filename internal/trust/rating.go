@@ -169,7 +169,7 @@ func (c *Contest) weighTests(s Support, why *reasons) {
 		why.add(Medium, "It rests on one failing case, and only %s in all.", count(len(c.Subject.Program.Cases), "case", "cases"))
 	case s.Opaque:
 		why.add(Medium, "The command gives only an exit status.")
-	case s.Reaching > 0:
-		why.add(High, "%s the changed code.", count(s.Reaching, "test runs", "tests run"))
+	case s.Reaching > 1: // the evidence names a single test among its limits
+		why.add(High, "%d tests run the changed code.", s.Reaching)
 	}
 }
