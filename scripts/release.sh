@@ -12,7 +12,7 @@ tree=$stage/tree
 mkdir -p "$tree"/{bin,share/{man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d,doc/darn}}
 
 # Go takes the version from the nearest tag, and marks uncommitted work with +dirty.
-go build -trimpath -ldflags='-s -w' -o "$tree/bin/" ./cmd/...
+go build -buildvcs=true -trimpath -ldflags='-s -w' -o "$tree/bin/" ./cmd/...
 version=$("$tree/bin/darn" --version | cut -d' ' -f3)
 
 for binary in "$tree"/bin/*; do
