@@ -12,12 +12,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/sandbox"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/verify"
+	"github.com/darn/darn/internal/session"
 )
 
 // Options mirror the flags of darn fix. The zero value is their defaults; no
@@ -92,7 +92,7 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 	if !slices.Contains([]Confidence{"", Low, Medium, High}, options.MinConfidence) {
 		return nil, fmt.Errorf("MinConfidence is %q, and must be low, medium or high", options.MinConfidence)
 	}
-	s, err := subject.Open(ctx, subject.Spec{
+	s, err := project.Open(ctx, project.Spec{
 		Path: path, TestCommand: options.Test, CasesDir: options.Cases,
 		Sandbox: sandbox.Config{Env: options.Env, Network: options.Network},
 	})
@@ -100,7 +100,7 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 		return nil, withAdvice(err)
 	}
 	found, err := repair.Run(ctx, s, repair.Options{
-		Options: verify.Options{Focus: options.Focus, TestTimeout: options.TestTimeout, Jobs: options.Jobs, Events: logSink(options.Log)},
+		Options: session.Options{Focus: options.Focus, TestTimeout: options.TestTimeout, Jobs: options.Jobs, Events: logSink(options.Log)},
 		At:      options.At, Timeout: options.Timeout, MaxCandidates: options.MaxCandidates, Seed: options.Seed,
 		MinConfidence: repair.Confidence(options.MinConfidence),
 	})

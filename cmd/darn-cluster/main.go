@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/darn/darn/internal/cluster"
+	"github.com/darn/darn/internal/research/cluster"
 )
 
 func main() { os.Exit(cluster.Main()) }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/darn/darn/internal/cli"
+	"github.com/darn/darn/internal/front/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -1,10 +1,5 @@
 package lang
 
-// An Idiomatic language tells the search how its code is usually written.
-type Idiomatic interface {
-	Idioms() *Idioms
-}
-
 // A Sort is a type, as coarse as the search needs it.
 type Sort string
 

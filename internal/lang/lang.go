@@ -1,5 +1,5 @@
 // Package lang defines what darn needs from a language. Each language's folder
-// implements Language, and as many of the optional interfaces as it can. What
+// holds one Language value that lists its abilities. What
 // languages share is under kit, and package all lists them.
 package lang
 
@@ -8,16 +8,43 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// A Language is a stateless value that describes one programming language.
-type Language interface {
+// A Language is all that darn knows about one programming language. Only the
+// abilities that say so may be nil.
+type Language struct {
 	// Name is the lower-case name that --lang takes.
-	Name() string
+	Name string
 	// Extensions lists its file name endings with their dots, the usual one first.
-	Extensions() []string
+	Extensions []string
 	// Grammar parses the file at path; dialects such as TypeScript differ by ending.
-	Grammar(path string) *syntax.Grammar
+	Grammar func(path string) *syntax.Grammar
+
 	// Tools lists the programs that build and run a single program.
-	Tools() []Tool
+	Tools []Tool
+	// Program builds and runs a single program.
+	Program func(Program) (Runner, error)
+	// Detect finds the test runners that a project is set up for. Recognize drives
+	// a command that the user gave, or returns nil if that is not this language's.
+	// Both are nil where another language's serve.
+	Detect    func(Project) []Detection
+	Recognize func(project Project, argv []string) Runner
+
+	// IsTest knows tests, fixtures and runner configuration beyond the folder
+	// names that all languages share.
+	IsTest func(*source.File) bool
+	// InlineTests finds tests inside a source file, such as doctests. It may be nil.
+	InlineTests func(*syntax.Tree) []source.Span
+	// Exits names the calls that end a process or skip a test, by the last part
+	// of their name ("exit" for sys.exit).
+	Exits []string
+
+	// Idioms and Tidying are the tables of the search and of tidy.
+	Idioms  *Idioms
+	Tidying *Tidying
+
+	// ValueLog shows the values of expressions in a failing run.
+	ValueLog ValueLog
+	// Probe makes further calls inside a test.
+	Probe Prober
 }
 
 // A Tool is an outside program that darn calls.
@@ -26,11 +53,6 @@ type Tool struct {
 	VersionArgs []string
 	// Install is a sentence that tells the user how to get it.
 	Install string
-}
-
-// A ProgramRunner builds and runs single programs.
-type ProgramRunner interface {
-	Program(Program) (Runner, error)
 }
 
 // A Program is one source file, tested either by Cases or by a Harness.
@@ -63,11 +85,6 @@ type Project struct {
 	Files []string
 }
 
-// A Detector finds the test runners that a project is set up for.
-type Detector interface {
-	Detect(Project) []Detection
-}
-
 // A Detection is one way to run a project's tests.
 type Detection struct {
 	// Name is the runner's lower-case name, which --runner takes.
@@ -80,27 +97,4 @@ type Detection struct {
 	// Runner is nil when Err says why the runner cannot be used and how to get it.
 	Runner Runner
 	Err    error
-}
-
-// A Recognizer drives a test command that the user gave, if it knows its runner.
-type Recognizer interface {
-	// Recognize returns nil for a command that is not this language's.
-	Recognize(project Project, argv []string) Runner
-}
-
-// A TestClassifier knows its language's tests, fixtures and runner
-// configuration beyond the folder names that all languages share.
-type TestClassifier interface {
-	IsTest(file *source.File) bool
-}
-
-// An InlineTester has tests inside source files, such as doctests.
-type InlineTester interface {
-	InlineTests(*syntax.Tree) []source.Span
-}
-
-// An Exiter names the calls that end a process or skip a test, by the last
-// part of their name ("exit" for sys.exit).
-type Exiter interface {
-	Exits() []string
 }

@@ -5,11 +5,6 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// A Tidier tells tidy how its code is written and mended.
-type Tidier interface {
-	Tidying() *Tidying
-}
-
 // Tidying is all that tidy knows about one language. Only Lexis is required.
 type Tidying struct {
 	Lexis

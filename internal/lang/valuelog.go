@@ -1,10 +1,5 @@
 package lang
 
-// A ValueLogger can make a running program write down the value of an expression.
-type ValueLogger interface {
-	ValueLog() ValueLog
-}
-
 // A ValueLog is code that appends records to the file at ValueLogPath. A record
 // is a number, a colon, a value as the language prints it, and the byte 0x1e.
 type ValueLog struct {

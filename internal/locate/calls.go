@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/syntax"
-	"github.com/darn/darn/internal/verify"
 )
 
 const calledReason = "in a function that a failing test leads to"
@@ -24,7 +24,7 @@ var word = regexp.MustCompile(`[A-Za-z_]\w*`)
 
 // addCalls follows names from the failing tests into the sources. It stands in
 // for coverage where there is none, and breaks its ties where there is.
-func addCalls(evidence clues, s *subject.Subject, b *verify.Baseline, spectrum spectrum) {
+func addCalls(evidence clues, s *project.Subject, b *session.Baseline, spectrum spectrum) {
 	paths, weight := s.Sources, 0.5
 	if spectrum != nil {
 		paths, weight = slices.Sorted(maps.Keys(spectrum)), 0.12
@@ -58,7 +58,7 @@ func addCalls(evidence clues, s *subject.Subject, b *verify.Baseline, spectrum s
 	}
 }
 
-func mentions(s *subject.Subject, path string, names map[string]bool) bool {
+func mentions(s *project.Subject, path string, names map[string]bool) bool {
 	file, err := s.File(path)
 	if err != nil {
 		return false
@@ -81,7 +81,7 @@ func addNames(names map[string]bool, tree *syntax.Tree, node *syntax.Node) {
 }
 
 // namesInFailures returns the names in the failing tests' ids and code.
-func namesInFailures(s *subject.Subject, b *verify.Baseline) map[string]bool {
+func namesInFailures(s *project.Subject, b *session.Baseline) map[string]bool {
 	names := map[string]bool{}
 	tests := byBaseName(s.Tests)
 	for _, r := range b.Failing[:min(len(b.Failing), maxMessages)] {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/verify"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 )
 
 // position finds the line after a file name's ending, as traces and compilers
@@ -80,7 +80,7 @@ func byBaseName(paths []string) map[string][]string {
 // maxMessages bounds the failures that are read for clues.
 const maxMessages = 50
 
-func addFrames(evidence clues, s *subject.Subject, b *verify.Baseline) {
+func addFrames(evidence clues, s *project.Subject, b *session.Baseline) {
 	files := byBaseName(s.Sources)
 	weight := 0.9
 	for _, f := range frames(b.BuildError, files) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/syntax"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Options are what is known besides the baseline.
@@ -46,7 +46,7 @@ func (c clues) add(path string, line int, weight float64, reason string) {
 }
 
 // Rank orders the subject's code by how likely it is to hold the fault.
-func Rank(s *subject.Subject, baseline *verify.Baseline, options Options) *Ranking {
+func Rank(s *project.Subject, baseline *session.Baseline, options Options) *Ranking {
 	spectrum := newSpectrum(baseline)
 	evidence := clues{}
 	addFrames(evidence, s, baseline)

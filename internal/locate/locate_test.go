@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/verify"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 )
 
 func TestFrames(t *testing.T) {
@@ -44,16 +44,16 @@ def unused():
     return 0
 `
 
-func openSubject(t *testing.T, root string) *subject.Subject {
+func openSubject(t *testing.T, root string) *project.Subject {
 	t.Helper()
-	s, err := subject.Open(t.Context(), subject.Spec{Path: root, TestCommand: "true"})
+	s, err := project.Open(t.Context(), project.Spec{Path: root, TestCommand: "true"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func rank(t *testing.T, baseline *verify.Baseline, options Options) *Ranking {
+func rank(t *testing.T, baseline *session.Baseline, options Options) *Ranking {
 	s := openSubject(t, testenv.Project(t, map[string]string{"lib.py": library, "test_lib.py": "def test_big():\n    assert clamp(9) == 3\n"}))
 	baseline.Failing = []lang.Result{{ID: "test_lib.py::test_big", File: "test_lib.py", Outcome: lang.Fail}}
 	return Rank(s, baseline, options)
@@ -68,7 +68,7 @@ func lineNumbers(lines []Line) []int {
 }
 
 func TestCoverageOrdersButNeverCutsOff(t *testing.T) {
-	r := rank(t, &verify.Baseline{Passing: []string{"small"}, Coverage: map[string]lang.Coverage{
+	r := rank(t, &session.Baseline{Passing: []string{"small"}, Coverage: map[string]lang.Coverage{
 		"test_lib.py::test_big": {"lib.py": {1, 3, 4, 5, 8, 9, 11}},
 		"small":                 {"lib.py": {1, 3, 4, 6, 8, 11}},
 	}}, Options{})
@@ -82,14 +82,14 @@ func TestCoverageOrdersButNeverCutsOff(t *testing.T) {
 }
 
 func TestWithoutCoverageTheCallGraphRanks(t *testing.T) {
-	r := rank(t, &verify.Baseline{}, Options{})
+	r := rank(t, &session.Baseline{}, Options{})
 	if r.Functions[0].Name != "clamp" || r.Functions[1].Name != "scale" || r.Functions[1].Score <= r.Functions[2].Score {
 		t.Errorf("the functions are %v", r.Functions)
 	}
 }
 
 func TestAGivenPlaceConfinesTheRanking(t *testing.T) {
-	r := rank(t, &verify.Baseline{}, Options{At: []Place{{"lib.py", 11, 12}}})
+	r := rank(t, &session.Baseline{}, Options{At: []Place{{"lib.py", 11, 12}}})
 	if got := lineNumbers(r.Lines); !r.Given || !slices.Equal(got, []int{11, 12}) {
 		t.Errorf("the lines are %v", got)
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/subject"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/project"
 )
 
 // A Place is a file of the subject, or some of its lines.
@@ -27,7 +27,7 @@ var placeSyntax = regexp.MustCompile(`^(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?$`)
 
 // ParsePlace reads FILE[:A[-B]]. The file is relative to the working directory
 // or to the subject's root.
-func ParsePlace(s *subject.Subject, text string) (Place, error) {
+func ParsePlace(s *project.Subject, text string) (Place, error) {
 	const form = "Write it as FILE, FILE:LINE or FILE:FIRST-LAST."
 	match := placeSyntax.FindStringSubmatch(text)
 	if match == nil {

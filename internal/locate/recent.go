@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/git"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/git"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/subject"
 )
 
 // A Revert is a patch that takes back one piece of recent work.
@@ -31,7 +31,7 @@ const (
 
 // Recent returns the hunks by which the sources differ from the last commit, and
 // then from each of the few before it. It returns none without git.
-func Recent(ctx context.Context, s *subject.Subject) []Revert {
+func Recent(ctx context.Context, s *project.Subject) []Revert {
 	if git.Root(s.Root) == "" {
 		return nil
 	}
@@ -84,9 +84,9 @@ func isCheckoutOf(text, blob string) bool {
 	return matches(text) || matches(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func hunksBackTo(ctx context.Context, s *subject.Subject, path, blob string) []source.Patch {
+func hunksBackTo(ctx context.Context, s *project.Subject, path, blob string) []source.Patch {
 	old, err := git.Output(ctx, s.Root, "cat-file", "blob", blob)
-	if err != nil || len(old) > subject.MaxFileSize {
+	if err != nil || len(old) > project.MaxFileSize {
 		return nil
 	}
 	// A checkout may have other line endings than the repository.

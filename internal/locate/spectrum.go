@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/syntax"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A spectrum holds, by file and line, Ochiai's verdict on each line of the
@@ -15,7 +15,7 @@ type spectrum map[string]map[int]clue
 // coverageWeight leaves room above Ochiai's best for the other clues.
 const coverageWeight = 0.8
 
-func newSpectrum(b *verify.Baseline) spectrum {
+func newSpectrum(b *session.Baseline) spectrum {
 	type count struct{ failing, passing int }
 	counts := map[string]map[int]count{}
 	for _, r := range b.Failing {

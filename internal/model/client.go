@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
 )
 
 // Defaults for a Config.

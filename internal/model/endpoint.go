@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/event"
 )
 
 const (

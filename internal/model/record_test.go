@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // shortTexts embeds a text as its length, and refuses any over 500 bytes.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 // A Replay is a Provider and an EmbeddingProvider that answers from a recording.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
 	"github.com/darn/darn/internal/strategy/search"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Limits on what the rungs do for each other.
@@ -28,7 +28,7 @@ const (
 
 // cooperation is what the rungs of Auto have left for each other.
 type cooperation struct {
-	hints  []verify.Verdict
+	hints  []session.Verdict
 	seeds  []source.Key
 	values string
 	probed bool
@@ -37,14 +37,14 @@ type cooperation struct {
 func (r *run) climbsAll() bool { return cmp.Or(r.options.Strategy, Auto) == Auto }
 
 // keepHint remembers the search's best near misses. The caller holds r.mu.
-func (r *run) keepHint(rung string, verdict verify.Verdict) {
-	if rung != Search || verdict.Kind == verify.Passes || len(verdict.Fixed) == 0 || r.result.Tried[Search] > hintWindow {
+func (r *run) keepHint(rung string, verdict session.Verdict) {
+	if rung != Search || verdict.Kind == session.Passes || len(verdict.Fixed) == 0 || r.result.Tried[Search] > hintWindow {
 		return
 	}
 	key := verdict.Patch.Key()
-	hints := slices.DeleteFunc(r.shared.hints, func(h verify.Verdict) bool { return h.Patch.Key() == key })
+	hints := slices.DeleteFunc(r.shared.hints, func(h session.Verdict) bool { return h.Patch.Key() == key })
 	hints = append(hints, verdict)
-	slices.SortStableFunc(hints, func(a, b verify.Verdict) int {
+	slices.SortStableFunc(hints, func(a, b session.Verdict) int {
 		return cmp.Or(cmp.Compare(len(b.Fixed), len(a.Fixed)), cmp.Compare(len(a.Broke), len(b.Broke)))
 	})
 	r.shared.hints = hints[:min(len(hints), mostHints)]
@@ -81,7 +81,7 @@ func (l modelLab) Problem() *strategy.Problem { return l.problem }
 
 // Test searches around a near miss before the model is asked again, since that
 // costs less than a reply.
-func (l modelLab) Test(ctx context.Context, patch source.Patch) (verify.Verdict, error) {
+func (l modelLab) Test(ctx context.Context, patch source.Patch) (session.Verdict, error) {
 	verdict, err := l.lab.Test(ctx, patch)
 	r := l.run
 	if err != nil || !r.takeSeed(verdict) {
@@ -96,8 +96,8 @@ func (l modelLab) Test(ctx context.Context, patch source.Patch) (verify.Verdict,
 
 // takeSeed accepts a new patch that fixes some test. Where there is only one to
 // fix, nothing shows how near a patch is, so any that runs will do.
-func (r *run) takeSeed(verdict verify.Verdict) bool {
-	ran := verdict.Kind == verify.Improves || verdict.Kind == verify.Fails || verdict.Kind == verify.TimesOut
+func (r *run) takeSeed(verdict session.Verdict) bool {
+	ran := verdict.Kind == session.Improves || verdict.Kind == session.Fails || verdict.Kind == session.TimesOut
 	if !ran || len(verdict.Fixed) == 0 && len(r.baseline.Failing) > 1 {
 		return false
 	}

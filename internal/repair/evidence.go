@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/rate"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/trust"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Evidence is what confirmation showed, and what it did not.
@@ -29,10 +29,10 @@ type Evidence struct {
 	// Limits says in plain words what all this does not prove.
 	Limits []string `json:"limits"`
 	// Findings are what the rating rests on.
-	trust.Findings
+	rate.Findings
 }
 
-func (r *run) evidence(c verify.Confirmation) Evidence {
+func (r *run) evidence(c session.Confirmation) Evidence {
 	e := Evidence{
 		Command: r.subject.Runner.Command(), Fixed: c.Fixed, OthersPassed: c.Others,
 		Reaching: c.Reaching, Skipped: c.Skipped, Ignored: c.Ignored,

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A lab is one rung's way to the verifier. It counts candidates against the
@@ -23,8 +23,8 @@ type lab struct {
 
 func (l *lab) Problem() *strategy.Problem { return l.run.problem }
 
-func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth verify.Depth) iter.Seq[verify.Verdict] {
-	return func(yield func(verify.Verdict) bool) {
+func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth session.Depth) iter.Seq[session.Verdict] {
+	return func(yield func(session.Verdict) bool) {
 		if l.spent() {
 			return
 		}
@@ -56,7 +56,7 @@ func (l *lab) overtime(ctx context.Context) error {
 		if l.spent() {
 			break
 		}
-		if l.count(verdict); verdict.Kind != verify.Passes {
+		if l.count(verdict); verdict.Kind != session.Passes {
 			continue
 		}
 		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
@@ -69,9 +69,9 @@ func (l *lab) overtime(ctx context.Context) error {
 	return nil
 }
 
-func (l *lab) Test(ctx context.Context, patch source.Patch) (verify.Verdict, error) {
+func (l *lab) Test(ctx context.Context, patch source.Patch) (session.Verdict, error) {
 	if l.spent() {
-		return verify.Verdict{}, context.Canceled
+		return session.Verdict{}, context.Canceled
 	}
 	verdict, err := l.run.verifier.Test(ctx, patch)
 	if err == nil {
@@ -80,7 +80,7 @@ func (l *lab) Test(ctx context.Context, patch source.Patch) (verify.Verdict, err
 	return verdict, err
 }
 
-func (l *lab) Observe(ctx context.Context, experiment verify.Experiment) (lang.Report, error) {
+func (l *lab) Observe(ctx context.Context, experiment session.Experiment) (lang.Report, error) {
 	return l.run.verifier.Observe(ctx, experiment)
 }
 
@@ -106,20 +106,20 @@ func (l *lab) spent() bool {
 	return spent
 }
 
-func (l *lab) count(verdict verify.Verdict) {
-	if verdict.Kind == verify.Unreached || verdict.Kind == verify.Refused {
+func (l *lab) count(verdict session.Verdict) {
+	if verdict.Kind == session.Unreached || verdict.Kind == session.Refused {
 		return
 	}
 	r := l.run
 	r.mu.Lock()
 	if r.result.Candidates++; r.result.Tried == nil {
-		r.result.Tried, r.result.Verdicts = map[string]int{}, map[verify.Kind]int{}
+		r.result.Tried, r.result.Verdicts = map[string]int{}, map[session.Kind]int{}
 	}
 	r.result.Tried[l.rung]++
 	r.result.Verdicts[verdict.Kind]++
 	r.keepHint(l.rung, verdict)
 	r.keepClash(verdict)
-	if verdict.Kind == verify.Improves && len(verdict.Fixed) > len(r.lead.Fixed) {
+	if verdict.Kind == session.Improves && len(verdict.Fixed) > len(r.lead.Fixed) {
 		r.lead, r.leadRung = verdict, l.rung
 	}
 	progress := event.Event{Kind: event.Progress, Done: r.result.Candidates, Total: r.options.MaxCandidates}
@@ -127,7 +127,7 @@ func (l *lab) count(verdict verify.Verdict) {
 	r.options.Events.Emit(progress)
 }
 
-func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (verify.Verdict, error) {
+func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (session.Verdict, error) {
 	proposal.Chance *= headStart
 	// A proposal with tests of its own may need edits that the original tests do not.
 	if proposal.Tests == nil {
@@ -136,7 +136,7 @@ func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (verify.Ver
 			if shrunk.Patch = small; l.rung == Search {
 				shrunk.Explanation = ""
 			}
-			if verdict, err := l.confirm(shrunk); err != nil || verdict.Kind == verify.Passes {
+			if verdict, err := l.confirm(shrunk); err != nil || verdict.Kind == session.Passes {
 				return verdict, err
 			}
 		}
@@ -144,19 +144,19 @@ func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (verify.Ver
 	return l.confirm(proposal)
 }
 
-func (l *lab) confirm(proposal strategy.Proposal) (verify.Verdict, error) {
+func (l *lab) confirm(proposal strategy.Proposal) (session.Verdict, error) {
 	r := l.run
 	if len(proposal.Patch) == 0 {
-		return verify.Verdict{Kind: verify.Refused, Reason: "it changes nothing"}, nil
+		return session.Verdict{Kind: session.Refused, Reason: "it changes nothing"}, nil
 	}
 	defer r.clock.pause()()
 	explanation := located(proposal.Patch, proposal.Explanation)
 	r.options.Events.Detail("confirming %s", explanation)
 	c, err := r.verifier.Confirm(r.outer, proposal.Patch)
 	if err != nil {
-		return verify.Verdict{}, err
+		return session.Verdict{}, err
 	}
-	if c.Kind != verify.Passes && c.Kind != verify.Improves {
+	if c.Kind != session.Passes && c.Kind != session.Improves {
 		r.options.Events.Detail("not confirmed: %s %.200s %s", c.Kind, c.Reason, List(c.Broke))
 		return c.Verdict, nil
 	}
@@ -165,7 +165,7 @@ func (l *lab) confirm(proposal strategy.Proposal) (verify.Verdict, error) {
 		prefix = DiffPrefix(r.subject.Root)
 	}
 	r.keep(Patch{
-		Diff: proposal.Patch.Diff(prefix), Complete: c.Kind == verify.Passes, Strategy: l.rung, Confidence: Unrated,
+		Diff: proposal.Patch.Diff(prefix), Complete: c.Kind == session.Passes, Strategy: l.rung, Confidence: Unrated,
 		Explanation: explanation, Evidence: r.evidence(c), Details: proposal.Details, Edits: proposal.Patch, Tests: proposal.Tests,
 		chance: proposal.Chance,
 	})
@@ -197,8 +197,8 @@ func (r *run) shrink(patch source.Patch) source.Patch {
 	defer r.clock.pause()()
 	for {
 		shrunk := false
-		for verdict := range r.verifier.Try(r.outer, slices.Values(withOneLess(patch)), verify.Quick) {
-			if shrunk = verdict.Kind == verify.Passes; shrunk {
+		for verdict := range r.verifier.Try(r.outer, slices.Values(withOneLess(patch)), session.Quick) {
+			if shrunk = verdict.Kind == session.Passes; shrunk {
 				patch = verdict.Patch
 				break
 			}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // Each program counts the items over a limit, and no test has one that equals
@@ -38,7 +38,7 @@ func TestNewCallsTellRivalsApartInEveryLanguage(t *testing.T) {
 			testenv.Need(t, c.tool)
 			harness := "check_test" + filepath.Ext(c.name)
 			dir := testenv.Project(t, map[string]string{c.name: c.program, harness: c.harness})
-			s, err := subject.Open(t.Context(), subject.Spec{Path: filepath.Join(dir, c.name), Harness: filepath.Join(dir, harness)})
+			s, err := project.Open(t.Context(), project.Spec{Path: filepath.Join(dir, c.name), Harness: filepath.Join(dir, harness)})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/darn/darn/internal/rate"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/trust"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A field is the patches that are compared: the confirmed ones, and then rivals
 // that have only passed the screen.
 type field struct {
-	*trust.Contest
+	*rate.Contest
 	confirmed []Patch
 	rivals    []strategy.Proposal
 }
@@ -46,7 +46,7 @@ func (r *run) rate() (err error) {
 		rivals = r.challengers()
 	}
 	f.rivals = r.distinct(rivals, f.confirmed)
-	f.Contest = trust.Hold(r.outer, r.problem, r.verifier, f.candidates())
+	f.Contest = rate.Hold(r.outer, r.problem, r.verifier, f.candidates())
 	defer f.Close()
 	if searched {
 		err = r.confirmFinalists(f)
@@ -74,14 +74,14 @@ func (r *run) surviveFault() {
 
 // candidates gives a patch that has no chance of its own, such as a model's, more
 // than the search's have together. Among those, a strategy's first is its best.
-func (f field) candidates() []trust.Candidate {
+func (f field) candidates() []rate.Candidate {
 	const lead, fall = 4, 0.7
-	var candidates []trust.Candidate
+	var candidates []rate.Candidate
 	for _, p := range f.confirmed {
-		candidates = append(candidates, trust.Candidate{Patch: p.Edits, Explanation: p.Explanation, Chance: p.chance})
+		candidates = append(candidates, rate.Candidate{Patch: p.Edits, Explanation: p.Explanation, Chance: p.chance})
 	}
 	for _, p := range f.rivals {
-		candidates = append(candidates, trust.Candidate{Patch: p.Patch, Explanation: located(p.Patch, p.Explanation), Chance: p.Chance})
+		candidates = append(candidates, rate.Candidate{Patch: p.Patch, Explanation: located(p.Patch, p.Explanation), Chance: p.Chance})
 	}
 	searched := 0.0
 	for _, c := range candidates {
@@ -112,7 +112,7 @@ func (r *run) confirmFinalists(f field) error {
 		if err != nil {
 			return err
 		}
-		if held[i] = verdict.Kind == verify.Passes; !held[i] {
+		if held[i] = verdict.Kind == session.Passes; !held[i] {
 			f.Withdraw(i)
 			failures++
 		}
@@ -124,7 +124,7 @@ func (r *run) confirmFinalists(f field) error {
 func (r *run) publish(f field) {
 	candidates := f.candidates()
 	index := func(p Patch) int {
-		return slices.IndexFunc(candidates, func(c trust.Candidate) bool { return c.Patch.Key() == p.Edits.Key() })
+		return slices.IndexFunc(candidates, func(c rate.Candidate) bool { return c.Patch.Key() == p.Edits.Key() })
 	}
 	r.mu.Lock()
 	rated := slices.DeleteFunc(slices.Clone(r.result.Patches), func(p Patch) bool { return !p.Complete || index(p) < 0 })
@@ -151,7 +151,7 @@ func (r *run) publish(f field) {
 	})...)
 }
 
-func (r *run) support(p Patch) trust.Support {
+func (r *run) support(p Patch) rate.Support {
 	_, undoesMeantWork := r.leftBehind(p)
-	return trust.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, CutShort: r.collection.cutShort, UndoesMeantWork: undoesMeantWork}
+	return rate.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, CutShort: r.collection.cutShort, UndoesMeantWork: undoesMeantWork}
 }

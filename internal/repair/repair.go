@@ -14,16 +14,16 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/event"
-	"github.com/darn/darn/internal/git"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/git"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/revert"
 	"github.com/darn/darn/internal/strategy/search"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Default limits on proposing and screening.
@@ -34,7 +34,7 @@ const (
 
 // Options are the settings of a repair. The zero value is the default.
 type Options struct {
-	verify.Options
+	session.Options
 	// Strategy is Auto, Search or the name of one of ModelRungs.
 	Strategy string
 	// Model is the client that ModelRungs use, or nil. They are in the order in
@@ -59,9 +59,9 @@ type Options struct {
 // A run is the state of one repair.
 type run struct {
 	options  Options
-	subject  *subject.Subject
-	verifier *verify.Verifier
-	baseline *verify.Baseline
+	subject  *project.Subject
+	verifier *session.Session
+	baseline *session.Baseline
 	recent   revert.Strategy
 	problem  *strategy.Problem
 	// outer is the caller's context. Confirmation runs under it, past any budget.
@@ -77,18 +77,18 @@ type run struct {
 	mu     sync.Mutex
 	result *Result
 	// lead is the screened candidate that fixed most and broke nothing.
-	lead     verify.Verdict
+	lead     session.Verdict
 	leadRung string
 	shared   cooperation
 	// rivals passed the screen after the search had a fix.
 	rivals []strategy.Proposal
 	// clash is of a patch that takes back recent work, and so trades one test for another.
-	clash *verify.Verdict
+	clash *session.Verdict
 }
 
 // Run repairs s. It never writes to the subject's files. The result is never
 // nil; the error is that of the status Error or Interrupted.
-func Run(ctx context.Context, s *subject.Subject, options Options) (*Result, error) {
+func Run(ctx context.Context, s *project.Subject, options Options) (*Result, error) {
 	return conduct(ctx, s, options, func(r *run) error {
 		if err := r.checkStrategy(); err != nil {
 			return err
@@ -103,11 +103,11 @@ func Run(ctx context.Context, s *subject.Subject, options Options) (*Result, err
 }
 
 // Locate runs the baseline and ranks the suspects, and proposes nothing.
-func Locate(ctx context.Context, s *subject.Subject, options Options) (*Result, error) {
+func Locate(ctx context.Context, s *project.Subject, options Options) (*Result, error) {
 	return conduct(ctx, s, options, func(r *run) error { return r.prepare(ctx, false) })
 }
 
-func conduct(ctx context.Context, s *subject.Subject, options Options, perform func(*run) error) (*Result, error) {
+func conduct(ctx context.Context, s *project.Subject, options Options, perform func(*run) error) (*Result, error) {
 	started := time.Now()
 	r := &run{options: options, subject: s, outer: ctx, result: newResult()}
 	r.options.Events = r.keepNotes(options.Events)
@@ -152,7 +152,7 @@ func (r *run) prepare(ctx context.Context, propose bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.verifier, err = verify.New(r.subject, r.options.Options); err != nil {
+	if r.verifier, err = session.New(r.subject, r.options.Options); err != nil {
 		return err
 	}
 	r.announce()

@@ -3,14 +3,14 @@ package repair
 import (
 	"slices"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/sandbox"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/trust"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A Status is how a repair ended.
@@ -78,15 +78,15 @@ type Result struct {
 	Failing []string `json:"failing"`
 	Flaky   []string `json:"flaky,omitempty"`
 	// TestDoubts says where a test may be what is wrong.
-	TestDoubts []trust.Doubt `json:"test_doubts,omitempty"`
+	TestDoubts []rate.Doubt `json:"test_doubts,omitempty"`
 	// BuildError is the baseline's.
 	BuildError string `json:"build_error,omitempty"`
 	// Suspects holds the likeliest lines.
 	Suspects []locate.Line `json:"suspects,omitempty"`
 	// Tried counts candidates by strategy, and Verdicts by how they fared.
-	Tried    map[string]int      `json:"tried,omitempty"`
-	Verdicts map[verify.Kind]int `json:"verdicts,omitempty"`
-	Timing   Timing              `json:"timing"`
+	Tried    map[string]int       `json:"tried,omitempty"`
+	Verdicts map[session.Kind]int `json:"verdicts,omitempty"`
+	Timing   Timing               `json:"timing"`
 	// Measures holds what strategies recorded, in order.
 	Measures map[string][]float64 `json:"measures,omitempty"`
 	// ColdReason says why the fast path was not used.
@@ -109,8 +109,8 @@ type Result struct {
 	Applied bool `json:"applied"`
 
 	// Baseline and Ranking are nil if the run ended before it had them.
-	Baseline *verify.Baseline `json:"-"`
-	Ranking  *locate.Ranking  `json:"-"`
+	Baseline *session.Baseline `json:"-"`
+	Ranking  *locate.Ranking   `json:"-"`
 }
 
 // Timing splits a run's seconds.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"
-	"github.com/darn/darn/internal/verify"
 )
 
 // mostRivals ends the looking for more.
@@ -85,8 +85,8 @@ func (r *run) challengers() []strategy.Proposal {
 	}
 	var found []strategy.Proposal
 	rank := 0.0
-	for verdict := range r.verifier.Try(r.outer, slices.Values(patches), verify.Quick) {
-		if rank++; verdict.Kind == verify.Passes {
+	for verdict := range r.verifier.Try(r.outer, slices.Values(patches), session.Quick) {
+		if rank++; verdict.Kind == session.Passes {
 			if found = append(found, strategy.Proposal{Patch: verdict.Patch, Chance: 1 / (rank + 10)}); len(found) == mostRivals {
 				break
 			}
@@ -113,8 +113,8 @@ func (r *run) distinct(rivals []strategy.Proposal, known []Patch) []strategy.Pro
 		}
 	}
 	loose := map[int]source.Patch{}
-	for verdict := range r.verifier.Try(r.outer, slices.Values(smaller), verify.Quick) {
-		if verdict.Kind == verify.Passes && loose[owners[0]] == nil {
+	for verdict := range r.verifier.Try(r.outer, slices.Values(smaller), session.Quick) {
+		if verdict.Kind == session.Passes && loose[owners[0]] == nil {
 			loose[owners[0]] = verdict.Patch
 		}
 		owners = owners[1:]

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A Hunk is one run of changed lines.
@@ -20,7 +20,7 @@ type Hunk struct {
 // findUnneeded leaves out hunks for as long as the tests go as well, so all that
 // it names can go at once. It starts from the end, since code mostly comes
 // after the imports and helpers that it needs.
-func (r *run) findUnneeded(ctx context.Context, whole verify.Verdict) error {
+func (r *run) findUnneeded(ctx context.Context, whole session.Verdict) error {
 	kept := whole.Patch.Split()
 	if len(kept) > maxShrinkEdits {
 		r.options.Events.Note("with more than %d hunks, darn does not look for those that the fix does not need", maxShrinkEdits)

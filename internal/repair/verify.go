@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/source/unified"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/unified"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Given is the strategy of a patch that came from outside.
@@ -29,7 +29,7 @@ type Submission struct {
 
 // Verify confirms and rates a patch as Run does its own, and changes s to suit
 // it. If the subject's files hold the patch already, the baseline is taken without it.
-func Verify(ctx context.Context, s *subject.Subject, given Submission, options Options) (*Result, error) {
+func Verify(ctx context.Context, s *project.Subject, given Submission, options Options) (*Result, error) {
 	options.Strategy = Given
 	return conduct(ctx, s, options, func(r *run) error { return r.verify(ctx, given) })
 }
@@ -55,7 +55,7 @@ func (r *run) verify(ctx context.Context, given Submission) error {
 	r.result.Candidates = 1
 	if !r.baseline.Red() {
 		verdict, err := r.verifier.Test(ctx, patch)
-		if err == nil && verdict.Kind != verify.Passes {
+		if err == nil && verdict.Kind != session.Passes {
 			r.reject(verdict)
 		}
 		return err
@@ -64,11 +64,11 @@ func (r *run) verify(ctx context.Context, given Submission) error {
 	if err != nil {
 		return err
 	}
-	if verdict.Kind != verify.Passes && (verdict.Kind != verify.Improves || len(r.vanished(verdict)) > 0) {
+	if verdict.Kind != session.Passes && (verdict.Kind != session.Improves || len(r.vanished(verdict)) > 0) {
 		r.reject(verdict)
 		return nil
 	}
-	if verdict.Kind == verify.Passes {
+	if verdict.Kind == session.Passes {
 		r.result.StoppedBy = StoppedByFix
 	}
 	if err := r.rate(); err != nil {
@@ -98,20 +98,20 @@ func (r *run) read(text []byte) (source.Patch, error) {
 }
 
 // vanished lists the tests that the patch keeps from running.
-func (r *run) vanished(verdict verify.Verdict) []string {
+func (r *run) vanished(verdict session.Verdict) []string {
 	return slices.DeleteFunc(slices.Concat(r.result.Failing, verdict.Broke), func(id string) bool {
 		return slices.Contains(verdict.Fixed, id) || slices.ContainsFunc(verdict.Failures, func(f lang.Result) bool { return f.ID == id })
 	})
 }
 
-func (r *run) reject(verdict verify.Verdict) {
+func (r *run) reject(verdict session.Verdict) {
 	result := r.result
 	result.Status, result.StoppedBy, result.Patches = Unfixed, StoppedByExhaustion, []Patch{}
 	result.FailuresAfter = verdict.Failures[:min(len(verdict.Failures), maxFailuresAfter)]
 	vanished := r.vanished(verdict)
 	broke := slices.DeleteFunc(slices.Clone(verdict.Broke), func(id string) bool { return slices.Contains(vanished, id) })
 	switch {
-	case verdict.Kind == verify.Unbuildable:
+	case verdict.Kind == session.Unbuildable:
 		result.Rejection = "the code does not build with it:\n" + strings.TrimSpace(verdict.Reason)
 	case verdict.Reason != "":
 		result.Rejection = verdict.Reason

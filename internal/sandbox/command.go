@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 // The values of Exit.Exceeded.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/dev/testenv"
 )
 
 func TestRunReportsHowACommandEnded(t *testing.T) {

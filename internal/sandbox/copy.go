@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 const processBurstGap = "a burst of new processes is stopped only at the next check, some milliseconds later"

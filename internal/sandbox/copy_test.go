@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 func TestCopyLinksToDependenciesWithoutExposingThem(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 )
 
 func TestSecretsNeverReachCommands(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 func TestApplyLeavesExactlyTheLastPatchAndNeverRepeatsATime(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 func TestThePatchedProjectIsAtItsOriginalPath(t *testing.T) {

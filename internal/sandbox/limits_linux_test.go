@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/dev/testenv"
 )
 
 // A nap is an argument to sleep by which a test tells its own sleepers from the host's.

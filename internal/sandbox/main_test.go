@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/dev/testenv"
 )
 
 // patience is how long a test waits for what must happen, on any machine.

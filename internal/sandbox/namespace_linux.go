@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/darn/darn/internal/userdir"
+	"github.com/darn/darn/internal/base/userdir"
 )
 
 // Every view has the same paths, so build caches that hash them stay warm.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/userdir"
+	"github.com/darn/darn/internal/base/userdir"
 )
 
 // The usual places of credentials, under the home folder and under the XDG configuration folder.

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 // The values of Isolation.Mode and of DARN_SANDBOX.

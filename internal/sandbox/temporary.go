@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/dev/testenv"
 )
 
 // texts mixes line endings, a byte order mark, Latin-1 and lines that look like a diff's own.

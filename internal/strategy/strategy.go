@@ -6,12 +6,12 @@ import (
 	"context"
 	"iter"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A Strategy proposes patches.
@@ -31,19 +31,19 @@ type Lab interface {
 	// order. It reads some thousands ahead, on the caller's goroutine and by an
 	// amount that does not depend on the number of workers; patches that were
 	// read but got no verdict before the loop ended count as never tried.
-	Try(ctx context.Context, patches iter.Seq[source.Patch], depth verify.Depth) iter.Seq[verify.Verdict]
+	Try(ctx context.Context, patches iter.Seq[source.Patch], depth session.Depth) iter.Seq[session.Verdict]
 
 	// Test runs one patch cold under the whole test command, with full messages.
 	// It is for candidates that the screen alone must not reject.
-	Test(ctx context.Context, patch source.Patch) (verify.Verdict, error)
+	Test(ctx context.Context, patch source.Patch) (session.Verdict, error)
 
 	// Confirm shrinks a proposal, applies its diff to a fresh view and runs the
 	// user's whole test command. If the verdict is Passes or Improves, the
 	// proposal becomes one of the run's results.
-	Confirm(ctx context.Context, proposal Proposal) (verify.Verdict, error)
+	Confirm(ctx context.Context, proposal Proposal) (session.Verdict, error)
 
 	// Observe runs extra tests, inputs or probes in a throw-away view.
-	Observe(ctx context.Context, experiment verify.Experiment) (lang.Report, error)
+	Observe(ctx context.Context, experiment session.Experiment) (lang.Report, error)
 
 	// Record adds a value to the measure of that name, such as "spec.rounds",
 	// which goes into the result and the benchmarks' tables.
@@ -52,8 +52,8 @@ type Lab interface {
 
 // A Problem is what a strategy knows before it proposes anything.
 type Problem struct {
-	Subject  *subject.Subject
-	Baseline *verify.Baseline
+	Subject  *project.Subject
+	Baseline *session.Baseline
 	Ranking  *locate.Ranking
 	Seed     uint64
 	Events   event.Sink

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/c"
 	"github.com/darn/darn/internal/lang/cpp"
@@ -20,22 +20,22 @@ import (
 )
 
 // Languages is in the order of their names.
-var Languages = []lang.Language{
-	c.Language{}, cpp.Language{}, golang.Language{}, java.Language{},
-	javascript.Language{}, php.Language{}, python.Language{}, ruby.Language{},
+var Languages = []*lang.Language{
+	c.Language, cpp.Language, golang.Language, java.Language,
+	javascript.Language, php.Language, python.Language, ruby.Language,
 }
 
 // Names lists the languages' names.
 func Names() []string {
 	var names []string
 	for _, l := range Languages {
-		names = append(names, l.Name())
+		names = append(names, l.Name)
 	}
 	return names
 }
 
 // Named returns the language with the given name.
-func Named(name string) (lang.Language, error) {
+func Named(name string) (*lang.Language, error) {
 	if i := slices.Index(Names(), strings.ToLower(name)); i >= 0 {
 		return Languages[i], nil
 	}
@@ -43,10 +43,10 @@ func Named(name string) (lang.Language, error) {
 }
 
 // ForFile returns the language of a file by its ending, or nil.
-func ForFile(name string) lang.Language {
+func ForFile(name string) *lang.Language {
 	ending := strings.ToLower(path.Ext(name))
 	for _, l := range Languages {
-		if slices.Contains(l.Extensions(), ending) {
+		if slices.Contains(l.Extensions, ending) {
 			return l
 		}
 	}

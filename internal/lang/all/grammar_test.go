@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"

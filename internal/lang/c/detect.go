@@ -21,8 +21,8 @@ var (
 	checkRunsTest = regexp.MustCompile(`(?m)^check *:(.*[ \t])?test([ \t].*)?\n\t`)
 )
 
-// Detect implements lang.Detector for C++ as well, since the two share their build systems.
-func (Language) Detect(project lang.Project) []lang.Detection {
+// detectRunners serves C++ as well, since the two share their build systems.
+func detectRunners(project lang.Project) []lang.Detection {
 	sources := survey.Matching(project, compiledFile)
 	if len(sources) == 0 {
 		return nil
@@ -57,8 +57,7 @@ func chooseTarget(makefile string) (target string) {
 	return target
 }
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	if survey.First(project, "CMakeLists.txt") == "" {
 		return nil
 	}

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/c"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const (
@@ -28,7 +28,7 @@ int main(int argc, char **argv) { int n = atoi(argv[1]); assert(step(n) == n + 1
 
 func TestCTest(t *testing.T) {
 	testenv.Need(t, "cmake", "make", "gcov")
-	f := runnertest.New(t, c.Language{}, runnertest.Files{
+	f := runnertest.New(t, c.Language, runnertest.Files{
 		"step.c": stepCode, "step_test.c": stepTest,
 		"CMakeLists.txt": `cmake_minimum_required(VERSION 3.20)
 project(step C)
@@ -47,10 +47,10 @@ set_tests_properties(disabled PROPERTIES DISABLED ON)
 	f.Contains(results["with three"].Message, "step_test.c:4")
 	f.ExpectLines(runnertest.Only("with three", "passes"), "step.c", map[string][]int{"with three": {1, 2, 3, 4}, "passes": {1, 2, 3, 5}})
 
-	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest -R three|passes"))
+	f.Runner = c.Language.Recognize(f.Project, strings.Fields("ctest -R three|passes"))
 	f.Expect(runnertest.Request(), runnertest.Outcomes{"with three": lang.Error, "passes": lang.Pass})
 
-	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest --test-dir build -j2 -E hangs"))
+	f.Runner = c.Language.Recognize(f.Project, strings.Fields("ctest --test-dir build -j2 -E hangs"))
 	f.Replace("step.c", "n - 1", "n + 1")
 	f.Expect(runnertest.Only("with three", "hangs"), runnertest.Outcomes{"with three": lang.Pass})
 	f.Replace("step.c", "n - 1", "m + 1")
@@ -62,7 +62,7 @@ set_tests_properties(disabled PROPERTIES DISABLED ON)
 
 func TestGoogleTestCasesInOneProgram(t *testing.T) {
 	testenv.Need(t, "cmake", "make", "c++")
-	f := runnertest.New(t, c.Language{}, runnertest.Files{
+	f := runnertest.New(t, c.Language, runnertest.Files{
 		"step_test.cpp": `#include <gtest/gtest.h>
 int step(int n) { return n - 1; }
 TEST(Step, Adds) { EXPECT_EQ(step(3), 4); }
@@ -89,7 +89,7 @@ gtest_discover_tests(check TEST_FILTER Step.Adds DISCOVERY_TIMEOUT 60)
 
 func TestMakeCheck(t *testing.T) {
 	testenv.Need(t, "make", "cc")
-	f := runnertest.New(t, c.Language{}, runnertest.Files{
+	f := runnertest.New(t, c.Language, runnertest.Files{
 		"step.c": stepCode, "step_test.c": stepTest,
 		"Makefile": "test := unused\nstep_test: step.o step_test.o\ncheck:\n\t./step_test 3\n",
 	})
@@ -106,7 +106,7 @@ func TestMakeTargets(t *testing.T) {
 		"check: test.c\n\tcppcheck .\ntest:\n\t./run\n": "test",
 	} {
 		root := testenv.Project(t, runnertest.Files{"Makefile": makefile})
-		found := c.Language{}.Detect(lang.Project{Root: root, Files: []string{"Makefile", "test.c"}})
+		found := c.Language.Detect(lang.Project{Root: root, Files: []string{"Makefile", "test.c"}})
 		if len(found) != 1 || found[0].Runner.Command() != "make && make "+want {
 			t.Errorf("%q gives %+v, want %s", makefile, found, want)
 		}
@@ -115,7 +115,7 @@ func TestMakeTargets(t *testing.T) {
 
 func TestMakeNamesAMissingTool(t *testing.T) {
 	testenv.Need(t, "make")
-	f := runnertest.New(t, c.Language{}, runnertest.Files{"step.c": stepCode, "Makefile": "test:\n\tno-such-cc step.c\n"})
+	f := runnertest.New(t, c.Language, runnertest.Files{"step.c": stepCode, "Makefile": "test:\n\tno-such-cc step.c\n"})
 	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())
 	if err == nil || !strings.Contains(err.Error(), "cannot run no-such-cc") || advice.Next(err) == "" {
 		t.Errorf("got %v", err)
@@ -124,13 +124,13 @@ func TestMakeNamesAMissingTool(t *testing.T) {
 
 func TestCTestPassesOverAFolderThatFailedToConfigure(t *testing.T) {
 	testenv.Need(t, "cmake", "make")
-	f := runnertest.New(t, c.Language{}, runnertest.Files{
+	f := runnertest.New(t, c.Language, runnertest.Files{
 		"step.c": stepCode, "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(step NONE)\nenable_testing()\nadd_test(NAME passes COMMAND true)\n",
 	})
 	if err := f.View.WriteFile("build/CMakeCache.txt", []byte("\nCMAKE_HOME_DIRECTORY:INTERNAL="+f.View.Root()+"\n")); err != nil {
 		t.Fatal(err)
 	}
-	f.Runner = c.Language{}.Recognize(f.Project, strings.Fields("ctest -C Release"))
+	f.Runner = c.Language.Recognize(f.Project, strings.Fields("ctest -C Release"))
 	f.Contains(f.Runner.Command(), "--build build --config Release")
 	f.Expect(runnertest.Request(), runnertest.Outcomes{"passes": lang.Pass})
 }

@@ -2,9 +2,6 @@ package c
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	Typed: true, Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Not: "!$X", If: "if ($X) {\n\t$Y\n}", Else: " else {\n\t$Y\n}",

@@ -1,20 +1,29 @@
 // Package c holds all that is particular to C.
 package c
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cc"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is C.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "c",
+	Extensions: []string{".c", ".h"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits:      cc.Exits(),
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      cc.Probe,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "c" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".c", ".h"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "cc", VersionArgs: []string{"--version"}, Install: "Install a C compiler: apt install gcc, or xcode-select --install."},
-	}
+var tools = []lang.Tool{
+	{Command: "cc", VersionArgs: []string{"--version"}, Install: "Install a C compiler: apt install gcc, or xcode-select --install."},
 }

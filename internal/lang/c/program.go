@@ -6,11 +6,10 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// Program implements lang.ProgramRunner.
-func (l Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	return cc.Toolchain{
-		Compiler: l.Tools()[0],
-		Grammar:  l.Grammar(p.File.Path),
+		Compiler: tools[0],
+		Grammar:  grammar,
 		// New compilers refuse old-style C unless they are told otherwise.
 		Flags: []string{
 			"-w", "-std=gnu17", "-fgnu89-inline", "-Wno-implicit-int", "-Wno-implicit-function-declaration",
@@ -20,8 +19,4 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 	}.Program(p)
 }
 
-// Exits implements lang.Exiter.
-func (Language) Exits() []string { return cc.Exits() }
-
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool { return cc.IsTest(file.Path) }
+func isTest(file *source.File) bool { return cc.IsTest(file.Path) }

@@ -7,9 +7,6 @@ import (
 	"github.com/darn/darn/internal/lang/kit/includes"
 )
 
-// Tidying implements lang.Tidier.
-func (Language) Tidying() *lang.Tidying { return tidying }
-
 var tidying = &lang.Tidying{
 	Lexis:   lang.Lexis{Comment: "//"},
 	Imports: includes.Finder(stdlibTable),

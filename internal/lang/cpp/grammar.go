@@ -6,9 +6,6 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// Grammar implements lang.Language.
-func (Language) Grammar(string) *syntax.Grammar { return grammar }
-
 var grammar = &syntax.Grammar{
 	Language: binding.Language(),
 	Roles: map[syntax.Role]string{

@@ -1,20 +1,27 @@
 // Package cpp holds all that is particular to C++.
 package cpp
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cc"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is C++.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "cpp",
+	Extensions: []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	IsTest:     isTest,
+	Exits:      cc.Exits(),
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      cc.Probe,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "cpp" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "c++", VersionArgs: []string{"--version"}, Install: "Install a C++ compiler: apt install g++, or xcode-select --install."},
-	}
+var tools = []lang.Tool{
+	{Command: "c++", VersionArgs: []string{"--version"}, Install: "Install a C++ compiler: apt install g++, or xcode-select --install."},
 }

@@ -6,18 +6,13 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// Program implements lang.ProgramRunner.
-func (l Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	return cc.Toolchain{
-		Compiler: l.Tools()[0],
-		Grammar:  l.Grammar(p.File.Path),
+		Compiler: tools[0],
+		Grammar:  grammar,
 		Plus:     true,
 		Flags:    []string{"-w", "-std=gnu++17"},
 	}.Program(p)
 }
 
-// Exits implements lang.Exiter.
-func (Language) Exits() []string { return cc.Exits() }
-
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool { return cc.IsTest(file.Path) }
+func isTest(file *source.File) bool { return cc.IsTest(file.Path) }

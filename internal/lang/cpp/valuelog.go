@@ -2,11 +2,9 @@ package cpp
 
 import "github.com/darn/darn/internal/lang"
 
-// ValueLog implements lang.ValueLogger.
-func (Language) ValueLog() lang.ValueLog {
-	return lang.ValueLog{
-		// The overload whose last parameter matches an int best is preferred.
-		Prelude: `#include <cstdio>
+var valueLog = lang.ValueLog{
+	// The overload whose last parameter matches an int best is preferred.
+	Prelude: `#include <cstdio>
 #include <sstream>
 struct DarnLog {
 	template <class T> static auto show(std::ostream &out, const T &value, int) -> decltype(void(out << value)) { out << value; }
@@ -33,6 +31,5 @@ struct DarnLog {
 		}
 	}
 };`,
-		Statement: `DarnLog::write($N, ($X));`,
-	}
+	Statement: `DarnLog::write($N, ($X));`,
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang/kit/watch"
 	"github.com/darn/darn/internal/sandbox"
 )
@@ -69,7 +69,7 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 		argv := slices.Concat([]string{"go", "test", "-count=1", "-exec", `/bin/sh "` + script + `"`}, r.flags, options.flags, packages)
 		exit, err := view.Run(ctx, sandbox.Command{Argv: argv, Dir: module, Env: env, Timeout: session.Remaining()})
 		if errors.Is(err, exec.ErrNotFound) {
-			err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
+			err = advice.Wrap(err, "%s", tools[0].Install)
 		}
 		if err != nil {
 			return nil, err

@@ -26,8 +26,7 @@ func goTestFiles(project lang.Project) []string {
 	return slices.DeleteFunc(survey.Matching(project, goTestFile), unseenByGo.MatchString)
 }
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
+func detectRunners(project lang.Project) []lang.Detection {
 	counts := map[string]int{}
 	var modules []string
 	for _, file := range goTestFiles(project) {
@@ -125,8 +124,7 @@ var (
 	outputOptions  = strings.Fields("covermode coverpkg coverprofile")
 )
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	if len(argv) < 2 || argv[0] != "go" || argv[1] != "test" {
 		return nil
 	}

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // shop has no go.mod. Its one fault is the sign in Price.
@@ -114,8 +114,8 @@ func replace(t *testing.T, files runnertest.Files, name string, pairs ...string)
 func warmProject(t *testing.T, files runnertest.Files, command string) *projectScreen {
 	t.Helper()
 	testenv.Need(t, "go")
-	f := runnertest.New(t, Language{}, files)
-	screen, err := Language{}.Recognize(f.Project, strings.Fields(command)).(lang.Warmer).Warm(t.Context(), f.View)
+	f := runnertest.New(t, Language, files)
+	screen, err := Language.Recognize(f.Project, strings.Fields(command)).(lang.Warmer).Warm(t.Context(), f.View)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/golang"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const stepCode = `package step
@@ -55,7 +55,7 @@ func ExampleStep() {
 
 func TestGoTestInAModule(t *testing.T) {
 	testenv.Need(t, "go")
-	f := runnertest.New(t, golang.Language{}, runnertest.Files{
+	f := runnertest.New(t, golang.Language, runnertest.Files{
 		"go.mod": "module example.com/step\n\ngo 1.22\n", "step.go": stepCode, "step_test.go": stepTests,
 	})
 	results := f.Expect(runnertest.Request("TestHangs"), runnertest.Outcomes{
@@ -74,14 +74,14 @@ func TestGoTestInAModule(t *testing.T) {
 	f.Contains(f.Run(runnertest.Request()).BuildError, "step.go:12:10: undefined: m")
 
 	f.Replace("step.go", "n - 1", "n + 1")
-	f.Runner = golang.Language{}.Recognize(f.Project, strings.Fields("go test -v -run Example|Skips -cover ."))
+	f.Runner = golang.Language.Recognize(f.Project, strings.Fields("go test -v -run Example|Skips -cover ."))
 	f.Expect(runnertest.Only("ExampleStep"), runnertest.Outcomes{"ExampleStep": lang.Pass})
 }
 
 func TestGoTestInAWorkspace(t *testing.T) {
 	testenv.Need(t, "go")
 	const passing = "package p\nimport \"testing\"\nfunc TestA(*testing.T) {}\n"
-	f := runnertest.New(t, golang.Language{}, runnertest.Files{
+	f := runnertest.New(t, golang.Language, runnertest.Files{
 		"go.work":  "go 1.22\r\nuse (\r\n\t./a\r\n\t./b // broken\r\n)\r\n",
 		"a/go.mod": "module a\ngo 1.22\n", "a/p/p_test.go": passing,
 		"b/go.mod": "module b\ngo 1.22\n", "b/p_test.go": passing + "var _ = missing\n",
@@ -97,7 +97,7 @@ func TestGoTestInAWorkspace(t *testing.T) {
 
 func TestGoTestWithoutGoMod(t *testing.T) {
 	testenv.Need(t, "go")
-	f := runnertest.New(t, golang.Language{}, runnertest.Files{
+	f := runnertest.New(t, golang.Language, runnertest.Files{
 		"step.go":      stepCode,
 		"step_test.go": "package step_test\nimport \"testing\"\nimport \"example.com/old/step\"\nfunc TestA(*testing.T) { step.Step(4) }\n",
 	})
@@ -111,7 +111,7 @@ func TestGoTestWithoutGoMod(t *testing.T) {
 
 func TestGoTestNamesAMissingModule(t *testing.T) {
 	testenv.Need(t, "go")
-	f := runnertest.New(t, golang.Language{}, runnertest.Files{
+	f := runnertest.New(t, golang.Language, runnertest.Files{
 		"go.mod": "module m\ngo 1.22\nrequire example.com/absent v1.0.0\n", "m_test.go": "package m\nimport _ \"example.com/absent\"\n",
 	})
 	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())
@@ -120,7 +120,7 @@ func TestGoTestNamesAMissingModule(t *testing.T) {
 
 func TestOtherGoCommandsAreLeftToTheShell(t *testing.T) {
 	for _, line := range []string{"go vet", "go test -bench .", "go test -run", "go test . -args x"} {
-		if (golang.Language{}).Recognize(lang.Project{Root: t.TempDir()}, strings.Fields(line)) != nil {
+		if (golang.Language).Recognize(lang.Project{Root: t.TempDir()}, strings.Fields(line)) != nil {
 			t.Errorf("%q was recognised", line)
 		}
 	}

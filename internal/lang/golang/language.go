@@ -4,20 +4,28 @@
 // rerun.go, run a single program.
 package golang
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is Go.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "go",
+	Extensions: []string{".go"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits:      []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"},
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      probeStatement,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "go" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".go"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "go", VersionArgs: []string{"version"}, Install: "Install Go from https://go.dev/dl."},
-	}
+var tools = []lang.Tool{
+	{Command: "go", VersionArgs: []string{"version"}, Install: "Install Go from https://go.dev/dl."},
 }

@@ -16,8 +16,7 @@ darnLog.WriteString("?"); darnAnswer := "!panic";
 func() { defer func() { recover() }(); switch darnNext { %[3]s } }();
 darnLog.WriteString(darn_strings.Replace(darnAnswer, "\n", " ", -1) + "\n") }; darnLog.Close() };`
 
-// Probe implements lang.Prober.
-func (Language) Probe(tests *source.File, log string, calls []string) (string, []source.Edit) {
+func probeStatement(tests *source.File, log string, calls []string) (string, []source.Edit) {
 	var arms strings.Builder
 	for i, call := range calls {
 		fmt.Fprintf(&arms, `case %d: darnAnswer = "=" + darnShow(%s); `, i, call)

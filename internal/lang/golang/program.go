@@ -7,18 +7,14 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
 )
 
-// Exits implements lang.Exiter.
-func (Language) Exits() []string { return []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"} }
-
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	return strings.HasSuffix(file.Path, "_test.go") || strings.Contains("/"+file.Path, "/testdata/")
 }
 
@@ -34,8 +30,7 @@ var (
 	packageClause = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*package\s+(\w+)`)
 )
 
-// Program implements lang.ProgramRunner.
-func (Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	set, err := cases.NewSet(p)
 	if err != nil {
 		return nil, err

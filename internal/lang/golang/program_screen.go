@@ -59,7 +59,7 @@ func (r *programRunner) newScreen(ctx context.Context, view *sandbox.View) (*scr
 	if r.Harness != nil && strings.Contains(r.Harness.Text, "func TestMain(") {
 		return nil, errors.New("the harness has a TestMain, which can run only once in a process")
 	}
-	tree, err := syntax.Parse(Language{}.Grammar(r.File.Path), r.File)
+	tree, err := syntax.Parse(grammar, r.File)
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,6 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// Tidying implements lang.Tidier.
-func (Language) Tidying() *lang.Tidying { return tidying }
-
 var tidying = &lang.Tidying{
 	Lexis:      lang.Lexis{Comment: "//", LongQuotes: []string{"`"}, RawQuote: "`"},
 	ImportItem: "import_spec",

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
@@ -67,7 +67,7 @@ func goCommand(ctx context.Context, view *sandbox.View, dir string, env []string
 		Argv: append([]string{"go"}, args...), Dir: dir, Env: slices.Concat(offline, env), Timeout: cases.BuildTimeout,
 	})
 	if errors.Is(err, exec.ErrNotFound) {
-		err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
+		err = advice.Wrap(err, "%s", tools[0].Install)
 	}
 	return exit, err
 }

@@ -2,11 +2,9 @@ package golang
 
 import "github.com/darn/darn/internal/lang"
 
-// ValueLog implements lang.ValueLogger.
-func (Language) ValueLog() lang.ValueLog {
-	return lang.ValueLog{
-		Prelude: `import (darnfmt "fmt"; darnos "os")`,
-		Statement: `func() {
+var valueLog = lang.ValueLog{
+	Prelude: `import (darnfmt "fmt"; darnos "os")`,
+	Statement: `func() {
 	var darnValue interface{}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -21,5 +19,4 @@ func (Language) ValueLog() lang.ValueLog {
 	}()
 	darnValue = $X
 }();`,
-	}
 }

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const coreCalc = "core/src/main/java/shop/Calc.java"
@@ -32,7 +32,7 @@ func TestDetectAndRecognize(t *testing.T) {
 	files := modularShop(t)
 	project := projectOf(t, files)
 	var names []string
-	for _, found := range (Language{}).Detect(project) {
+	for _, found := range Language.Detect(project) {
 		names = append(names, found.Name+": "+found.Why)
 	}
 	same(t, "runners", []string{"maven: pom.xml and 2 test files", "gradle: build.gradle and 2 test files"}, names)
@@ -40,15 +40,15 @@ func TestDetectAndRecognize(t *testing.T) {
 	for command, want := range map[string]bool{
 		"mvn -q test": true, "./mvnw clean verify": true, "./gradlew :app:test": true, "mvn exec:java": false, "gradle run": false, "make test": false,
 	} {
-		same(t, command, want, Language{}.Recognize(project, strings.Fields(command)) != nil)
+		same(t, command, want, Language.Recognize(project, strings.Fields(command)) != nil)
 	}
-	extra := Language{}.Recognize(project, []string{"mvn", "test"}).(lang.TestWriter).ExtraTests(coreCalc, "a")
+	extra := Language.Recognize(project, []string{"mvn", "test"}).(lang.TestWriter).ExtraTests(coreCalc, "a")
 	same(t, "an extra test", "core/src/test/java/shop/Darn_a_Test.java", extra.Path)
 
 	for _, name := range []string{"pom.xml", "build.gradle", "settings.gradle"} {
 		delete(files, name)
 	}
-	mentions(t, advice.Next(Language{}.Detect(projectOf(t, files))[0].Err), "in the folder of that pom.xml")
+	mentions(t, advice.Next(Language.Detect(projectOf(t, files))[0].Err), "in the folder of that pom.xml")
 }
 
 func TestAWrapperThatMustDownloadItsTool(t *testing.T) {
@@ -76,7 +76,7 @@ func testBuildTool(t *testing.T, command string) {
 	testenv.Need(t, command)
 	files := modularShop(t)
 	project, calc := projectOf(t, files), source.NewFile(coreCalc, files[coreCalc])
-	runner, view := Language{}.Recognize(project, []string{command, "test"}), viewOf(t, project.Root)
+	runner, view := Language.Recognize(project, []string{command, "test"}), viewOf(t, project.Root)
 	cold := func(patch source.Patch, req lang.Request) lang.Report {
 		must(0, view.Apply(patch))(t)
 		return must(runner.Run(t.Context(), view, req))(t)

@@ -12,23 +12,15 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// Exits implements lang.Exiter.
-func (Language) Exits() []string {
-	return []string{
-		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
-		"AssumptionViolatedException", "TestAbortedException", "SkipException",
-	}
-}
-
 var (
 	testFolder = regexp.MustCompile(`(^|/)(src/(test|it|testFixtures|\w+Test)|buildSrc|\.mvn)/`)
 	// testLibrary matches an import or an annotation, but not a mention in a comment.
 	testLibrary = regexp.MustCompile(`(?m)(^\x{feff}?|;)\s*(import\s+(static\s+)?|@)(org\.junit|junit\.framework|org\.testng)\.|extends\s+junit\.framework\.TestCase\s*\{`)
 )
 
-// IsTest implements lang.TestClassifier. A name such as Contest or LatestTest
+// A name such as Contest or LatestTest
 // proves nothing, so it goes by folders and by what the file imports.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	return testFolder.MatchString(file.Path) || usesTestLibrary(file.Text)
 }
 

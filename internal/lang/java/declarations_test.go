@@ -49,6 +49,6 @@ func TestIsTest(t *testing.T) {
 		{"Contest.java", "// Test this with org.junit.Test\nclass Contest {}", false},
 		{"src/main/java/TTest.java", "class TTest {}", false},
 	} {
-		same(t, c.text, c.want, Language{}.IsTest(source.NewFile(c.path, c.text)))
+		same(t, c.text, c.want, Language.IsTest(source.NewFile(c.path, c.text)))
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/survey"
 )
@@ -83,8 +83,7 @@ func (p javaProject) mainSources(module string) []string {
 	return all
 }
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
+func detectRunners(project lang.Project) []lang.Detection {
 	p := readProject(project)
 	if len(p.tests) == 0 {
 		return nil
@@ -127,8 +126,7 @@ func chooseCommand(project lang.Project, command, wrapperHome string) (string, e
 	return command, missing
 }
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	switch path.Base(argv[0]) {
 	case "mvn", "mvnw":
 		// Other goals leave no reports to read.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/sandbox"
@@ -65,7 +65,7 @@ func (j jdk) javac(args ...string) sandbox.Command {
 func run(ctx context.Context, view *sandbox.View, command sandbox.Command) (sandbox.Exit, error) {
 	exit, err := view.Run(ctx, command)
 	if errors.Is(err, exec.ErrNotFound) && slices.Contains([]string{"java", "javac", "jar"}, path.Base(command.Argv[0])) {
-		err = advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
+		err = advice.Wrap(err, "%s", tools[0].Install)
 	}
 	return exit, err
 }

@@ -2,9 +2,6 @@ package java
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	Typed: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Self: "this", Dot: ".",

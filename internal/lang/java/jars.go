@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 var (

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const (
@@ -102,7 +102,7 @@ func checkShop(t *testing.T, report lang.Report) {
 func TestJUnitCold(t *testing.T) {
 	needJUnit(t)
 	project := projectOf(t, shop)
-	found := Language{}.Detect(project)
+	found := Language.Detect(project)
 	if len(found) != 1 || found[0].Name != "junit" || found[0].Err != nil {
 		t.Fatalf("detected %+v", found)
 	}

@@ -4,21 +4,32 @@
 // no build file, and build for Maven and Gradle. All screen through a server.
 package java
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is Java.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "java",
+	Extensions: []string{".java"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits: []string{
+		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
+		"AssumptionViolatedException", "TestAbortedException", "SkipException",
+	},
+	Idioms:   idioms,
+	Tidying:  tidying,
+	ValueLog: valueLog,
+	Probe:    probeStatement,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "java" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".java"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "javac", VersionArgs: []string{"-version"}, Install: "Install a JDK: apt install default-jdk, or brew install openjdk."},
-		{Command: "java", VersionArgs: []string{"-version"}, Install: "Install a JDK: apt install default-jdk, or brew install openjdk."},
-	}
+var tools = []lang.Tool{
+	{Command: "javac", VersionArgs: []string{"-version"}, Install: "Install a JDK: apt install default-jdk, or brew install openjdk."},
+	{Command: "java", VersionArgs: []string{"-version"}, Install: "Install a JDK: apt install default-jdk, or brew install openjdk."},
 }

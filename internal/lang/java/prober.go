@@ -17,8 +17,7 @@ catch (java.lang.Exception | java.lang.StackOverflowError | java.lang.AssertionE
 darnLog.write(darnAnswer.replace('\n', ' ').concat("\n").getBytes("UTF-8")); }
 } catch (java.io.IOException darnError) { throw new java.io.UncheckedIOException(darnError); };`
 
-// Probe implements lang.Prober.
-func (Language) Probe(_ *source.File, log string, calls []string) (string, []source.Edit) {
+func probeStatement(_ *source.File, log string, calls []string) (string, []source.Edit) {
 	var arms strings.Builder
 	for i, call := range calls {
 		fmt.Fprintf(&arms, "case %d: darnValue = %s; break; ", i, call)

@@ -27,8 +27,7 @@ type program struct {
 	helper helperJar
 }
 
-// Program implements lang.ProgramRunner.
-func (Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	set, err := cases.NewSet(p)
 	if err != nil {
 		return nil, err

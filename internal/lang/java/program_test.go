@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const doubler = `package contest.a;
@@ -37,7 +37,7 @@ var doubles = []lang.Case{{ID: "zero", Input: "0\n", Output: "0\n"}, {ID: "two",
 func openProgram(t *testing.T, p lang.Program) (lang.Runner, *sandbox.View) {
 	t.Helper()
 	root := testenv.Project(t, map[string]string{p.File.Path: p.File.Text})
-	return must(Language{}.Program(p))(t), viewOf(t, root)
+	return must(Language.Program(p))(t), viewOf(t, root)
 }
 
 func TestProgramAsPeopleSaveIt(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // ample is a budget that no test reaches, and brief one for code that never ends.

@@ -2,10 +2,8 @@ package java
 
 import "github.com/darn/darn/internal/lang"
 
-// ValueLog implements lang.ValueLogger.
-func (Language) ValueLog() lang.ValueLog {
-	// Old projects are built at old source levels, so this has no lambda and no resource block.
-	return lang.ValueLog{Statement: `try {
+// Old projects are built at old source levels, so this has no lambda and no resource block.
+var valueLog = lang.ValueLog{Statement: `try {
 	String darnValue;
 	try {
 		darnValue = java.util.Arrays.deepToString(new Object[] {$X});
@@ -17,4 +15,3 @@ func (Language) ValueLog() lang.ValueLog {
 	darnLog.write(("$N:" + darnValue + "\036").getBytes("UTF-8"));
 	darnLog.close();
 } catch (java.io.IOException darnFailure) {}`}
-}

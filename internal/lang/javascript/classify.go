@@ -15,12 +15,6 @@ var (
 	testImport = regexp.MustCompile(`(?m)(\brequire\(|^import\b.*|^\}\s*from)\s*["'](node:test|vitest|@jest/globals|mocha|ava|tape?|uvu)["']`)
 )
 
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	return testName.MatchString(path.Base(file.Path)) || testFolder.MatchString(file.Path) || testImport.MatchString(file.Text)
-}
-
-// Exits implements lang.Exiter.
-func (Language) Exits() []string {
-	return []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"}
 }

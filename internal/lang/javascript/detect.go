@@ -21,8 +21,8 @@ func (m *manifest) testFiles() []string {
 	return slices.DeleteFunc(slices.Clone(m.Files), func(file string) bool { return !testFile.MatchString(file) })
 }
 
-// Detect implements lang.Detector. The package's test script comes first.
-func (Language) Detect(project lang.Project) []lang.Detection {
+// The package's test script comes first.
+func detectRunners(project lang.Project) []lang.Detection {
 	m, err := readManifest(project)
 	files := m.testFiles()
 	count := fmt.Sprintf("%d test files", len(files))
@@ -80,8 +80,7 @@ func (m *manifest) evidenceOf(t *tool, testFiles []string) string {
 	return ""
 }
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	m, err := readManifest(project)
 	if err != nil {
 		return nil

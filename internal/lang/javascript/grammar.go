@@ -11,8 +11,7 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// Grammar implements lang.Language.
-func (Language) Grammar(file string) *syntax.Grammar {
+func grammarFor(file string) *syntax.Grammar {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".ts", ".mts", ".cts":
 		return typeScriptGrammar

@@ -2,9 +2,6 @@ package javascript
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	Uninitialised: true, And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";",
 	Self: "this", Dot: ".",

@@ -4,19 +4,22 @@ package javascript
 import "github.com/darn/darn/internal/lang"
 
 // Language is JavaScript and TypeScript.
-type Language struct{}
-
-// Name implements lang.Language.
-func (Language) Name() string { return "javascript" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string {
-	return []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
+var Language = &lang.Language{
+	Name:       "javascript",
+	Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
+	Grammar:    grammarFor,
+	Tools:      programs,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits:      []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"},
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      probeStatement,
 }
 
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "node", VersionArgs: []string{"--version"}, Install: "Install Node.js: apt install nodejs, or brew install node."},
-	}
+var programs = []lang.Tool{
+	{Command: "node", VersionArgs: []string{"--version"}, Install: "Install Node.js: apt install nodejs, or brew install node."},
 }

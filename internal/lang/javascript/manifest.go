@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 )
@@ -120,7 +120,7 @@ func (m *manifest) need(program string) error {
 	err := fmt.Errorf("%s is not installed", program)
 	switch {
 	case program == "node":
-		return advice.Wrap(err, "%s", Language{}.Tools()[0].Install)
+		return advice.Wrap(err, "%s", programs[0].Install)
 	case m.declares(program) || len(m.DevDependencies) > 0 && m.nearest("node_modules") == "":
 		return advice.Wrap(err, "Install the project's dependencies: %s", m.installCommand())
 	}

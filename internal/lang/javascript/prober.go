@@ -15,7 +15,6 @@ try { const value = darnCall(); if (value instanceof Promise) value.catch(() => 
 catch (error) { darnAnswer = '!' + Object(error).name; }
 darnFiles.appendFileSync(darnLog, darnAnswer.replace(/\s*\n\s*/g, ' ') + '\n'); } };`
 
-// Probe implements lang.Prober.
-func (Language) Probe(_ *source.File, log string, calls []string) (string, []source.Edit) {
+func probeStatement(_ *source.File, log string, calls []string) (string, []source.Edit) {
 	return fmt.Sprintf(strings.ReplaceAll(probeLoop, "\n", " "), log, strings.Join(calls, ", () => ")), nil
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/lang/kit/script"
@@ -17,8 +17,7 @@ import (
 //go:embed helper/*.js helper/package.json
 var programHelper embed.FS
 
-// Program implements lang.ProgramRunner.
-func (l Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	switch path.Ext(p.File.Path) {
 	case ".jsx", ".ts", ".mts", ".cts", ".tsx":
 		return nil, advice.Wrap(fmt.Errorf("%s must be compiled before Node.js can run it", p.File.Path),
@@ -39,7 +38,7 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 		Join: func(program, harness string) string {
 			return fmt.Sprintf("%s;%s\n;globalThis.process.stdout.write(%q);\n", program, harness, cases.HarnessMark+"\n")
 		},
-		Grammar: l.Grammar(p.File.Path),
+		Grammar: grammarFor(p.File.Path),
 		Probe:   "__darnProbe(%d);",
 		Site:    probeSite,
 	})

@@ -9,12 +9,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/javascript"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 type (
@@ -39,7 +39,7 @@ func newFixture(t *testing.T, tool string, content files) *fixture {
 	t.Helper()
 	testenv.Need(t, "node", tool)
 	project := projectOf(t, content)
-	found := javascript.Language{}.Detect(project)
+	found := javascript.Language.Detect(project)
 	if len(found) == 0 || found[0].Err != nil {
 		t.Fatalf("Detect = %+v", found)
 	}
@@ -355,7 +355,7 @@ func TestDetect(t *testing.T) {
 		{`{"scripts": {"test": "darn-absent"}, "devDependencies": {"darn-absent": "1"}}`, "npm", "npm install"},
 		{`{"scripts": `, "npm", "package.json is not valid"},
 	} {
-		found := javascript.Language{}.Detect(projectOf(t, files{"package.json": c.manifest, "test/a.js": "", "node_modules/.bin/jest": ""}))
+		found := javascript.Language.Detect(projectOf(t, files{"package.json": c.manifest, "test/a.js": "", "node_modules/.bin/jest": ""}))
 		switch {
 		case len(found) != 1 || found[0].Name != c.name:
 			t.Errorf("%s: Detect = %+v", c.manifest, found)
@@ -379,7 +379,7 @@ func TestRecognize(t *testing.T) {
 		"pytest":             "",
 		"npm run absent":     "",
 	} {
-		runner := javascript.Language{}.Recognize(project, strings.Fields(line))
+		runner := javascript.Language.Recognize(project, strings.Fields(line))
 		if (runner == nil) != (want == "") || runner != nil && !strings.HasSuffix(runner.Command(), want) {
 			t.Errorf("Recognize(%q) = %v, want %q", line, runner, want)
 		}
@@ -395,7 +395,7 @@ func TestAScriptIsNotLeftOutForItsNameAlone(t *testing.T) {
 		"prettier --check format.js":     false,
 	} {
 		manifest := `{"scripts": {"test": "mocha test/parse.js && npm run test:format", "test:format": "` + script + `"}}`
-		runner := javascript.Language{}.Recognize(projectOf(t, files{"package.json": manifest}), []string{"npm", "test"})
+		runner := javascript.Language.Recognize(projectOf(t, files{"package.json": manifest}), []string{"npm", "test"})
 		if got := runner.Command(); strings.Contains(got, script) != kept {
 			t.Errorf("with %q, the command is %q", script, got)
 		}

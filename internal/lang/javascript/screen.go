@@ -249,7 +249,7 @@ func replacement(file *source.File, text string) source.Patch {
 }
 
 func isCode(name string) bool {
-	return slices.Contains(Language{}.Extensions(), path.Ext(name)) && !strings.Contains(path.Base(name), ".d.")
+	return slices.Contains(Language.Extensions, path.Ext(name)) && !strings.Contains(path.Base(name), ".d.")
 }
 
 // parseCleanly returns nil for what is not code or does not parse, such as Flow's types.
@@ -257,7 +257,7 @@ func parseCleanly(file *source.File) *syntax.Tree {
 	if !isCode(file.Path) {
 		return nil
 	}
-	tree, err := syntax.Parse(Language{}.Grammar(file.Path), file)
+	tree, err := syntax.Parse(grammarFor(file.Path), file)
 	if err != nil || len(tree.Errors()) > 0 {
 		return nil
 	}

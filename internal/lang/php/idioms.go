@@ -2,9 +2,6 @@ package php
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	And: "&&", Or: "||", Break: "break", Continue: "continue", Terminator: ";", Exit: "exit",
 	Self: "$this", Dot: "->",

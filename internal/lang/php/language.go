@@ -1,20 +1,28 @@
 // Package php holds all that is particular to PHP.
 package php
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is PHP.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "php",
+	Extensions: []string{".php"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits:      []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"},
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      probeStatement,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "php" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".php"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "php", VersionArgs: []string{"--version"}, Install: "Install PHP: apt install php-cli, or brew install php."},
-	}
+var tools = []lang.Tool{
+	{Command: "php", VersionArgs: []string{"--version"}, Install: "Install PHP: apt install php-cli, or brew install php."},
 }

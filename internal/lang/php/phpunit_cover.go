@@ -64,7 +64,7 @@ func (r *phpunit) instrument(view *sandbox.View, files []string) (patch source.P
 		if err != nil {
 			return nil, nil, err
 		}
-		tree, err := syntax.Parse(Language{}.Grammar(name), source.NewFile(name, string(text)))
+		tree, err := syntax.Parse(grammar, source.NewFile(name, string(text)))
 		if err != nil || len(tree.Errors()) > 0 {
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/survey"
 )
@@ -21,8 +21,7 @@ var (
 	ownOptions = regexp.MustCompile(`^--(filter|testdox|printer|no-output|debug|repeat|list-)`)
 )
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
+func detectRunners(project lang.Project) []lang.Detection {
 	files := survey.Matching(project, phpunitFile)
 	config := survey.First(project, "phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist")
 	if config == "" && files == nil {
@@ -63,8 +62,7 @@ func commonFolder(files []string) string {
 	return folder
 }
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	words := argv
 	if len(words) > 0 && path.Base(words[0]) == "php" {
 		words = words[1:]

@@ -3,16 +3,16 @@ package php_test
 import (
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
 	"github.com/darn/darn/internal/lang/php"
-	"github.com/darn/darn/internal/testenv"
 )
 
 func TestPHPUnit(t *testing.T) {
 	testenv.Need(t, "phpunit")
-	f := runnertest.New(t, php.Language{}, runnertest.Files{
+	f := runnertest.New(t, php.Language, runnertest.Files{
 		"phpunit.xml": `<phpunit><testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites></phpunit>`,
 		"src/step.php": `<?php
 function step(int $n): int {
@@ -50,13 +50,13 @@ class StepTest extends \PHPUnit\Framework\TestCase {
 	f.Contains(f.Run(runnertest.Request()).BuildError, "step.php")
 
 	f.Replace("src/step.php", "while ($n === 2) {}", "return $n + 1;")
-	f.Runner = php.Language{}.Recognize(f.Project, []string{"phpunit", "tests"})
+	f.Runner = php.Language.Recognize(f.Project, []string{"phpunit", "tests"})
 	f.Expect(runnertest.Only(adds+"#0"), runnertest.Outcomes{adds + "#0": lang.Pass, adds + `"it's 3/4"`: lang.Pass, adds + "#1": lang.Pass})
 }
 
 func TestMissingPackagesNameComposer(t *testing.T) {
 	root := testenv.Project(t, runnertest.Files{"phpunit.xml.dist": `<phpunit bootstrap="vendor/autoload.php"/>`})
-	found := php.Language{}.Detect(lang.Project{Root: root, Files: []string{"phpunit.xml.dist"}})
+	found := php.Language.Detect(lang.Project{Root: root, Files: []string{"phpunit.xml.dist"}})
 	if len(found) != 1 || advice.Next(found[0].Err) != "Run `composer install` in the project." {
 		t.Errorf("Detect = %+v", found)
 	}
@@ -64,7 +64,7 @@ func TestMissingPackagesNameComposer(t *testing.T) {
 
 func TestABootstrapWithoutItsAutoloaderNamesComposer(t *testing.T) {
 	testenv.Need(t, "phpunit")
-	f := runnertest.New(t, php.Language{}, runnertest.Files{
+	f := runnertest.New(t, php.Language, runnertest.Files{
 		"phpunit.xml":         `<phpunit bootstrap="tests/bootstrap.php"><testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites></phpunit>`,
 		"tests/bootstrap.php": `<?php require __DIR__ . '/../vendor/autoload.php';`,
 	})
@@ -74,7 +74,7 @@ func TestABootstrapWithoutItsAutoloaderNamesComposer(t *testing.T) {
 
 func TestRiskyTestsPassAndABrokenProviderIsABuildError(t *testing.T) {
 	testenv.Need(t, "phpunit")
-	f := runnertest.New(t, php.Language{}, runnertest.Files{
+	f := runnertest.New(t, php.Language, runnertest.Files{
 		"rows.php": `<?php function rows() { return [[1]]; }`,
 		"tests/RowsTest.php": `<?php
 require_once __DIR__ . '/../rows.php';

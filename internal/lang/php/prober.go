@@ -14,7 +14,6 @@ try { $darnAnswer = '=' . \json_encode($darnCall(), \JSON_PARTIAL_OUTPUT_ON_ERRO
 catch (\Throwable $darnError) { $darnAnswer = '!' . \get_class($darnError); }
 \file_put_contents($darnLog, $darnAnswer . "\n", \FILE_APPEND); };`
 
-// Probe implements lang.Prober.
-func (Language) Probe(_ *source.File, log string, calls []string) (string, []source.Edit) {
+func probeStatement(_ *source.File, log string, calls []string) (string, []source.Edit) {
 	return fmt.Sprintf(strings.ReplaceAll(probeLoop, "\n", " "), log, strings.Join(calls, ", fn() => ")), nil
 }

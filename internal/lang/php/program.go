@@ -16,8 +16,7 @@ import (
 //go:embed helper/serve.php helper/serve.sh
 var programHelper embed.FS
 
-// Program implements lang.ProgramRunner.
-func (l Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	// Whatever php.ini says, warnings must not count as output, and "<?" opens code.
 	php := []string{"php", "-d", "display_errors=stderr", "-d", "log_errors=0", "-d", "short_open_tag=1"}
 	if p.Harness != nil {
@@ -33,7 +32,7 @@ func (l Language) Program(p lang.Program) (lang.Runner, error) {
 		},
 		Check:   append(slices.Clone(php), "-l"),
 		Join:    joinHarness,
-		Grammar: l.Grammar(p.File.Path),
+		Grammar: grammar,
 		Probe:   `\Darn\probe(%d);`,
 		Site:    probeSite,
 	})

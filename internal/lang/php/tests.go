@@ -12,12 +12,6 @@ var (
 	testCode = regexp.MustCompile(`\bclass\s+\w+\s+extends\s+[\w\\]*(TestCase|ObjectBehavior)\b`)
 )
 
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	return testName.MatchString(path.Base(file.Path)) || testCode.MatchString(file.Text)
-}
-
-// Exits implements lang.Exiter.
-func (Language) Exits() []string {
-	return []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"}
 }

@@ -18,8 +18,7 @@ var testSupport = []string{
 // definesTests matches a TestCase or a fixture, whatever its file is called.
 var definesTests = regexp.MustCompile(`(?m)^class\s+\w+\([^)]*TestCase\b|^@pytest\.(fixture|mark)\b`)
 
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	base := path.Base(file.Path)
 	if isPytestFile(base) || slices.Contains(testSupport, base) {
 		return true
@@ -31,9 +30,9 @@ func (Language) IsTest(file *source.File) bool {
 	return strings.Contains(strings.ToLower(base), "test") || strings.Contains(base, "fixture")
 }
 
-// InlineTests implements lang.InlineTester: doctests, and tests that share a
+// : doctests, and tests that share a
 // file with the code that they test.
-func (Language) InlineTests(tree *syntax.Tree) []source.Span {
+func inlineTests(tree *syntax.Tree) []source.Span {
 	var spans []source.Span
 	for n := range tree.Root.Walk() {
 		if len(spans) > 0 && spans[len(spans)-1].Contains(n.Span) {
@@ -53,8 +52,3 @@ var (
 	doctestPrompt = regexp.MustCompile(`(?m)^(\s*|[rRuU]?("""|''')\s*)>>> `)
 	inlineTest    = regexp.MustCompile(`^(class\s+\w+\([^)]*TestCase\b|def test_\w*\(\)|@pytest\.)`)
 )
-
-// Exits implements lang.Exiter.
-func (Language) Exits() []string {
-	return []string{"exit", "_exit", "quit", "abort", "SystemExit", "skip", "skipTest", "SkipTest", "xfail", "importorskip"}
-}

@@ -27,8 +27,7 @@ var (
 	pytestSection = regexp.MustCompile(`(?m)^\x{feff}?\[(tool[.:])?pytest[\].]`)
 )
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
+func detectRunners(project lang.Project) []lang.Detection {
 	var forPytest, forUnittest []string
 	for _, file := range project.Files {
 		base := path.Base(file)
@@ -150,8 +149,7 @@ func hasSrcLayout(project lang.Project) bool {
 	})
 }
 
-// Recognize implements lang.Recognizer.
-func (Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	words := argv
 	if len(words) > 2 && words[1] == "run" && slices.Contains([]string{"uv", "poetry", "pdm"}, words[0]) {
 		// These would sync the environment first, which needs the network.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/python"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // budget is far above what any passing test here needs, and short enough to wait for.
@@ -44,7 +44,7 @@ func newFixture(t *testing.T, content files) *fixture {
 
 func (f *fixture) detect() *fixture {
 	f.Helper()
-	found := python.Language{}.Detect(f.project)
+	found := python.Language.Detect(f.project)
 	if len(found) == 0 || found[0].Err != nil {
 		f.Fatalf("Detect = %+v", found)
 	}
@@ -54,7 +54,7 @@ func (f *fixture) detect() *fixture {
 
 func (f *fixture) command(line string) *fixture {
 	f.Helper()
-	if f.runner = (python.Language{}).Recognize(f.project, strings.Fields(line)); f.runner == nil {
+	if f.runner = (python.Language).Recognize(f.project, strings.Fields(line)); f.runner == nil {
 		f.Fatalf("%q was not recognised", line)
 	}
 	return f
@@ -67,7 +67,7 @@ func (f *fixture) program(cases ...lang.Case) *fixture {
 	if cases == nil {
 		p.Harness = source.NewFile("harness.py", f.files["harness.py"])
 	}
-	f.runner = must(python.Language{}.Program(p))(f)
+	f.runner = must(python.Language.Program(p))(f)
 	return f
 }
 

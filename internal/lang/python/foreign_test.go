@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/testenv"
 )
 
 func TestPytestIsKeptOutOfLargeForeignFolders(t *testing.T) {

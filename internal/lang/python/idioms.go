@@ -2,9 +2,6 @@ package python
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	And: "and", Or: "or", Break: "break", Continue: "continue", Pass: "pass", ElseIf: "elif", Exit: "exit()",
 	Self: "self", Dot: ".",

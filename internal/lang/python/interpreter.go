@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -89,7 +89,7 @@ func projectPython(root, name string) (interpreter, error) {
 func findPython(dir, name string) (interpreter, error) {
 	found, err := lookPath(dir, name)
 	if err != nil {
-		return interpreter{}, advice.Wrap(fmt.Errorf("%s is not installed", name), "%s", Language{}.Tools()[0].Install)
+		return interpreter{}, advice.Wrap(fmt.Errorf("%s is not installed", name), "%s", tools[0].Install)
 	}
 	// A script of the project's own runs only in the sandbox.
 	if shebang(found) == "" || strings.HasPrefix(found, dir+"/") {

@@ -1,20 +1,29 @@
 // Package python holds all that is particular to Python.
 package python
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is Python.
-type Language struct{}
+var Language = &lang.Language{
+	Name:        "python",
+	Extensions:  []string{".py"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	InlineTests: inlineTests,
+	Exits:       []string{"exit", "_exit", "quit", "abort", "SystemExit", "skip", "skipTest", "SkipTest", "xfail", "importorskip"},
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       probeStatement,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "python" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".py"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "python3", VersionArgs: []string{"--version"}, Install: "Install Python: apt install python3, or brew install python."},
-	}
+var tools = []lang.Tool{
+	{Command: "python3", VersionArgs: []string{"--version"}, Install: "Install Python: apt install python3, or brew install python."},
 }

@@ -22,7 +22,6 @@ const probeLoop = `with open(log, "r+b", buffering=0) as out:
         out.write(answer.replace("\n", " ").encode(errors="replace") + b"\n")
 `
 
-// Probe implements lang.Prober.
-func (Language) Probe(_ *source.File, log string, calls []string) (string, []source.Edit) {
+func probeStatement(_ *source.File, log string, calls []string) (string, []source.Edit) {
 	return fmt.Sprintf(`exec(%q, {"log": %q, "calls": [lambda: %s]});`, probeLoop, log, strings.Join(calls, ", lambda: ")), nil
 }

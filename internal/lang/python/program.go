@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/judge"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -39,8 +39,7 @@ type wireCase struct {
 	MaxOutput int    `json:"max_output"`
 }
 
-// Program implements lang.ProgramRunner.
-func (Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	set, err := cases.NewSet(p)
 	if err != nil {
 		return nil, err

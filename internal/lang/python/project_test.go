@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/python"
 	"github.com/darn/darn/internal/source"
@@ -246,26 +246,26 @@ func TestExtraTestsArePickedUp(t *testing.T) {
 func TestRecognizeLeavesOtherCommandsAlone(t *testing.T) {
 	f := newFixture(t, files{"test_a.py": ""})
 	for _, argv := range [][]string{{}, {"tox"}, {"python3", "run.py", "-m", "pytest"}, {"python3", "-m"}, {"uv", "run", "pytest"}} {
-		if runner := (python.Language{}).Recognize(f.project, argv); runner != nil {
+		if runner := (python.Language).Recognize(f.project, argv); runner != nil {
 			t.Errorf("%q was recognised as %s", argv, runner.Command())
 		}
 	}
 	argv := []string{"python3", "-W", "error", "-m", "pytest", "-k", "a or b"}
-	if got := (python.Language{}).Recognize(f.project, argv).Command(); got != "python3 -W error -m pytest -k 'a or b'" {
+	if got := (python.Language).Recognize(f.project, argv).Command(); got != "python3 -W error -m pytest -k 'a or b'" {
 		t.Errorf("Command = %s", got)
 	}
 }
 
 func TestTestsAreToldFromSources(t *testing.T) {
 	for path, want := range map[string]bool{"a/conftest.py": true, "x_test.py": true, "tox.ini": true, "contest.py": false} {
-		if got := (python.Language{}).IsTest(source.NewFile(path, "x = 1\n")); got != want {
+		if got := (python.Language).IsTest(source.NewFile(path, "x = 1\n")); got != want {
 			t.Errorf("IsTest(%s) = %v", path, got)
 		}
 	}
 	const doc, test = "'''\n    >>> f()\n    1\n    '''", "def test_f():\n    assert f() == 1"
 	file := source.NewFile("a.py", "def f():\n    "+doc+"\n    return '>>>'\n"+test+"\n")
 	var got []string
-	for _, span := range (python.Language{}).InlineTests(must(syntax.Parse(python.Language{}.Grammar("a.py"), file))(t)) {
+	for _, span := range (python.Language).InlineTests(must(syntax.Parse(python.Language.Grammar("a.py"), file))(t)) {
 		got = append(got, file.Slice(span))
 	}
 	if !slices.Equal(got, []string{doc, test}) {

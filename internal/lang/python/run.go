@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 )

@@ -5,9 +5,6 @@ import (
 	"github.com/darn/darn/internal/lang/python/mend"
 )
 
-// Tidying implements lang.Tidier.
-func (Language) Tidying() *lang.Tidying { return tidying }
-
 var tidying = &lang.Tidying{
 	Lexis:    mend.Lexis,
 	Offside:  true,

@@ -2,10 +2,8 @@ package python
 
 import "github.com/darn/darn/internal/lang"
 
-// ValueLog implements lang.ValueLogger.
-func (Language) ValueLog() lang.ValueLog {
-	return lang.ValueLog{
-		Prelude: `def _darn_log(number, value):
+var valueLog = lang.ValueLog{
+	Prelude: `def _darn_log(number, value):
     import builtins
     try:
         text = builtins.repr(value())
@@ -13,6 +11,5 @@ func (Language) ValueLog() lang.ValueLog {
         text = "raises %r" % error
     with builtins.open("` + lang.ValueLogPath + `", "a", encoding="utf-8", errors="replace") as log:
         log.write("%d:%s\x1e" % (number, text[:300]))`,
-		Statement: `_darn_log($N, lambda: ($X));`,
-	}
+	Statement: `_darn_log($N, lambda: ($X));`,
 }

@@ -23,8 +23,7 @@ var (
 	usesRSpec    = regexp.MustCompile(`\bRSpec\.\w`)
 )
 
-// Detect implements lang.Detector.
-func (Language) Detect(project lang.Project) []lang.Detection {
+func detectRunners(project lang.Project) []lang.Detection {
 	files := survey.Matching(project, suiteFile)
 	// Both frameworks have specs, so a folder's files go to the one that it mentions.
 	mentions := map[string]string{}
@@ -107,8 +106,7 @@ func minitestCommand(files []string) []string {
 	return append(argv, "-e", `require "minitest/autorun"; Dir[`+strings.Join(globs, ", ")+`].sort.each { |file| require file }`)
 }
 
-// Recognize implements lang.Recognizer.
-func (l Language) Recognize(project lang.Project, argv []string) lang.Runner {
+func recognizeCommand(project lang.Project, argv []string) lang.Runner {
 	words := argv
 	if len(words) > 2 && path.Base(words[0]) == "bundle" && words[1] == "exec" {
 		words = words[2:]
@@ -128,7 +126,7 @@ func (l Language) Recognize(project lang.Project, argv []string) lang.Runner {
 	default:
 		return nil
 	}
-	for _, detection := range l.Detect(project) {
+	for _, detection := range detectRunners(project) {
 		if detected, ok := detection.Runner.(*suite); ok && detection.Name == framework {
 			return &suite{framework: framework, argv: argv, folder: detected.folder}
 		}

@@ -2,9 +2,6 @@ package ruby
 
 import "github.com/darn/darn/internal/lang"
 
-// Idioms implements lang.Idiomatic.
-func (Language) Idioms() *lang.Idioms { return idioms }
-
 var idioms = &lang.Idioms{
 	ReturnsLast: true, And: "&&", Or: "||", Break: "break", Continue: "next", Exit: "exit",
 	Self: "self", Dot: ".",

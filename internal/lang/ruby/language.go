@@ -1,20 +1,28 @@
 // Package ruby holds all that is particular to Ruby.
 package ruby
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/syntax"
+)
 
 // Language is Ruby.
-type Language struct{}
+var Language = &lang.Language{
+	Name:       "ruby",
+	Extensions: []string{".rb"},
+	Grammar:    func(string) *syntax.Grammar { return grammar },
+	Tools:      tools,
+	Program:    newProgram,
+	Detect:     detectRunners,
+	Recognize:  recognizeCommand,
+	IsTest:     isTest,
+	Exits:      []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"},
+	Idioms:     idioms,
+	Tidying:    tidying,
+	ValueLog:   valueLog,
+	Probe:      probeStatement,
+}
 
-// Name implements lang.Language.
-func (Language) Name() string { return "ruby" }
-
-// Extensions implements lang.Language.
-func (Language) Extensions() []string { return []string{".rb"} }
-
-// Tools implements lang.Language.
-func (Language) Tools() []lang.Tool {
-	return []lang.Tool{
-		{Command: "ruby", VersionArgs: []string{"--version"}, Install: "Install Ruby: apt install ruby, or brew install ruby."},
-	}
+var tools = []lang.Tool{
+	{Command: "ruby", VersionArgs: []string{"--version"}, Install: "Install Ruby: apt install ruby, or brew install ruby."},
 }

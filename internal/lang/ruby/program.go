@@ -15,15 +15,14 @@ import (
 //go:embed helper/serve.rb
 var programHelper embed.FS
 
-// Program implements lang.ProgramRunner.
-func (l Language) Program(p lang.Program) (lang.Runner, error) {
+func newProgram(p lang.Program) (lang.Runner, error) {
 	return script.New(p, script.Interpreter{
 		Helper:  programHelper,
 		Cold:    func(string) []string { return []string{"ruby"} },
 		Serve:   func(helper string) []string { return []string{"ruby", helper + "/serve.rb"} },
 		Check:   []string{"ruby", "--disable-gems", "-c"},
 		Join:    joinHarness,
-		Grammar: l.Grammar(p.File.Path),
+		Grammar: grammar,
 		Probe:   "$darn_probe[%d];",
 		Site:    probeSite,
 	})

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/survey"
 	"github.com/darn/darn/internal/lang/kit/watch"
@@ -144,7 +144,7 @@ func (s *suite) missing(ending watch.Ending) error {
 	case ending.Code != 127:
 		return nil
 	case program == "ruby":
-		return advice.Wrap(errors.New("ruby is not installed"), "%s", Language{}.Tools()[0].Install)
+		return advice.Wrap(errors.New("ruby is not installed"), "%s", tools[0].Install)
 	case program == "bundle":
 		program = "bundler"
 	}

@@ -4,11 +4,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
 	"github.com/darn/darn/internal/lang/ruby"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const stepCode = `def step(n)
@@ -23,7 +23,7 @@ end
 
 func TestMinitest(t *testing.T) {
 	testenv.Need(t, "ruby", "rake")
-	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+	f := runnertest.New(t, ruby.Language, runnertest.Files{
 		"lib/step.rb":         stepCode,
 		"Rakefile":            "require 'rake/testtask'\nRake::TestTask.new { |t| t.libs << 'test'; t.pattern = 'test/*_test.rb' }\n",
 		"test/test_helper.rb": "require 'minitest/autorun'\nrequire 'step'\n",
@@ -55,13 +55,13 @@ end
 	f.Contains(f.Run(req).BuildError, "step.rb:7")
 
 	f.Replace("lib/step.rb", "n - 1", "n + 1")
-	f.Runner = ruby.Language{}.Recognize(f.Project, []string{"rake", "test"})
+	f.Runner = ruby.Language.Recognize(f.Project, []string{"rake", "test"})
 	f.Expect(runnertest.Only("StepTest#test_wrong"), runnertest.Outcomes{"StepTest#test_wrong": lang.Pass})
 }
 
 func TestRSpec(t *testing.T) {
 	testenv.Need(t, "rspec")
-	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+	f := runnertest.New(t, ruby.Language, runnertest.Files{
 		"lib/step.rb": stepCode,
 		"spec/step_spec.rb": `require "step"
 RSpec.describe "step" do
@@ -91,13 +91,13 @@ end
 	}
 	f.Expect(runnertest.Only(file+"[1:4:1]", extra), runnertest.Outcomes{file + "[1:4:1]": lang.Pass, extra + "[1:1]": lang.Pass})
 
-	_, err := ruby.Language{}.Recognize(f.Project, []string{"bin/rspec"}).Run(t.Context(), f.View, runnertest.Request())
+	_, err := ruby.Language.Recognize(f.Project, []string{"bin/rspec"}).Run(t.Context(), f.View, runnertest.Request())
 	f.Contains(advice.Next(err), "gem install rspec")
 }
 
 func TestRSpecWithARandomOrderAndACoverageFloor(t *testing.T) {
 	testenv.Need(t, "rspec")
-	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+	f := runnertest.New(t, ruby.Language, runnertest.Files{
 		".rspec":              "--require spec_helper\n--order random\n",
 		"spec/spec_helper.rb": `at_exit { warn "SimpleCov failed with exit 2 due to a coverage related error"; exit 2 }`,
 		"spec/seed_spec.rb":   `RSpec.describe("the seed") { it("is fixed") { expect(RSpec.configuration.seed).to eq(1) } }`,
@@ -114,7 +114,7 @@ func TestMinitestIsFoundByAnyHelper(t *testing.T) {
 		"test/minitest_helper.rb": `require "minitest/autorun"`,
 		"test/step_test.rb":       "require 'minitest_helper'\n# Written as in RSpec.\ndescribe('step') {}\n",
 	}
-	found := ruby.Language{}.Detect(lang.Project{Root: testenv.Project(t, files), Files: []string{"test/minitest_helper.rb", "test/step_test.rb"}})
+	found := ruby.Language.Detect(lang.Project{Root: testenv.Project(t, files), Files: []string{"test/minitest_helper.rb", "test/step_test.rb"}})
 	if len(found) != 1 || found[0].Name != "minitest" || found[0].TestFiles != 1 {
 		t.Errorf("Detect = %+v", found)
 	}
@@ -122,7 +122,7 @@ func TestMinitestIsFoundByAnyHelper(t *testing.T) {
 
 func TestAGemfileThatWantsAnotherRuby(t *testing.T) {
 	testenv.Need(t, "rspec")
-	f := runnertest.New(t, ruby.Language{}, runnertest.Files{
+	f := runnertest.New(t, ruby.Language, runnertest.Files{
 		"Gemfile": `ruby "1.9.3"`, ".rspec": "--require bundler/setup\n", "spec/a_spec.rb": "",
 	})
 	_, err := f.Runner.Run(t.Context(), f.View, runnertest.Request())

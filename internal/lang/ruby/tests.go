@@ -13,12 +13,6 @@ var (
 		`|class\s+\S+\s*<\s*(Minitest::(Test|Spec)|Test::Unit::TestCase|ActiveSupport::TestCase)\b)`)
 )
 
-// IsTest implements lang.TestClassifier.
-func (Language) IsTest(file *source.File) bool {
+func isTest(file *source.File) bool {
 	return testName.MatchString(path.Base(file.Path)) || testCode.MatchString(file.Text)
-}
-
-// Exits implements lang.Exiter.
-func (Language) Exits() []string {
-	return []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"}
 }

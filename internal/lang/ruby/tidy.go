@@ -4,9 +4,6 @@ import (
 	"github.com/darn/darn/internal/lang"
 )
 
-// Tidying implements lang.Tidier.
-func (Language) Tidying() *lang.Tidying { return tidying }
-
 var tidying = &lang.Tidying{
 	Lexis:       lang.Lexis{Comment: "#"},
 	End:         "end",

@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/anthropic"
 	"github.com/darn/darn/internal/model/command"

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // Open makes no call, so these addresses are never contacted.

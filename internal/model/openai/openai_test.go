@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/darn/darn/internal/advice"
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/httpapi"
 	"github.com/darn/darn/internal/model/modeltest"

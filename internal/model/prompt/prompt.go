@@ -13,7 +13,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/source"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/model/prompt"
-	"github.com/darn/darn/internal/testenv"
 )
 
 var set = prompt.Set{Name: "demo", Files: fstest.MapFS{

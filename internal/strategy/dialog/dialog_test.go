@@ -9,24 +9,24 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/tidy"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/tidy"
-	"github.com/darn/darn/internal/verify"
 )
 
-func project(t *testing.T, files map[string]string) *strategy.Problem {
+func problemOf(t *testing.T, files map[string]string) *strategy.Problem {
 	t.Helper()
-	s, err := subject.Open(t.Context(), subject.Spec{Path: testenv.Project(t, files), TestCommand: "false"})
+	s, err := project.Open(t.Context(), project.Spec{Path: testenv.Project(t, files), TestCommand: "false"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &strategy.Problem{Subject: s, Baseline: &verify.Baseline{}, Ranking: &locate.Ranking{}}
+	return &strategy.Problem{Subject: s, Baseline: &session.Baseline{}, Ranking: &locate.Ranking{}}
 }
 
 func suspect(t *testing.T, problem *strategy.Problem, path, name string, line int) Suspect {
@@ -58,7 +58,7 @@ func TestRepliesBecomePatchesInEveryLanguage(t *testing.T) {
 		"a.go":   {"add", "package a\n\n", "func add(a, b int) int {\n\treturn a - b\n}", "\n"},
 		"A.java": {"A.add", "class A {\n", "    int add(int a, int b) {\n        return a - b;\n    }", "\n}\n"},
 	} {
-		s := suspect(t, project(t, map[string]string{path: c.before + c.function + c.after}), path, c.name, 2)
+		s := suspect(t, problemOf(t, map[string]string{path: c.before + c.function + c.after}), path, c.name, 2)
 		fixed := strings.Replace(c.function, " - ", " + ", 1)
 		patch, err := s.Patch("It subtracts.\n```\n" + fixed + "\n```")
 		if before, after := s.Change(patch); err != nil || before != c.function || after != fixed || s.Code() != c.function {
@@ -73,7 +73,7 @@ func TestRepliesBecomePatchesInEveryLanguage(t *testing.T) {
 func TestFilesAsPeopleSaveThemLookTheSameAndKeepTheirBytes(t *testing.T) {
 	const clean = "def f(a):\n    return 'é' * (a - 1)\n"
 	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.Replace(clean, "é", "\xe9", 1), strings.TrimSpace(clean)} {
-		s := suspect(t, project(t, map[string]string{"my file.py": text}), "my file.py", "f", 1)
+		s := suspect(t, problemOf(t, map[string]string{"my file.py": text}), "my file.py", "f", 1)
 		patch, err := s.Patch("```python\n" + strings.Replace(s.Code(), "-", "+", 1) + "\n```")
 		if s.Code()+"\n" != clean || s.Context(ContextBytes) != "" || err != nil || patch.Text(s.File()) != strings.Replace(text, "-", "+", 1) {
 			t.Errorf("%q is shown as %q and patched to %q, %v", text, s.Code(), patch.Text(s.File()), err)
@@ -86,7 +86,7 @@ func TestContextOfALargeFileIsWhatTheSuspectUses(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&filler, "    int other%d() { return %d; }\n", i, i)
 	}
-	problem := project(t, map[string]string{"Shop.java": "import java.util.List;\nclass Shop {\n    int rate = 3;\n    int unused = 4;\n" +
+	problem := problemOf(t, map[string]string{"Shop.java": "import java.util.List;\nclass Shop {\n    int rate = 3;\n    int unused = 4;\n" +
 		"    int tax(int n) {\n        return n * 7;\n    }\n" + filler.String() +
 		"    int total() { return 0; }\n    /** The price with tax. */\n    int total(int n) {\n        return tax(n) - rate;\n    }\n}\n"})
 	s := suspect(t, problem, "Shop.java", "Shop.total", 310)
@@ -96,7 +96,7 @@ func TestContextOfALargeFileIsWhatTheSuspectUses(t *testing.T) {
 
 func TestALongScriptIsShownAroundItsLikeliestLine(t *testing.T) {
 	filler := strings.Repeat("print('filler')\n", 1000)
-	problem := project(t, map[string]string{"a.py": filler + "if x:\n    y = 1\n" + filler})
+	problem := problemOf(t, map[string]string{"a.py": filler + "if x:\n    y = 1\n" + filler})
 	problem.Ranking.Lines = []locate.Line{{Path: "a.py", Line: 1002}}
 	if code := suspect(t, problem, "a.py", "", 1).Code(); len(code) > scriptBytes || !strings.Contains(code, "')\nif x:\n    y = 1\nprint") {
 		t.Errorf("shown %d bytes without the line", len(code))
@@ -104,7 +104,7 @@ func TestALongScriptIsShownAroundItsLikeliestLine(t *testing.T) {
 }
 
 func TestGivenLinesAreQuotedUnlessTheyAreTheWholeFunction(t *testing.T) {
-	problem := project(t, map[string]string{"a.c": "int f(int a) {\n  // twice\n  a++;\n\n  return a;\n}\n"})
+	problem := problemOf(t, map[string]string{"a.c": "int f(int a) {\n  // twice\n  a++;\n\n  return a;\n}\n"})
 	problem.Ranking = &locate.Ranking{Given: true, Lines: []locate.Line{{Path: "a.c", Line: 3}}}
 	if got := suspect(t, problem, "a.c", "f", 1).GivenCode(); got != "  a++;" {
 		t.Errorf("got %q", got)
@@ -133,7 +133,7 @@ func TestLongOutputIsTrimmedAroundTheFailure(t *testing.T) {
 }
 
 func TestFailuresShowValuesAndTheTest(t *testing.T) {
-	problem := project(t, map[string]string{
+	problem := problemOf(t, map[string]string{
 		".gitignore": "test_private.py\n", "cart.py": "x = 1\n", "test_private.py": "def test_b():\n    private()\n",
 		"test_cart.py": "class TestOne:\n    def test_a(self):\n        one()\nclass TestTwo:\n    def test_a(self):\n        two()\n",
 	})
@@ -154,20 +154,20 @@ func TestFailuresShowValuesAndTheTest(t *testing.T) {
 }
 
 func TestExplainTellsTheKindsApart(t *testing.T) {
-	problem := project(t, map[string]string{"a.c": "int f() { return 1; }\n"})
+	problem := problemOf(t, map[string]string{"a.c": "int f() { return 1; }\n"})
 	file, _ := problem.Subject.File("a.c")
 	sound, broken := file.Rewrite("int f() { return x; }\n"), file.Rewrite("int f() { return (1; }\n")
 	failures := func(outcome lang.Outcome) []lang.Result { return []lang.Result{{ID: "a", Outcome: outcome}} }
 	for _, c := range []struct {
-		verdict verify.Verdict
+		verdict session.Verdict
 		flaw    Flaw
 		details string
 	}{
-		{verify.Verdict{Patch: sound, Kind: verify.Unbuildable, Reason: "x undeclared"}, CompileFailure, "x undeclared"},
-		{verify.Verdict{Patch: broken, Kind: verify.Unbuildable, Reason: "expected )"}, SyntaxError, "expected )"},
-		{verify.Verdict{Patch: sound, Kind: verify.TimesOut, Failures: failures(lang.Timeout)}, TimeOut, "does not finish"},
-		{verify.Verdict{Patch: sound, Kind: verify.Fails, Failures: failures(lang.Fail), Broke: []string{"a"}}, FailingTest, "passed before"},
-		{verify.Verdict{Patch: source.Patch{}, Kind: verify.Refused, Reason: "it edits a test"}, Refused, "edits a test"},
+		{session.Verdict{Patch: sound, Kind: session.Unbuildable, Reason: "x undeclared"}, CompileFailure, "x undeclared"},
+		{session.Verdict{Patch: broken, Kind: session.Unbuildable, Reason: "expected )"}, SyntaxError, "expected )"},
+		{session.Verdict{Patch: sound, Kind: session.TimesOut, Failures: failures(lang.Timeout)}, TimeOut, "does not finish"},
+		{session.Verdict{Patch: sound, Kind: session.Fails, Failures: failures(lang.Fail), Broke: []string{"a"}}, FailingTest, "passed before"},
+		{session.Verdict{Patch: source.Patch{}, Kind: session.Refused, Reason: "it edits a test"}, Refused, "edits a test"},
 	} {
 		if got := Explain(problem, c.verdict); got.Flaw != c.flaw || !strings.Contains(got.Details, c.details) {
 			t.Errorf("got %+v, want %s with %q", got, c.flaw, c.details)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/model/prompt"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
 )
 
 // Limits on what is said of failing tests.
@@ -50,7 +50,7 @@ func easiestFirst(failures []lang.Result, broke []string) []lang.Result {
 }
 
 // describe shows a few failures.
-func describe(s *subject.Subject, failures []lang.Result, broke []string, withCode func(lang.Result) bool) string {
+func describe(s *project.Subject, failures []lang.Result, broke []string, withCode func(lang.Result) bool) string {
 	failures = easiestFirst(failures, broke)
 	var parts, codes []string
 	for _, r := range failures[:min(len(failures), shownFailures)] {
@@ -66,7 +66,7 @@ func describe(s *subject.Subject, failures []lang.Result, broke []string, withCo
 	return strings.Join(parts, "\n\n")
 }
 
-func describeResult(s *subject.Subject, r lang.Result, passedBefore bool) string {
+func describeResult(s *project.Subject, r lang.Result, passedBefore bool) string {
 	verb := map[lang.Outcome]string{lang.Timeout: "does not finish in time", lang.Error: "ends in an error"}[r.Outcome]
 	text := fmt.Sprintf("Test %s %s", cut(r.ID, 0, longestLine), cmp.Or(verb, "fails"))
 	if passedBefore {
@@ -99,7 +99,7 @@ func labelled(label, value string) string {
 
 // quote leaves out the project's place on disk, which is the user's own affair
 // and would keep a recording from being replayed elsewhere.
-func quote(s *subject.Subject, output string) string {
+func quote(s *project.Subject, output string) string {
 	return prompt.Fence("", Trim(strings.ReplaceAll(output, s.Root+"/", ""), messageBytes))
 }
 
@@ -110,7 +110,7 @@ var (
 
 // testCode returns the start of a program's harness, or the function whose name
 // agrees best with the test's id.
-func testCode(s *subject.Subject, r lang.Result) string {
+func testCode(s *project.Subject, r lang.Result) string {
 	if s.Program != nil && s.Program.Harness != nil {
 		harness := s.Program.Harness
 		return cut(strings.TrimSpace(Show(harness, source.Span{End: len(harness.Text)})), 0, testBytes)

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/tidy"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/tidy"
 )
 
 // Patch turns a reply about the suspect into a patch that changes something.

@@ -22,7 +22,7 @@ const scriptBytes = 8000
 
 // A Suspect is a function, or a stretch of code outside any, to be rewritten.
 type Suspect struct {
-	Language lang.Language
+	Language *lang.Language
 	Tree     *syntax.Tree
 	// Name is empty for code outside any function.
 	Name string

@@ -6,33 +6,33 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/syntax"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A Trial judges a model's proposals for one problem. It is not safe for concurrent use.
 type Trial struct {
 	lab      strategy.Lab
-	verdicts map[source.Key]verify.Verdict
+	verdicts map[source.Key]session.Verdict
 }
 
 // NewTrial returns a trial that has judged nothing.
 func NewTrial(lab strategy.Lab) *Trial {
-	return &Trial{lab: lab, verdicts: map[source.Key]verify.Verdict{}}
+	return &Trial{lab: lab, verdicts: map[source.Key]session.Verdict{}}
 }
 
 // Judge tests a proposal cold, and has it confirmed if it passes, so Passes
 // means confirmed. Models repeat themselves: a patch seen before gets its old verdict.
-func (t *Trial) Judge(ctx context.Context, proposal strategy.Proposal) (verify.Verdict, error) {
+func (t *Trial) Judge(ctx context.Context, proposal strategy.Proposal) (session.Verdict, error) {
 	key := proposal.Patch.Key()
 	if verdict, seen := t.verdicts[key]; seen {
 		return verdict, nil
 	}
 	verdict, err := t.lab.Test(ctx, proposal.Patch)
-	if err == nil && verdict.Kind == verify.Passes {
+	if err == nil && verdict.Kind == session.Passes {
 		verdict, err = t.lab.Confirm(ctx, proposal)
 	}
 	if err == nil {
@@ -62,16 +62,16 @@ type Feedback struct {
 }
 
 // Explain returns the feedback for a verdict other than Passes.
-func Explain(problem *strategy.Problem, verdict verify.Verdict) Feedback {
+func Explain(problem *strategy.Problem, verdict session.Verdict) Feedback {
 	s := problem.Subject
-	if verdict.Kind == verify.Refused {
+	if verdict.Kind == session.Refused {
 		return Feedback{Refused, verdict.Reason}
 	}
 	var details []string
 	if verdict.Reason != "" {
 		details = append(details, quote(s, verdict.Reason))
 	}
-	if len(verdict.Failures) > 0 && verdict.Kind != verify.Unbuildable {
+	if len(verdict.Failures) > 0 && verdict.Kind != session.Unbuildable {
 		// A harness, and the first few tests that failed at first, have been shown already.
 		shown := easiestFirst(problem.Baseline.Failing, nil)
 		shown = shown[:min(len(shown), shownFailures)]
@@ -79,23 +79,23 @@ func Explain(problem *strategy.Problem, verdict verify.Verdict) Feedback {
 			return s.Program == nil && !slices.ContainsFunc(shown, func(first lang.Result) bool { return first.ID == r.ID })
 		}
 		details = append(details, describe(s, verdict.Failures, verdict.Broke, unseen))
-	} else if len(verdict.Broke) > 0 && verdict.Kind != verify.Unbuildable {
+	} else if len(verdict.Broke) > 0 && verdict.Kind != session.Unbuildable {
 		details = append(details, "Test "+verdict.Broke[0]+" no longer runs.")
 	}
 	feedback := Feedback{FailingTest, strings.Join(details, "\n\n")}
 	switch {
-	case verdict.Kind == verify.TimesOut:
+	case verdict.Kind == session.TimesOut:
 		feedback.Flaw = TimeOut
 	case len(verdict.Fixed) == 0 && breaksSyntax(s, verdict.Patch):
 		feedback.Flaw = SyntaxError
-	case verdict.Kind == verify.Unbuildable:
+	case verdict.Kind == session.Unbuildable:
 		feedback.Flaw = CompileFailure
 	}
 	return feedback
 }
 
 // breaksSyntax compares with the original, since sound C can parse with errors.
-func breaksSyntax(s *subject.Subject, patch source.Patch) bool {
+func breaksSyntax(s *project.Subject, patch source.Patch) bool {
 	return slices.ContainsFunc(patch, func(change source.Change) bool {
 		path := change.File.Path
 		before, err := s.Tree(path)

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/syntax"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Of the times that a line is reached, these many are shown from each end.
@@ -36,8 +36,7 @@ func Values(ctx context.Context, lab strategy.Lab, probe Probe) (string, error) 
 func (probe Probe) run(ctx context.Context, lab strategy.Lab) (text string, seen bool, err error) {
 	problem := lab.Problem()
 	s := problem.Subject
-	logger, ok := s.Language(probe.Path).(lang.ValueLogger)
-	if !ok || !slices.Contains(s.Sources, probe.Path) {
+	if !slices.Contains(s.Sources, probe.Path) {
 		return "Values can be read only in source files that are no tests.", false, nil
 	}
 	if len(problem.Baseline.Failing) == 0 {
@@ -54,8 +53,8 @@ func (probe Probe) run(ctx context.Context, lab strategy.Lab) (text string, seen
 	if statement == nil {
 		return fmt.Sprintf("No statement runs at line %d of %s.", probe.Line, probe.Path), false, nil
 	}
-	patch := logging(tree, statement, logger.ValueLog(), probe.Expressions)
-	report, err := lab.Observe(ctx, verify.Experiment{Patch: patch, Tests: []string{probe.Test}, LogsValues: true})
+	patch := logging(tree, statement, s.Language(probe.Path).ValueLog, probe.Expressions)
+	report, err := lab.Observe(ctx, session.Experiment{Patch: patch, Tests: []string{probe.Test}, LogsValues: true})
 	if err != nil {
 		return "", false, err
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
 )
 
 type strategyFunc func(context.Context, strategy.Lab) error
@@ -68,7 +68,7 @@ func TestValuesAtAwkwardPlaces(t *testing.T) {
 func valuesIn(t *testing.T, name, code string, probes ...dialog.Probe) (got []string) {
 	t.Helper()
 	path := filepath.Join(testenv.Project(t, map[string]string{name: code}), name)
-	s, err := subject.Open(t.Context(), subject.Spec{Path: path, Cases: []lang.Case{{ID: "1", Output: "never"}}})
+	s, err := project.Open(t.Context(), project.Spec{Path: path, Cases: []lang.Case{{ID: "1", Output: "never"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,7 +70,7 @@ func (r *run) list(path string, suspects []dialog.Suspect) listing {
 	if err != nil {
 		return listing{}
 	}
-	l := listing{Path: path, Language: r.problem.Subject.Language(path).Name()}
+	l := listing{Path: path, Language: r.problem.Subject.Language(path).Name}
 	room := dialog.ContextBytes
 	if r.shed >= shedContext {
 		room = 0

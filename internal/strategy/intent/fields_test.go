@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
 )
 
 // fenced writes code fences for the tildes in text.
@@ -60,7 +60,7 @@ func TestOnlyTheTestThatIsBlamedIsDiscarded(t *testing.T) {
 	} {
 		parts := strings.Split(marked, "|")
 		code := strings.Join(parts, "")
-		r := &run{problem: &strategy.Problem{Subject: &subject.Subject{}}, form: form{Kind: asFile, Path: path}}
+		r := &run{problem: &strategy.Problem{Subject: &project.Subject{}}, form: form{Kind: asFile, Path: path}}
 		line := source.NewFile(path, code).Line(strings.Index(code, "BAD"))
 		if got := r.withoutBlamed(code, fmt.Sprintf("%s:%d: unknown name", path, line)); got != parts[0]+parts[2] {
 			t.Errorf("%s is left as\n%s", path, got)

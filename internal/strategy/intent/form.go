@@ -43,7 +43,7 @@ var unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
 
 func formOf(problem *strategy.Problem, suspect dialog.Suspect) form {
 	s, sourcePath := problem.Subject, suspect.File().Path
-	f := form{Kind: unrunnable, Language: suspect.Language.Name(), Sample: sampleTests(problem, suspect.Language)}
+	f := form{Kind: unrunnable, Language: suspect.Language.Name, Sample: sampleTests(problem, suspect.Language)}
 	stem := strings.TrimSuffix(path.Base(sourcePath), path.Ext(sourcePath))
 	// The name ends in a fixed word, since Go reads a last word such as "linux" as a constraint.
 	stem = strings.TrimLeft(unfitForName.ReplaceAllString(strings.ToLower(stem), "_"), "_")
@@ -77,7 +77,7 @@ func vacant(root string, pathFor func(mark string) string) string {
 }
 
 // sampleTests prefers the file of a failing test, which reaches the code in question.
-func sampleTests(problem *strategy.Problem, language lang.Language) string {
+func sampleTests(problem *strategy.Problem, language *lang.Language) string {
 	s := problem.Subject
 	for _, result := range slices.Concat(problem.Baseline.Failing, problem.Baseline.Results) {
 		if !slices.Contains(s.Tests, result.File) || s.Language(result.File) != language {

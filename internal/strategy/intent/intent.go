@@ -9,10 +9,10 @@ import (
 
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/prompt"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Name is what --strategy takes.
@@ -73,14 +73,14 @@ type run struct {
 	form    form
 	// verdicts are those of the original tests. fits says of each patch that
 	// passes those whether it passed an intent's too.
-	verdicts map[source.Key]verify.Verdict
+	verdicts map[source.Key]session.Verdict
 	fits     map[source.Key]bool
 }
 
 // Repair confirms one patch for each intent that survives. It does so at the
 // end, when it is known how they differ, and also if a budget cut the work short.
 func (s *Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
-	r := &run{Strategy: s, lab: lab, problem: lab.Problem(), verdicts: map[source.Key]verify.Verdict{}, fits: map[source.Key]bool{}}
+	r := &run{Strategy: s, lab: lab, problem: lab.Problem(), verdicts: map[source.Key]session.Verdict{}, fits: map[source.Key]bool{}}
 	s.last = r
 	err := r.work(ctx)
 	if r.lastFault != nil && !r.answered {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy/intent"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A script holds model-written replies by step. The last of a step is repeated,
@@ -54,10 +54,10 @@ func few() intent.Settings {
 	return s
 }
 
-func fix(t *testing.T, files map[string]string, spec subject.Spec, settings intent.Settings, m *modeltest.Model) *repair.Result {
+func fix(t *testing.T, files map[string]string, spec project.Spec, settings intent.Settings, m *modeltest.Model) *repair.Result {
 	t.Helper()
 	spec.Path = filepath.Join(testenv.Project(t, files), spec.Path)
-	s, err := subject.Open(t.Context(), spec)
+	s, err := project.Open(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func fix(t *testing.T, files map[string]string, spec subject.Spec, settings inte
 	}
 	client := m.Client()
 	result, err := repair.Run(t.Context(), s, repair.Options{
-		Options: verify.Options{Cold: true, NoCache: true}, Strategy: intent.Name, Model: client, Standalone: true,
+		Options: session.Options{Cold: true, NoCache: true}, Strategy: intent.Name, Model: client, Standalone: true,
 		ModelRungs: []repair.Rung{{Name: intent.Name, Strategy: &intent.Strategy{Settings: settings, Model: client, Templates: templates}}},
 	})
 	if err != nil {
@@ -123,7 +123,7 @@ func patchOf(t *testing.T, result *repair.Result, number int) repair.Patch {
 
 var (
 	stock     = map[string]string{"stock.py": "def left(n):\n    return 10 - n\n\n\nprint(left(int(input())))\n"}
-	stockSpec = subject.Spec{Path: "stock.py", Cases: []lang.Case{{ID: "some", Input: "3\n", Output: "7\n"}, {ID: "many", Input: "20\n", Output: "0\n"}}}
+	stockSpec = project.Spec{Path: "stock.py", Cases: []lang.Case{{ID: "some", Input: "3\n", Output: "7\n"}, {ID: "many", Input: "20\n", Output: "0\n"}}}
 )
 
 func left(value string) string { return code("def left(n):\n    return " + value) }
@@ -248,7 +248,7 @@ func TestAFileIsSuppliedOnRequestAndAConstantRepaired(t *testing.T) {
 		"functions": {"PLACE: convert"}, "outside": {"FILE: rates.py\nFILE: keys.env", "PLACE: rates.py :: RATES"},
 		"patch": {"rates.py\n" + code("RATES = {'eur': 2, 'gbp': 3}") + "\nmoney.py\n" + code("def convert(n, unit):\n    return n * RATES[unit.lower()]")},
 	}.model()
-	result := fix(t, files, subject.Spec{Runner: "unittest"}, settings, m)
+	result := fix(t, files, project.Spec{Runner: "unittest"}, settings, m)
 	holds(t, result.Patch, "+RATES = {'eur': 2, 'gbp': 3}", "unit.lower()")
 	asked := prompts(m, "outside")
 	if strings.Contains(asked[0], "'eur': 2") || !strings.Contains(asked[1], "'eur': 2") || strings.Contains(asked[1], "hidden words") {
@@ -268,7 +268,7 @@ func TestTestsWaitForCodeThatBuildsAndBlameAPatchForItsOwnNames(t *testing.T) {
 		"tests": {table(12, 0)}, "write": {code(suite("intent_1", 12))},
 		"patch": {left("0 if n == 20 else clamp(10 - n)")}, "refine": {left("max(10 - n, 0)")},
 	}.model()
-	patch := patchOf(t, fix(t, files, subject.Spec{Runner: "unittest"}, few(), m), 1)
+	patch := patchOf(t, fix(t, files, project.Spec{Runner: "unittest"}, few(), m), 1)
 	holds(t, patch.Diff, "max(10 - n, 0)")
 	equal(t, []any{1, 0}, []any{patch.Details[intent.DetailTestsRun], len(prompts(m, "mend"))})
 }
@@ -282,7 +282,7 @@ func TestARunnerThatTakesNoTestsIsSaidToBeOne(t *testing.T) {
 		"infer": {"INTENT: It stops at 0."}, "rival": {"INTENT: It starts a new box."}, "tests": {table(12, 0)}, "outputs": {outputs(8)},
 		"patch": {left("max(10 - n, 0)"), left("(10 - n) % 10")},
 	}.model()
-	result := fix(t, stock, subject.Spec{TestCommand: "test $(echo 20 | python3 stock.py) = 0"}, settings, m)
+	result := fix(t, stock, project.Spec{TestCommand: "test $(echo 20 | python3 stock.py) = 0"}, settings, m)
 	holds(t, result.Notes, "guide the model but are not run")
 	second := patchOf(t, result, 2)
 	equal(t, []any{0, 0}, []any{second.Details[intent.DetailTestsRun], len(second.Tests)})

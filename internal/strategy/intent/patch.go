@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy/dialog"
-	"github.com/darn/darn/internal/verify"
 )
 
 // overfits is the flaw of a patch that passes only the original tests.
@@ -122,7 +122,7 @@ func (r *run) judge(ctx context.Context, in *intent, patch source.Patch) (dialog
 		}
 		r.verdicts[key] = verdict
 	}
-	if verdict.Kind != verify.Passes {
+	if verdict.Kind != session.Passes {
 		return dialog.Explain(r.problem, verdict), nil
 	}
 	failed, err := r.check(ctx, in, patch)
@@ -132,7 +132,7 @@ func (r *run) judge(ctx context.Context, in *intent, patch source.Patch) (dialog
 	if r.fits[key] = r.fits[key] || len(failed) == 0; len(failed) == 0 {
 		return dialog.Feedback{}, nil
 	}
-	return dialog.Feedback{Flaw: overfits, Details: dialog.Explain(r.problem, verify.Verdict{Kind: verify.Fails, Failures: failed}).Details}, nil
+	return dialog.Feedback{Flaw: overfits, Details: dialog.Explain(r.problem, session.Verdict{Kind: session.Fails, Failures: failed}).Details}, nil
 }
 
 // size counts the bytes that a patch removes and adds.

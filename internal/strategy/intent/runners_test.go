@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/strategy/intent"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // TestGeneratedTestsRun covers the runners that the command line's scripts do
@@ -15,7 +15,7 @@ import (
 func TestGeneratedTestsRun(t *testing.T) {
 	for name, c := range map[string]struct {
 		tools []string
-		spec  subject.Spec
+		spec  project.Spec
 		files map[string]string
 		// path holds function, whose verb is its result. The verbs of tests are a call each.
 		path, function, overfit, right, tests string
@@ -50,25 +50,25 @@ func TestGeneratedTestsRun(t *testing.T) {
 				"  function testIntent1() { $this->assertSame(0, %s); }\n  function testIntent2() { $this->assertSame(0, %s); }\n}",
 		},
 		"a Python harness, which the bug ends before the flaw shows": {
-			tools: []string{"python3"}, spec: subject.Spec{Path: "stock.py", Harness: "check.py"},
+			tools: []string{"python3"}, spec: project.Spec{Path: "stock.py", Harness: "check.py"},
 			path: "stock.py", function: "def left(n):\n    return %s\n", overfit: "0 if n == 20 else 10 - n", right: "max(10 - n, 0)",
 			files: map[string]string{"check.py": "assert left(20) == 0\n"},
 			tests: "# intent 1\nassert %s == 0\n# intent 2\nassert %s == 0",
 		},
 		"a JavaScript harness": {
-			tools: []string{"node"}, spec: subject.Spec{Path: "stock.js", Harness: "check.js"},
+			tools: []string{"node"}, spec: project.Spec{Path: "stock.js", Harness: "check.js"},
 			path: "stock.js", function: "function left(n) {\n  return %s;\n}\n", overfit: "n === 20 ? 0 : 10 - n", right: "Math.max(10 - n, 0)",
 			files: map[string]string{"check.js": "console.assert(left(20) === 0);\n"},
 			tests: "// intent 1\nconsole.assert(%s === 0);\n// intent 2\nconsole.assert(%s === 0);",
 		},
 		"a C harness": {
-			tools: []string{"cc"}, spec: subject.Spec{Path: "stock.c", Harness: "check.c"},
+			tools: []string{"cc"}, spec: project.Spec{Path: "stock.c", Harness: "check.c"},
 			path: "stock.c", function: "int left(int n) {\n    return %s;\n}\n", overfit: "n == 20 ? 0 : 10 - n", right: "n > 10 ? 0 : 10 - n",
 			files: map[string]string{"check.c": "#include <assert.h>\nint main(void) { assert(left(20) == 0); }\n"},
 			tests: "#include <assert.h>\nint main(void) {\n  // intent 1\n  assert(%s == 0);\n  // intent 2\n  assert(nothing + %s == 0);\n}",
 		},
 		"a C++ harness": {
-			tools: []string{"c++"}, spec: subject.Spec{Path: "stock.cpp", Harness: "check.cpp"},
+			tools: []string{"c++"}, spec: project.Spec{Path: "stock.cpp", Harness: "check.cpp"},
 			path: "stock.cpp", function: "int left(int n) {\n    return %s;\n}\n", overfit: "n == 20 ? 0 : 10 - n", right: "n > 10 ? 0 : 10 - n",
 			files: map[string]string{"check.cpp": "#include <cassert>\nint main() { assert(left(20) == 0); }\n"},
 			tests: "#include <cassert>\nint main() {\n  // intent 1\n  assert(%s == 0);\n  // intent 2\n  assert(%s == 0);\n}",

@@ -9,16 +9,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/judge"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A suite is an intent's tests in a form that runs.
 type suite struct {
 	// experiment lacks only a patch.
-	experiment verify.Experiment
+	experiment session.Experiment
 	// ids are the runner's own.
 	ids []string
 	// files are what --with-tests adds.

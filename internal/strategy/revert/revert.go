@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Strategy holds the hunks that may be taken back, newest first.
@@ -35,11 +35,11 @@ func (s Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
 		}
 		patches = append(patches, candidates(hunks, suspicion, maxSingles/max(age, 1))...)
 	}
-	for verdict := range lab.Try(ctx, slices.Values(patches), verify.Quick) {
-		if verdict.Kind != verify.Passes {
+	for verdict := range lab.Try(ctx, slices.Values(patches), session.Quick) {
+		if verdict.Kind != session.Passes {
 			continue
 		}
-		if confirmed, err := lab.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil || confirmed.Kind == verify.Passes {
+		if confirmed, err := lab.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil || confirmed.Kind == session.Passes {
 			return err
 		}
 	}

@@ -3,20 +3,20 @@ package search
 import (
 	"slices"
 
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Around returns a short search that starts from another strategy's near miss,
 // whose verdict is of every test. It tries at most the given number of further
 // edits, and prefers the lines that the near miss changed.
-func Around(settings Settings, nearMiss verify.Verdict, maxCandidates int) strategy.Strategy {
+func Around(settings Settings, nearMiss session.Verdict, maxCandidates int) strategy.Strategy {
 	settings.Without = append(slices.Clip(settings.Without), Synthesis) // it records the original
 	return search{Settings: settings, start: &nearMiss, most: maxCandidates}
 }
 
 // around returns the queue of the single edits on top of a near miss.
-func (s *space) around(nearMiss verify.Verdict) *queue {
+func (s *space) around(nearMiss session.Verdict) *queue {
 	for _, change := range nearMiss.Patch {
 		path := change.File.Path
 		if !slices.Contains(s.files, path) {

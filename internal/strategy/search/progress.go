@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/verify"
+	"github.com/darn/darn/internal/session"
 )
 
 // How much each sign of progress raises an attempt's promise.
@@ -23,13 +23,13 @@ const (
 
 // A gauge measures how much nearer to passing an attempt is than what it was built on.
 type gauge struct {
-	baseline *verify.Baseline
+	baseline *session.Baseline
 	failing  map[string]lang.Result
 	// harnessLine finds the lines of a harness in a message, and is nil without one.
 	harnessLine *regexp.Regexp
 }
 
-func newGauge(baseline *verify.Baseline, program *lang.Program) *gauge {
+func newGauge(baseline *session.Baseline, program *lang.Program) *gauge {
 	g := &gauge{baseline: baseline, failing: map[string]lang.Result{}}
 	for _, failure := range baseline.Failing {
 		g.failing[failure.ID] = failure
@@ -61,22 +61,22 @@ func (a *attempt) revived() bool {
 // more for one that fails in a better way.
 func (g *gauge) gain(a *attempt) float64 {
 	now, mends := a.verdict, a.edit.Operator.Mends()
-	before := verify.Verdict{Kind: verify.Fails, Failures: g.baseline.Failing}
+	before := session.Verdict{Kind: session.Fails, Failures: g.baseline.Failing}
 	if a.parent != nil {
 		before = a.parent.verdict
 	} else if g.baseline.BuildError != "" {
-		before = verify.Verdict{Kind: verify.Unbuildable, Reason: g.baseline.BuildError}
+		before = session.Verdict{Kind: session.Unbuildable, Reason: g.baseline.BuildError}
 	}
 	switch {
-	case now.Kind == verify.Unbuildable && mends && gist(now.Reason) != gist(before.Reason):
+	case now.Kind == session.Unbuildable && mends && gist(now.Reason) != gist(before.Reason):
 		return passesMore
-	case now.Kind != verify.Fails && now.Kind != verify.Improves && now.Kind != verify.TimesOut:
+	case now.Kind != session.Fails && now.Kind != session.Improves && now.Kind != session.TimesOut:
 		return 0
-	case before.Kind == verify.Unbuildable && len(now.Failures) > 0 && now.Failures[0].Outcome != lang.Fail:
+	case before.Kind == session.Unbuildable && len(now.Failures) > 0 && now.Failures[0].Outcome != lang.Fail:
 		return crashesNoMore
-	case before.Kind == verify.Unbuildable:
+	case before.Kind == session.Unbuildable:
 		return buildsNow
-	case len(now.Failures) == 0 || now.Kind == verify.TimesOut:
+	case len(now.Failures) == 0 || now.Kind == session.TimesOut:
 		return 0
 	}
 	failure := now.Failures[0]
@@ -96,7 +96,7 @@ func (g *gauge) gain(a *attempt) float64 {
 func passed(a *attempt) float64 {
 	count := 0
 	for _, id := range a.verdict.Fixed {
-		if id != verify.Build && a.parent.fails(id) {
+		if id != session.Build && a.parent.fails(id) {
 			count++
 		}
 	}
@@ -115,7 +115,7 @@ func (a *attempt) fails(id string) bool {
 }
 
 // complete reports whether the verdict is of every test that the attempt can affect.
-func (a *attempt) complete() bool { return a.thorough || a.verdict.Kind == verify.Improves }
+func (a *attempt) complete() bool { return a.thorough || a.verdict.Kind == session.Improves }
 
 // compare says how much better one failure of a test is than another.
 func (g *gauge) compare(was, now lang.Result, mends bool) float64 {
@@ -159,7 +159,7 @@ func (g *gauge) reached(failure lang.Result) int {
 
 // tested is the gain of an attempt that every test has seen.
 func (g *gauge) tested(a *attempt) float64 {
-	score := func(v verify.Verdict) float64 { return float64(len(v.Fixed) - len(v.Broke)) }
+	score := func(v session.Verdict) float64 { return float64(len(v.Fixed) - len(v.Broke)) }
 	net, left := score(a.verdict), float64(len(g.baseline.Failing))
 	if a.parent != nil {
 		net, left = net-score(a.parent.verdict), left-score(a.parent.verdict)
@@ -168,7 +168,7 @@ func (g *gauge) tested(a *attempt) float64 {
 		return 1
 	}
 	gain := passesMore + buildsNow*net/left
-	if a.verdict.Kind == verify.Improves {
+	if a.verdict.Kind == session.Improves {
 		gain *= 3
 	}
 	return gain

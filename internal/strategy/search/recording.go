@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy/search/mutate"
 	"github.com/darn/darn/internal/strategy/search/synth"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A trace is what the probes noted during one test, or during several that pass.
@@ -33,7 +33,7 @@ const (
 
 // observe runs some tests cold, with probes that write to the file at notes.
 func (r *run) observe(ctx context.Context, probes *mutate.Probes, notes string, limit int, tests []lang.Result) (report lang.Report, err error) {
-	e := verify.Experiment{LogsValues: notes == lang.ValueLogPath}
+	e := session.Experiment{LogsValues: notes == lang.ValueLogPath}
 	for _, test := range tests {
 		e.Tests = append(e.Tests, test.ID)
 	}

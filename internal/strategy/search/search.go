@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search/mutate"
-	"github.com/darn/darn/internal/verify"
 )
 
 // New returns the search.
@@ -25,7 +25,7 @@ func New(settings Settings) strategy.Strategy { return search{Settings: settings
 type search struct {
 	Settings
 	// start is the near miss to build on, or nil for the original.
-	start *verify.Verdict
+	start *session.Verdict
 	// most bounds the attempts.
 	most int
 }
@@ -107,11 +107,11 @@ func (s search) Repair(ctx context.Context, lab strategy.Lab) error {
 }
 
 // depth is Thorough for a lone test, where it costs nothing more and says how far the test got.
-func (r *run) depth() verify.Depth {
+func (r *run) depth() session.Depth {
 	if len(r.Baseline.Failing) == 1 && len(r.Baseline.Passing) == 0 {
-		return verify.Thorough
+		return session.Thorough
 	}
-	return verify.Quick
+	return session.Quick
 }
 
 // choose fills a round with single edits and then combinations, whose share
@@ -137,7 +137,7 @@ func (r *run) choose(size int) iter.Seq[*attempt] {
 
 // try screens attempts and confirms those that pass, until one holds and its rivals
 // are in. It draws them as the lab asks, so that workers test some while the next are made.
-func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.Depth) (attempts []*attempt, fixed bool, err error) {
+func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth session.Depth) (attempts []*attempt, fixed bool, err error) {
 	patches := func(yield func(source.Patch) bool) {
 		for a := range chosen {
 			if attempts = append(attempts, a); !yield(a.patch) {
@@ -154,8 +154,8 @@ func (r *run) try(ctx context.Context, chosen iter.Seq[*attempt], depth verify.D
 		if verdict, fixed, err = r.settle(ctx, a, verdict); fixed || err != nil {
 			return attempts, fixed, err
 		}
-		a.verdict, a.thorough = verdict, depth == verify.Thorough
-		if verdict.Kind == verify.Improves && (r.partial == nil || len(verdict.Fixed) > len(r.partial.verdict.Fixed)) {
+		a.verdict, a.thorough = verdict, depth == session.Thorough
+		if verdict.Kind == session.Improves && (r.partial == nil || len(verdict.Fixed) > len(r.partial.verdict.Fixed)) {
 			r.partial = a
 		}
 	}
@@ -182,7 +182,7 @@ func (r *run) learn(ctx context.Context, attempts []*attempt) (fixed bool, err e
 		}
 	}
 	if len(nearMisses) > 0 {
-		if _, fixed, err = r.try(ctx, slices.Values(nearMisses), verify.Thorough); fixed || err != nil {
+		if _, fixed, err = r.try(ctx, slices.Values(nearMisses), session.Thorough); fixed || err != nil {
 			return fixed, err
 		}
 	}

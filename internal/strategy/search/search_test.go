@@ -8,26 +8,26 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/verify"
 )
 
 // open returns a Python program with cases, given as inputs and outputs in turn.
-func open(t testing.TB, code string, inOut ...string) *subject.Subject {
+func open(t testing.TB, code string, inOut ...string) *project.Subject {
 	t.Helper()
 	testenv.Need(t, "python3")
-	spec := subject.Spec{Path: filepath.Join(testenv.Project(t, map[string]string{"main.py": code}), "main.py")}
+	spec := project.Spec{Path: filepath.Join(testenv.Project(t, map[string]string{"main.py": code}), "main.py")}
 	for pair := range slices.Chunk(inOut, 2) {
 		spec.Cases = append(spec.Cases, lang.Case{ID: fmt.Sprint(len(spec.Cases)), Input: pair[0] + "\n", Output: pair[1] + "\n"})
 	}
-	s, err := subject.Open(t.Context(), spec)
+	s, err := project.Open(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,8 +44,8 @@ func firstTexts(problem *strategy.Problem, most int) []string {
 	return texts
 }
 
-func problemOf(s *subject.Subject, options locate.Options) *strategy.Problem {
-	baseline := &verify.Baseline{Failing: []lang.Result{{ID: "0", Outcome: lang.Fail}}}
+func problemOf(s *project.Subject, options locate.Options) *strategy.Problem {
+	baseline := &session.Baseline{Failing: []lang.Result{{ID: "0", Outcome: lang.Fail}}}
 	return &strategy.Problem{Subject: s, Baseline: baseline, Ranking: locate.Rank(s, baseline, options)}
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy/search/mutate"
 	"github.com/darn/darn/internal/strategy/search/synth"
-	"github.com/darn/darn/internal/verify"
 )
 
 // A sheet is all that was recorded at one hole, with a row for each visit.
@@ -124,7 +124,7 @@ type spec struct {
 // demand says what a row asks for, given a verdict of every test on a forcing
 // that fixed all the failures, or nil. It returns Free for a suspect, which is
 // one of several visits of which some must change.
-func (r row) demand(way *mutate.Way, by reading, forced *verify.Verdict) (demand synth.Demand, suspect bool) {
+func (r row) demand(way *mutate.Way, by reading, forced *session.Verdict) (demand synth.Demand, suspect bool) {
 	switch {
 	case by == wrongLines && r.expected[r.index] != r.actual[r.index]:
 		return synth.Change, false
@@ -149,7 +149,7 @@ func (r row) demand(way *mutate.Way, by reading, forced *verify.Verdict) (demand
 }
 
 // condition returns what a way's condition must do, and false if no condition could do it.
-func (sh *sheet) condition(way *mutate.Way, by reading, forced *verify.Verdict) (spec, bool) {
+func (sh *sheet) condition(way *mutate.Way, by reading, forced *session.Verdict) (spec, bool) {
 	var s spec
 	suspects, settled := map[*stay][]int{}, map[*stay]bool{}
 	changed, kept := map[string]bool{}, map[string]bool{}
@@ -194,7 +194,7 @@ func (r row) key() string { return fmt.Sprint(r.Values) }
 
 // number returns the value that a way's number must have in each row, or NaN for any.
 // It returns nil if the tests do not say.
-func (sh *sheet) number(way *mutate.Way, by reading, forced *verify.Verdict) (want []float64, s spec) {
+func (sh *sheet) number(way *mutate.Way, by reading, forced *session.Verdict) (want []float64, s spec) {
 	changed, kept := map[string]bool{}, map[string]bool{}
 	for _, r := range sh.rows {
 		value := r.Values[way.Input]

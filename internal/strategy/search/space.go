@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/search/mutate"
-	"github.com/darn/darn/internal/verify"
 )
 
 // An attempt is one edit, made to the original or on top of an earlier attempt.
@@ -27,7 +27,7 @@ type attempt struct {
 	// patch holds the parent's edits too. It is set by the time the attempt leaves its queue.
 	patch source.Patch
 
-	verdict  verify.Verdict
+	verdict  session.Verdict
 	thorough bool
 	// founded marks a synthesised edit that the recorded tests give good reason for.
 	founded bool
@@ -162,7 +162,7 @@ func (s *space) offer(q *queue, parent *attempt) {
 		if len(seen.Failures) == 0 {
 			seen.Failures = slices.DeleteFunc(slices.Clone(s.Baseline.Failing), func(r lang.Result) bool { return !parent.fails(r.ID) })
 		}
-		if parent.verdict.Kind == verify.Unbuildable {
+		if parent.verdict.Kind == session.Unbuildable {
 			seen.BuildError = parent.verdict.Reason
 		}
 	}
@@ -191,8 +191,7 @@ func (s *space) evidence(seen mutate.Observations) *mutate.Evidence {
 
 func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *mutate.Evidence, unranked float64) {
 	language := s.Subject.Language(path)
-	idiomatic, ok := language.(lang.Idiomatic)
-	if !ok {
+	if language == nil {
 		return
 	}
 	tree, err := s.Subject.Tree(path)
@@ -221,7 +220,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		}
 		cleared = s.cleared(parent, path)
 	}
-	file := mutate.Open(tree, idiomatic.Idioms(), evidence, s.settings.priors().For(language.Name()))
+	file := mutate.Open(tree, language.Idioms, evidence, s.settings.priors().For(language.Name))
 	operators := slices.SortedStableFunc(slices.Values(s.settings.operators()), func(a, b *mutate.Operator) int {
 		return cmp.Compare(file.Promise(b), file.Promise(a))
 	})
@@ -239,7 +238,7 @@ func (s *space) offerFile(q *queue, parent *attempt, path string, evidence *muta
 		switch {
 		case cleared[was]:
 			suspicion /= 4 * nearby
-		case changed[was] && parent.verdict.Kind != verify.Improves:
+		case changed[was] && parent.verdict.Kind != session.Improves:
 			suspicion *= nearby
 		}
 		at := place{q, s.Events, file, original, parent, line, scale, suspicion}

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy/search/mutate"
-	"github.com/darn/darn/internal/verify"
 )
 
 const (
@@ -37,7 +37,7 @@ type opening struct {
 	*sheet
 	suspicion float64
 	// forced is the verdict of every test on the way's forcing, if that fixed every failure.
-	forced *verify.Verdict
+	forced *session.Verdict
 	// hopeless says that forcing showed that no expression would do.
 	hopeless bool
 	// fruitful says that it had a well-founded solution.
@@ -191,9 +191,8 @@ func (r *run) openOriginal(path string) *mutate.File {
 	if known {
 		return file
 	}
-	idiomatic, ok := r.Subject.Language(path).(lang.Idiomatic)
-	if tree, err := r.Subject.Tree(path); ok && err == nil {
-		file = mutate.Open(tree, idiomatic.Idioms(), r.evidence(r.observations()), &mutate.Priors{})
+	if tree, err := r.Subject.Tree(path); err == nil {
+		file = mutate.Open(tree, r.Subject.Language(path).Idioms, r.evidence(r.observations()), &mutate.Priors{})
 	}
 	r.synthesis.files[path] = file
 	return file
@@ -235,7 +234,7 @@ func (r *run) force(ctx context.Context, openings []*opening) int {
 			forcible = append(forcible, o)
 		}
 	}
-	screen := func(some []*opening, depth verify.Depth, judge func(*opening, verify.Verdict)) {
+	screen := func(some []*opening, depth session.Depth, judge func(*opening, session.Verdict)) {
 		patches, i := make([]source.Patch, len(some)), 0
 		for i, o := range some {
 			patches[i] = o.Forced.Patch()
@@ -246,14 +245,14 @@ func (r *run) force(ctx context.Context, openings []*opening) int {
 			i++
 		}
 	}
-	screen(forcible, verify.Quick, func(o *opening, verdict verify.Verdict) {
+	screen(forcible, session.Quick, func(o *opening, verdict session.Verdict) {
 		fixes := !slices.ContainsFunc(r.Baseline.Failing, func(failure lang.Result) bool { return !slices.Contains(verdict.Fixed, failure.ID) })
 		// Where no test objects to the forcing, none can tell one condition from another.
-		o.hopeless = verdict.Kind == verify.Passes || verdict.Kind == verify.Unbuildable || verdict.Kind == verify.Refused || !fixes && o.once()
+		o.hopeless = verdict.Kind == session.Passes || verdict.Kind == session.Unbuildable || verdict.Kind == session.Refused || !fixes && o.once()
 		if fixes && !o.hopeless && len(proven) < mostProven {
 			proven = append(proven, o)
 		}
 	})
-	screen(proven, verify.Thorough, func(o *opening, verdict verify.Verdict) { o.forced = &verdict })
+	screen(proven, session.Thorough, func(o *opening, verdict session.Verdict) { o.forced = &verdict })
 	return len(proven)
 }

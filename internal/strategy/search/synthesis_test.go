@@ -7,18 +7,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/event"
+	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/strategy/search"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // synthesized repairs with synthesis alone, and returns the lines that the patch adds.
-func synthesized(t *testing.T, spec subject.Spec) string {
+func synthesized(t *testing.T, spec project.Spec) string {
 	t.Helper()
-	s, err := subject.Open(t.Context(), spec)
+	s, err := project.Open(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,8 +42,8 @@ func synthesized(t *testing.T, spec subject.Spec) string {
 	return strings.Join(added, " ")
 }
 
-func program(t *testing.T, name, code string, cases []lang.Case) subject.Spec {
-	return subject.Spec{Path: filepath.Join(testenv.Project(t, map[string]string{name: code}), name), Cases: cases}
+func program(t *testing.T, name, code string, cases []lang.Case) project.Spec {
+	return project.Spec{Path: filepath.Join(testenv.Project(t, map[string]string{name: code}), name), Cases: cases}
 }
 
 // casesOf asks a question of some pairs of numbers, so many to a case.
@@ -199,7 +199,7 @@ func TestLast(t *testing.T) {
 	} {
 		t.Run(c.tool, func(t *testing.T) {
 			testenv.Need(t, c.tool)
-			if got := synthesized(t, subject.Spec{Path: testenv.Project(t, c.files)}); got != c.want {
+			if got := synthesized(t, project.Spec{Path: testenv.Project(t, c.files)}); got != c.want {
 				t.Errorf("the patch adds %q, want %q", got, c.want)
 			}
 		})

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/darn/darn/internal/model"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/model/pool"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
 )

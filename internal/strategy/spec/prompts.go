@@ -46,7 +46,7 @@ func listings(suspects []dialog.Suspect, lean bool) []listing {
 	var all []listing
 	for _, s := range suspects {
 		file := s.File()
-		l := listing{Language: s.Language.Name(), Path: file.Path, Name: s.Name, Line: file.Line(s.Span.Start), Code: s.Code(), Lines: s.GivenCode()}
+		l := listing{Language: s.Language.Name, Path: file.Path, Name: s.Name, Line: file.Line(s.Span.Start), Code: s.Code(), Lines: s.GivenCode()}
 		switch again := slices.ContainsFunc(all, func(other listing) bool { return other.Path == l.Path }); {
 		case lean:
 		case !again:

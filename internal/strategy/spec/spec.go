@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/pool"
 	"github.com/darn/darn/internal/model/prompt"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/model/tidy"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
 	"github.com/darn/darn/internal/strategy/spec/inspect"
-	"github.com/darn/darn/internal/tidy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Name is what --strategy takes.
@@ -197,7 +197,7 @@ func (a *attempt) generate(ctx context.Context, round int, diagnosis, corrected 
 	})
 	if err != nil {
 		return nil, dialog.Feedback{}, err
-	} else if verdict.Kind != verify.Passes {
+	} else if verdict.Kind != session.Passes {
 		return nil, dialog.Explain(a.problem, verdict), nil
 	}
 	return &solution{patch, cause}, dialog.Feedback{}, nil

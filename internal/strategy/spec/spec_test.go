@@ -8,16 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/model/pool"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/verify"
 )
 
 const (
@@ -43,7 +43,7 @@ func newDesk(t *testing.T, ranked ...string) *desk {
 	for _, name := range strings.Fields("b c d e") {
 		code += "\ndef " + name + "():\n    return 0\n"
 	}
-	s, err := subject.Open(t.Context(), subject.Spec{Path: testenv.Project(t, map[string]string{"a.py": code}), TestCommand: "false"})
+	s, err := project.Open(t.Context(), project.Spec{Path: testenv.Project(t, map[string]string{"a.py": code}), TestCommand: "false"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ func newDesk(t *testing.T, ranked ...string) *desk {
 	for _, name := range append([]string{"half"}, ranked...) {
 		ranking.Functions = append(ranking.Functions, locate.Function{Path: "a.py", Name: name, Score: 1})
 	}
-	baseline := &verify.Baseline{Failing: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "4"}}}
+	baseline := &session.Baseline{Failing: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "4"}}}
 	return &desk{problem: &strategy.Problem{Subject: s, Baseline: baseline, Ranking: ranking}, measures: map[string][]float64{}}
 }
 
@@ -59,14 +59,14 @@ func (d *desk) Problem() *strategy.Problem { return d.problem }
 
 func (d *desk) Record(name string, value float64) { d.measures[name] = append(d.measures[name], value) }
 
-func (d *desk) Test(_ context.Context, patch source.Patch) (verify.Verdict, error) {
+func (d *desk) Test(_ context.Context, patch source.Patch) (session.Verdict, error) {
 	if d.fixed = strings.Contains(patch[0].Text(), "n // 2"); d.fixed {
-		return verify.Verdict{Patch: patch, Kind: verify.Passes}, nil
+		return session.Verdict{Patch: patch, Kind: session.Passes}, nil
 	}
-	return verify.Verdict{Patch: patch, Kind: verify.Fails, Failures: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "3"}}}, nil
+	return session.Verdict{Patch: patch, Kind: session.Fails, Failures: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "3"}}}, nil
 }
 
-func (d *desk) Confirm(ctx context.Context, p strategy.Proposal) (verify.Verdict, error) {
+func (d *desk) Confirm(ctx context.Context, p strategy.Proposal) (session.Verdict, error) {
 	return d.Test(ctx, p.Patch)
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/model"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/model/pool"
 	"github.com/darn/darn/internal/strategy/dialog"
 	"github.com/darn/darn/internal/strategy/spec/inspect"
 )

@@ -1,6 +1,6 @@
 package think
 
-import "github.com/darn/darn/internal/pool"
+import "github.com/darn/darn/internal/model/pool"
 
 // builtIn stands in for an empty pool. Both were written for darn and come from
 // no benchmark. One lacks a case and one has a slip, the two usual kinds of bug.

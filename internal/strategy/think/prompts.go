@@ -4,8 +4,8 @@ import (
 	"embed"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/pool"
 	"github.com/darn/darn/internal/model/prompt"
-	"github.com/darn/darn/internal/pool"
 )
 
 //go:embed prompts/*.tmpl

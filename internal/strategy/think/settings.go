@@ -1,6 +1,6 @@
 package think
 
-import "github.com/darn/darn/internal/pool"
+import "github.com/darn/darn/internal/model/pool"
 
 // Settings bound and vary the strategy.
 type Settings struct {

@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/pool"
 	"github.com/darn/darn/internal/model/prompt"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/dialog"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Name is what --strategy takes.
@@ -170,7 +170,7 @@ func (l *lead) shedMore(with parts) {
 
 func (r *run) open(ctx context.Context, l *lead, suspected bool) ([]model.Message, error) {
 	bug := question{
-		Language: l.Language.Name(), Path: l.File().Path, Code: l.Code(), Lines: l.GivenCode(),
+		Language: l.Language.Name, Path: l.File().Path, Code: l.Code(), Lines: l.GivenCode(),
 		Failures: r.failures, Suspected: suspected,
 	}
 	if l.shed < shedContext {
@@ -212,12 +212,12 @@ func (r *run) judge(ctx context.Context, l *lead, reply model.Reply, attempt, tu
 	if err != nil {
 		return nil, dialog.Feedback{}, err
 	}
-	if verdict.Kind != verify.Passes {
+	if verdict.Kind != session.Passes {
 		return nil, dialog.Explain(r.problem, verdict), nil
 	}
 	buggy, fixed := l.Change(patch)
 	return &pool.Example{
-		Kind: pool.Reasoning, Problem: r.Problem, Language: l.Language.Name(), Model: r.Model.Name(), Verified: true,
+		Kind: pool.Reasoning, Problem: r.Problem, Language: l.Language.Name, Model: r.Model.Name(), Verified: true,
 		Buggy: r.Model.Redact(buggy), Failure: r.Model.Redact(r.failures), Explanation: reasoning, Fixed: r.Model.Redact(fixed),
 	}, dialog.Feedback{}, nil
 }

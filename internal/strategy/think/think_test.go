@@ -8,16 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
-	"github.com/darn/darn/internal/pool"
+	"github.com/darn/darn/internal/model/pool"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
-	"github.com/darn/darn/internal/verify"
 )
 
 const (
@@ -36,32 +36,32 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	t.Helper()
-	s, err := subject.Open(t.Context(), subject.Spec{Path: testenv.Project(t, map[string]string{"a.py": program}), TestCommand: "false"})
+	s, err := project.Open(t.Context(), project.Spec{Path: testenv.Project(t, map[string]string{"a.py": program}), TestCommand: "false"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return &desk{problem: &strategy.Problem{
 		Subject:  s,
-		Baseline: &verify.Baseline{Failing: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "4"}}},
+		Baseline: &session.Baseline{Failing: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "4"}}},
 		Ranking:  &locate.Ranking{Functions: []locate.Function{{Path: "a.py", Name: "half", Score: 1}}},
 	}}
 }
 
 func (d *desk) Problem() *strategy.Problem { return d.problem }
 
-func verdictOn(patch source.Patch) verify.Verdict {
+func verdictOn(patch source.Patch) session.Verdict {
 	if strings.Contains(patch[0].Text(), "n // 2") {
-		return verify.Verdict{Patch: patch, Kind: verify.Passes}
+		return session.Verdict{Patch: patch, Kind: session.Passes}
 	}
-	return verify.Verdict{Patch: patch, Kind: verify.Fails, Failures: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "3"}}}
+	return session.Verdict{Patch: patch, Kind: session.Fails, Failures: []lang.Result{{ID: "test_half", Outcome: lang.Fail, Expected: "6", Actual: "3"}}}
 }
 
-func (d *desk) Test(_ context.Context, patch source.Patch) (verify.Verdict, error) {
+func (d *desk) Test(_ context.Context, patch source.Patch) (session.Verdict, error) {
 	d.tested++
 	return verdictOn(patch), nil
 }
 
-func (d *desk) Confirm(_ context.Context, proposal strategy.Proposal) (verify.Verdict, error) {
+func (d *desk) Confirm(_ context.Context, proposal strategy.Proposal) (session.Verdict, error) {
 	d.confirmed++
 	return verdictOn(proposal.Patch), nil
 }

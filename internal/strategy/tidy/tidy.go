@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/model/tidy"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/tidy"
-	"github.com/darn/darn/internal/verify"
 )
 
 // Name is the rung's name.
@@ -40,10 +40,10 @@ func (rules) Repair(ctx context.Context, lab strategy.Lab) error {
 		if err != nil {
 			return err
 		}
-		if verdict.Kind != verify.Passes && verdict.Kind != verify.Improves {
+		if verdict.Kind != session.Passes && verdict.Kind != session.Improves {
 			continue
 		}
-		if verdict, err = lab.Confirm(ctx, proposal); err != nil || verdict.Kind == verify.Passes {
+		if verdict, err = lab.Confirm(ctx, proposal); err != nil || verdict.Kind == session.Passes {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func propose(ctx context.Context, p *strategy.Problem) []strategy.Proposal {
 }
 
 // complaintsOf returns the messages that a rule might answer.
-func complaintsOf(baseline *verify.Baseline) string {
+func complaintsOf(baseline *session.Baseline) string {
 	var out strings.Builder
 	out.WriteString(baseline.BuildError)
 	for _, failure := range baseline.Failing {

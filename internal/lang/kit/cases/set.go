@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/darn/darn/internal/judge"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/judge"
 	"github.com/darn/darn/internal/source"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/watch"
 	"github.com/darn/darn/internal/sandbox"

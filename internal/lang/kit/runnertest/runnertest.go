@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 type (
@@ -31,7 +31,7 @@ type Fixture struct {
 }
 
 // New writes a project and takes the first runner that detector finds in it.
-func New(t *testing.T, detector lang.Detector, files Files) *Fixture {
+func New(t *testing.T, detector *lang.Language, files Files) *Fixture {
 	t.Helper()
 	f := &Fixture{t: t, files: files}
 	f.Project = lang.Project{Root: testenv.Project(t, files), Files: slices.Sorted(maps.Keys(files))}

@@ -39,7 +39,7 @@ again:
 `
 
 func TestC(t *testing.T) {
-	withCase(t, c.Language{}, oldC, "2 3\n", "6\n").play(
+	withCase(t, c.Language, oldC, "2 3\n", "6\n").play(
 		edit("unpatched", lang.Fail),
 		edit("condition", lang.Pass, "i < p.right", "i <= p.right"),
 		edit("equal condition", lang.Pass, "i < p.right", "i < p.right + 1"),
@@ -73,7 +73,7 @@ func TestC(t *testing.T) {
 }
 
 func TestRandomEditsToCPrintTheSameWarmAndCold(t *testing.T) {
-	f := withCase(t, c.Language{}, oldC, "2 3\n", "never\n")
+	f := withCase(t, c.Language, oldC, "2 3\n", "never\n")
 	words := []string{"sum", "i", "0", "2", "offset", "+", "<", "+=", ";"}
 	var places []source.Span
 	for _, word := range words {
@@ -104,11 +104,11 @@ func TestRandomEditsToCPrintTheSameWarmAndCold(t *testing.T) {
 
 func TestCWithNamesThatTheLibraryAlsoUses(t *testing.T) {
 	const text = "#include <math.h>\n#include <stdio.h>\nint y1 = 4;\nint main() { printf(\"%d\", y1); }"
-	withCase(t, c.Language{}, text, "", "5").play(edit("unpatched", lang.Fail), edit("fixed", lang.Pass, "y1)", "y1 + 1)"))
+	withCase(t, c.Language, text, "", "5").play(edit("unpatched", lang.Fail), edit("fixed", lang.Pass, "y1)", "y1 + 1)"))
 }
 
 func TestCThatDoesNotCompile(t *testing.T) {
-	f := withCase(t, c.Language{}, "#include <stdio.h>\nint main() {\n  int n = m;\n  printf(\"%d\", n);\n}\n", "", "5")
+	f := withCase(t, c.Language, "#include <stdio.h>\nint main() {\n  int n = m;\n  printf(\"%d\", n);\n}\n", "", "5")
 	f.play(edit("unpatched", noBuild), edit("later edit", noBuild, "n);", "5);"), edit("fixed", lang.Pass, "= m", "= 5"))
 	if got := f.cold(f.view(), lang.Trial{}).BuildError; !strings.Contains(got, "my dir/program.c:3:") {
 		t.Errorf("the message should name the program's line: %s", got)
@@ -116,7 +116,7 @@ func TestCThatDoesNotCompile(t *testing.T) {
 }
 
 func TestMemoryBombAndWrongOutputCostOneCandidate(t *testing.T) {
-	f := withCase(t, c.Language{}, "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\nint main() {\n  puts(\"5\");\n}\n", "", "5")
+	f := withCase(t, c.Language, "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\nint main() {\n  puts(\"5\");\n}\n", "", "5")
 	f.screenAll(f.warm(),
 		edit("memory bomb", lang.Error, `puts("5");`, `for (;;) memset(malloc(1 << 26), 1, 1 << 26);`),
 		edit("wrong, then endless", lang.Fail, `puts("5");`, `puts("6"); fflush(stdout); for (;;);`),
@@ -144,7 +144,7 @@ signed main() {
 `
 
 func TestCPlusPlus(t *testing.T) {
-	f := withCase(t, cpp.Language{}, sorting, "4 1 9 8\n", "8\n")
+	f := withCase(t, cpp.Language, sorting, "4 1 9 8\n", "8\n")
 	f.screenAll(f.warm(),
 		edit("unpatched", lang.Fail),
 		edit("comparator", lang.Pass, "a < b", "a > b"),
@@ -161,7 +161,7 @@ func TestCPlusPlus(t *testing.T) {
 }
 
 func TestAHeaderThatClashesSpoilsOnlyItsOwnVariant(t *testing.T) {
-	f := withCase(t, cpp.Language{}, "#include <stdio.h>\nint toupper = 4;\nint main() { printf(\"%d\", toupper); }\n", "", "5")
+	f := withCase(t, cpp.Language, "#include <stdio.h>\nint toupper = 4;\nint main() { printf(\"%d\", toupper); }\n", "", "5")
 	f.screenAll(f.warm(),
 		edit("clash", noBuild, "int toupper", "#include <ctype.h>\nint toupper", "toupper);", "toupper + 1);"),
 		edit("no clash", lang.Pass, "int toupper", "#include <limits.h>\nint toupper", "toupper);", "CHAR_BIT - 3);"),
@@ -171,7 +171,7 @@ func TestAHeaderThatClashesSpoilsOnlyItsOwnVariant(t *testing.T) {
 
 func TestCAndCPlusPlusHarness(t *testing.T) {
 	const harness = "#include <assert.h>\nint main() {\n  assert(add(2, 3) == 5);\n}"
-	for _, l := range []language{c.Language{}, cpp.Language{}} {
+	for _, l := range []language{c.Language, cpp.Language} {
 		program := file(l, "add", "\ufeff#include <stdlib.h>\r\nint zero = 0;\r\nint add(int a, int b) { return a - b + zero; }")
 		f := newFixture(t, l, lang.Program{File: program, Harness: file(l, "check", harness)})
 		f.play(

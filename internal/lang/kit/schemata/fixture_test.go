@@ -6,18 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 const noBuild lang.Outcome = "build error"
 
-type language interface {
-	lang.Language
-	lang.ProgramRunner
-}
+type language = *lang.Language
 
 // A change replaces text, given as old and new in turn, and must end as wanted.
 type change struct {
@@ -43,11 +40,11 @@ func must[T any](value T, err error) T {
 }
 
 func file(l language, name, text string) *source.File {
-	return source.NewFile("my dir/"+name+l.Extensions()[0], text)
+	return source.NewFile("my dir/"+name+l.Extensions[0], text)
 }
 
 func newFixture(t *testing.T, l language, program lang.Program) fixture {
-	testenv.Need(t, l.Tools()[0].Command)
+	testenv.Need(t, l.Tools[0].Command)
 	files := map[string]string{program.File.Path: program.File.Text, "my dir/five.h": "#define FIVE 5\n"}
 	box := must(sandbox.New(sandbox.Config{Root: testenv.Project(t, files)}))
 	t.Cleanup(func() { _ = box.Close() })

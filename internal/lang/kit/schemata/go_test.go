@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/golang"
 )
@@ -61,7 +61,7 @@ outer:
 `
 
 func TestGo(t *testing.T) {
-	f := withCase(t, golang.Language{}, summing, "2 3\n", "6\n")
+	f := withCase(t, golang.Language, summing, "2 3\n", "6\n")
 	// Each harmful change is followed by one that passes only in a clean state.
 	f.screenAll(f.warm(),
 		edit("unpatched", lang.Fail),
@@ -96,12 +96,12 @@ func TestGo(t *testing.T) {
 func TestGoScansAsItDoesCold(t *testing.T) {
 	// From a file, Scanf loses the character after a number.
 	const text = "package main\n\nimport \"fmt\"\n\nfunc main() {\n\tvar a, b, c int\n\tfmt.Scanf(\"%d\", &a)\n\tfmt.Scan(&b)\n\tfmt.Scanln(&c)\n\tfmt.Println(a, b, -c)\n}\n"
-	f := withCase(t, golang.Language{}, text, "1-2 3\n4\n", "1 2 3\n")
+	f := withCase(t, golang.Language, text, "1-2 3\n4\n", "1 2 3\n")
 	f.play(edit("unpatched", lang.Fail), edit("fixed", lang.Pass, "-c", "c"))
 }
 
 func TestGoThatDoesNotCompile(t *testing.T) {
-	f := withCase(t, golang.Language{}, "\ufeffpackage main\r\n\r\nimport \"fmt\"\r\n\r\nfunc main() { n := 5; fmt.Println(4) }", "", "5")
+	f := withCase(t, golang.Language, "\ufeffpackage main\r\n\r\nimport \"fmt\"\r\n\r\nfunc main() { n := 5; fmt.Println(4) }", "", "5")
 	f.play(edit("unpatched", noBuild), edit("fixed", lang.Pass, "(4)", "(n)"))
 	if got := f.cold(f.view(), lang.Trial{}).BuildError; !strings.HasPrefix(got, "my dir/program.go:5:") {
 		t.Errorf("the message should name the program's line: %s", got)
@@ -109,7 +109,7 @@ func TestGoThatDoesNotCompile(t *testing.T) {
 }
 
 func goHarness(t *testing.T, imports string) fixture {
-	l := golang.Language{}
+	l := golang.Language
 	harness := "package add\n\nimport (" + imports + ")\n\nfunc TestAdd(t *testing.T) {\n\tif add(2, 3) != 5 {\n\t\tt.Fatal(\"not five\")\n\t}\n}\n"
 	program := "package add\n\nimport \"os\"\n\nvar zero = len(os.DevNull[:0])\n\nfunc add(a, b int) int { return a - b + zero }\n"
 	return newFixture(t, l, lang.Program{File: file(l, "add", program), Harness: file(l, "add_test", harness)})

@@ -30,7 +30,7 @@ func newWeaver(files ...*source.File) *schemata.Weaver {
 		},
 	})
 	for _, f := range files {
-		w.Add(must(syntax.Parse(c.Language{}.Grammar(f.Path), f)))
+		w.Add(must(syntax.Parse(c.Language.Grammar(f.Path), f)))
 	}
 	return w
 }

@@ -8,7 +8,7 @@ import (
 const jsAdd = `const add = (text) => String(text).split(" ").reduce((a, b) => +a + +b); `
 
 var javascriptSuite = suite{
-	language: javascript.Language{},
+	language: javascript.Language,
 	clean: jsAdd + `const dirty = typeof leak !== "undefined" || "leak" in [] || Math.max(1, 2) !== 2 || require("util").leak ||
   typeof performance.now !== "function" || Object.isFrozen(Math) || process.env.LEAK || console.leak;
 console.log(dirty ? "dirty" : add(require("fs").readFileSync("/dev/stdin", "utf8")));`,

@@ -6,7 +6,7 @@ import (
 )
 
 var phpSuite = suite{
-	language: php.Language{},
+	language: php.Language,
 	clean:    `<?php fscanf(STDIN, "%d %d", $a, $b); echo isset($leak) || defined("LEAK") ? "dirty" : $a + $b;`,
 	scenarios: []scenario{
 		{"php://stdin", lang.Pass, `<?php fwrite(fopen("php://stdout", "w"), array_sum(explode(" ", trim(fgets(fopen("php://stdin", "r"))))));`},

@@ -6,7 +6,7 @@ import (
 )
 
 var rubySuite = suite{
-	language: ruby.Language{},
+	language: ruby.Language,
 	clean:    `puts $leak || [].respond_to?(:leak) ? "dirty" : gets.split.sum(&:to_i)`,
 	scenarios: []scenario{
 		{"STDIN", lang.Pass, `STDOUT.print STDIN.read.split.sum(&:to_i)`},

@@ -11,14 +11,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/darn/darn/internal/judge"
+	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/javascript"
+	"github.com/darn/darn/internal/lang/kit/judge"
 	"github.com/darn/darn/internal/lang/php"
 	"github.com/darn/darn/internal/lang/ruby"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
-	"github.com/darn/darn/internal/testenv"
 )
 
 // Besides the outcomes, a scenario may want these.
@@ -35,10 +35,7 @@ type scenario struct {
 	text string
 }
 
-type language interface {
-	lang.Language
-	lang.ProgramRunner
-}
+type language = *lang.Language
 
 // A suite's programs with cases get "2 3" and must print 5. Those with a harness define add.
 type suite struct {
@@ -60,8 +57,8 @@ var (
 
 func eachSuite(t *testing.T, test func(*testing.T, suite)) {
 	for _, s := range suites {
-		t.Run(s.Name(), func(t *testing.T) {
-			testenv.Need(t, s.Tools()[0].Command)
+		t.Run(s.Name, func(t *testing.T) {
+			testenv.Need(t, s.Tools[0].Command)
 			test(t, s)
 		})
 	}
@@ -92,7 +89,7 @@ func newFixture(t *testing.T, l language, program lang.Program, others map[strin
 }
 
 func (s suite) file(name, text string) *source.File {
-	return source.NewFile("my dir/"+name+s.Extensions()[0], text)
+	return source.NewFile("my dir/"+name+s.Extensions[0], text)
 }
 
 func (f fixture) view() *sandbox.View { return must(f.box.View(f.Context())) }
@@ -145,7 +142,7 @@ func TestCasesEndAlikeWarmAndCold(t *testing.T) {
 	eachSuite(t, func(t *testing.T, s suite) {
 		// The baseline does not parse, which must not keep the helper from starting.
 		program := lang.Program{File: s.file("sum", s.clean+"\n)("), Cases: sum}
-		newFixture(t, s, program, map[string]string{
+		newFixture(t, s.language, program, map[string]string{
 			"my dir/lib.js":  "let calls = 0; exports.five = () => 5 + calls++;",
 			"my dir/lib.rb":  "def five = 5",
 			"my dir/lib.php": "<?php function five() { return 5; }",
@@ -156,7 +153,7 @@ func TestCasesEndAlikeWarmAndCold(t *testing.T) {
 func TestHarnessEndsAlikeWarmAndCold(t *testing.T) {
 	eachSuite(t, func(t *testing.T, s suite) {
 		right, wrong := s.harnessed[0].text, s.harnessed[1].text
-		f := newFixture(t, s, lang.Program{File: s.file("add", wrong), Harness: s.file("check", s.harness)}, nil)
+		f := newFixture(t, s.language, lang.Program{File: s.file("add", wrong), Harness: s.file("check", s.harness)}, nil)
 		f.play(s.harnessed, right)
 
 		for _, report := range []lang.Report{f.cold(f.view(), wrong, time.Minute), f.screen(f.warm(), wrong, time.Minute, true)} {
@@ -175,8 +172,8 @@ func TestWrongOutputStopsAnEndlessProgram(t *testing.T) {
 		"php":        `<?php echo "6\n"; for (;;);`,
 	}
 	eachSuite(t, func(t *testing.T, s suite) {
-		f := newFixture(t, s, lang.Program{File: s.file("sum", s.clean), Cases: sum}, nil)
-		f.expect("wrong, then endless", f.screen(f.warm(), endless[s.Name()], 10*time.Second, false), lang.Fail)
+		f := newFixture(t, s.language, lang.Program{File: s.file("sum", s.clean), Cases: sum}, nil)
+		f.expect("wrong, then endless", f.screen(f.warm(), endless[s.Name], 10*time.Second, false), lang.Fail)
 	})
 }
 
@@ -190,12 +187,12 @@ func TestScreenAgreesWithTheJudge(t *testing.T) {
 	}
 	oracle := must(judge.New(""))
 	eachSuite(t, func(t *testing.T, s suite) {
-		f := newFixture(t, s, lang.Program{File: s.file("print", s.clean), Cases: []lang.Case{{ID: "only", Output: expected}}}, nil)
+		f := newFixture(t, s.language, lang.Program{File: s.file("print", s.clean), Cases: []lang.Case{{ID: "only", Output: expected}}}, nil)
 		screen := f.warm()
 		rapid.Check(t, func(t *rapid.T) {
 			output := rapid.StringMatching(`\n? ?1\.(5|50001|49999|6) {1,2}a ?\n(2|2\.0|2 2)\n{0,2}`).Draw(t, "output")
 			cut := rapid.IntRange(1, len(output)-1).Draw(t, "cut")
-			text := fmt.Sprintf(write[s.Name()], output[:cut]) + fmt.Sprintf(write[s.Name()], output[cut:])
+			text := fmt.Sprintf(write[s.Name], output[:cut]) + fmt.Sprintf(write[s.Name()], output[cut:])
 			result := f.screen(screen, text, time.Minute, false).Results[0]
 			if (result.Outcome == lang.Pass) != oracle.Match(expected, output) {
 				t.Fatalf("%s: got %s", text, result.Outcome)
@@ -232,7 +229,7 @@ func TestLargeInputAndOutput(t *testing.T) {
 	text := strings.Repeat("é 12345\n", 60_000)
 	eachSuite(t, func(t *testing.T, s suite) {
 		both := []lang.Case{{ID: "large", Input: text, Output: text}, {ID: "small", Input: "1\n", Output: "1\n"}}
-		f := newFixture(t, s, lang.Program{File: s.file("echo", echo[s.Name()]), Cases: both}, nil)
+		f := newFixture(t, s.language, lang.Program{File: s.file("echo", echo[s.Name]), Cases: both}, nil)
 		results := f.screen(f.warm(), f.file.Text, 10*time.Second, false).Results
 		if len(results) != 2 || results[1].Outcome != lang.Pass {
 			t.Errorf("got %.300s", fmt.Sprint(results[len(results)-1].Message))
@@ -242,7 +239,7 @@ func TestLargeInputAndOutput(t *testing.T) {
 
 func TestScreenWorksAfterCancellation(t *testing.T) {
 	eachSuite(t, func(t *testing.T, s suite) {
-		f := newFixture(t, s, lang.Program{File: s.file("sum", s.clean), Cases: sum}, nil)
+		f := newFixture(t, s.language, lang.Program{File: s.file("sum", s.clean), Cases: sum}, nil)
 		screen := f.warm()
 		hang := s.scenarios[slices.IndexFunc(s.scenarios, func(s scenario) bool { return s.want == lang.Timeout })]
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
@@ -260,7 +257,7 @@ func TestCoverTellsCasesApart(t *testing.T) {
 	eachSuite(t, func(t *testing.T, s suite) {
 		for _, newline := range []string{"\n", "\r\n"} {
 			file := s.file("branches", strings.ReplaceAll(s.branches, "\n", newline))
-			f := newFixture(t, s, lang.Program{File: file, Cases: three}, nil)
+			f := newFixture(t, s.language, lang.Program{File: file, Cases: three}, nil)
 			request := lang.Request{TestTimeout: time.Minute, Budgets: map[string]time.Duration{"HANG": 150 * time.Millisecond}}
 			covered := must(f.runner.(lang.Coverer).Cover(t.Context(), f.view(), request, []string{file.Path}))
 			for line := 1; line <= file.LineCount(); line++ {
@@ -283,12 +280,12 @@ func TestGoesColdWithAReason(t *testing.T) {
 		name, text, reason string
 		others             map[string]string
 	}{
-		{javascript.Language{}, "a.mjs", module, "ES module", nil},
-		{javascript.Language{}, "a.js", module, "ES module", map[string]string{"package.json": `{"type": "module"}`}},
-		{javascript.Language{}, "a.js", `require("child_process"); console.log(5)`, "child_process", nil},
-		{php.Language{}, "a.php", "<?php echo 5;", "pcntl", map[string]string{"php.ini": "disable_functions=pcntl_fork"}},
+		{javascript.Language, "a.mjs", module, "ES module", nil},
+		{javascript.Language, "a.js", module, "ES module", map[string]string{"package.json": `{"type": "module"}`}},
+		{javascript.Language, "a.js", `require("child_process"); console.log(5)`, "child_process", nil},
+		{php.Language, "a.php", "<?php echo 5;", "pcntl", map[string]string{"php.ini": "disable_functions=pcntl_fork"}},
 	} {
-		testenv.Need(t, test.Tools()[0].Command)
+		testenv.Need(t, test.Tools[0].Command)
 		f := newFixture(t, test.language, lang.Program{File: source.NewFile(test.name, test.text), Cases: sum}, test.others)
 		if test.others["php.ini"] != "" {
 			root := testenv.Project(t, map[string]string{"a.php": test.text, "php.ini": test.others["php.ini"]})
@@ -306,21 +303,21 @@ func TestGoesColdWithAReason(t *testing.T) {
 func TestRubyCandidateCannotUseALibraryThatItDropped(t *testing.T) {
 	testenv.Need(t, "ruby")
 	const use = "puts Date.new(2020, 1, 5).day\n"
-	f := newFixture(t, ruby.Language{}, lang.Program{File: source.NewFile("a.rb", "require 'date'\n"+use), Cases: sum}, nil)
+	f := newFixture(t, ruby.Language, lang.Program{File: source.NewFile("a.rb", "require 'date'\n"+use), Cases: sum}, nil)
 	f.play([]scenario{{"no require", lang.Error, use}}, f.file.Text)
 }
 
 func TestIsTest(t *testing.T) {
 	for _, test := range []struct {
-		lang.TestClassifier
+		*lang.Language
 		tests, sources []string
 		testCode       string
 	}{
-		{javascript.Language{}, []string{"a.test.js", "src/a.spec.tsx", "test.js", "src/__mocks__/fs.js", "jest.config.cjs"},
+		{javascript.Language, []string{"a.test.js", "src/a.spec.tsx", "test.js", "src/__mocks__/fs.js", "jest.config.cjs"},
 			[]string{"latest.js", "src/contest.ts", "testing.js", "inspect.js"}, `const { it } = require("node:test");`},
-		{ruby.Language{}, []string{"a_spec.rb", "test_a.rb", "spec_helper.rb", "Rakefile"},
+		{ruby.Language, []string{"a_spec.rb", "test_a.rb", "spec_helper.rb", "Rakefile"},
 			[]string{"latest.rb", "lib/contest.rb"}, "class Adding < Minitest::Test"},
-		{php.Language{}, []string{"src/AddTest.php", "phpunit.xml.dist"},
+		{php.Language, []string{"src/AddTest.php", "phpunit.xml.dist"},
 			[]string{"Latest.php", "src/Contest.php"}, `class Adding extends \PHPUnit\Framework\TestCase {}`},
 	} {
 		for _, name := range slices.Concat(test.tests, test.sources) {

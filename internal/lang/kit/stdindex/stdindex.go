@@ -1,4 +1,4 @@
-// Package stdindex reads the tables that internal/tools/stdindex writes.
+// Package stdindex reads the tables that internal/dev/tools/stdindex writes.
 package stdindex
 
 import (

@@ -1,6 +1,6 @@
 // Package watch follows a test process as it announces its tests, so that a
 // hang or a crash is charged to one test and the others still run. It has no
-// part in the command darn watch, which is internal/watch.
+// part in the command darn watch, which is internal/front/watch.
 package watch
 
 import (

@@ -29,19 +29,18 @@ type kind struct {
 }
 
 // Makes reports whether one of the search's edits makes a fix, given no failure to go by.
-func Makes(language lang.Language, buggy, fixed *syntax.Tree) bool {
+func Makes(language *lang.Language, buggy, fixed *syntax.Tree) bool {
 	f, _ := openPair(language, buggy, fixed)
 	return f != nil
 }
 
 // openPair returns the buggy file and a test of whether edits fix it, or nil if no candidate does.
-func openPair(language lang.Language, buggy, fixed *syntax.Tree) (*File, func([]source.Edit) bool) {
-	idiomatic, ok := language.(lang.Idiomatic)
+func openPair(language *lang.Language, buggy, fixed *syntax.Tree) (*File, func([]source.Edit) bool) {
 	buggy, err := buggy.Reparse(source.NewFile(buggy.File.Path, withoutComments(buggy)))
-	if !ok || err != nil {
+	if err != nil {
 		return nil, nil
 	}
-	f := Open(buggy, idiomatic.Idioms(), Gather(Observations{Program: &lang.Program{}}), &Priors{})
+	f := Open(buggy, language.Idioms, Gather(Observations{Program: &lang.Program{}}), &Priors{})
 	target := withoutComments(fixed)
 	isFix := f.matcher(target)
 	if !f.fixesNear(buggy.File.Line(firstDifference(buggy.File.Text, target)), isFix) {
@@ -51,12 +50,12 @@ func openPair(language lang.Language, buggy, fixed *syntax.Tree) (*File, func([]
 }
 
 // Study returns nil unless the search Makes the fix. It suspects every line alike.
-func Study(language lang.Language, buggy, fixed *syntax.Tree) *Lesson {
+func Study(language *lang.Language, buggy, fixed *syntax.Tree) *Lesson {
 	f, isFix := openPair(language, buggy, fixed)
 	if f == nil {
 		return nil
 	}
-	lesson, index := &Lesson{language: language.Name()}, map[kind]int{}
+	lesson, index := &Lesson{language: language.Name}, map[kind]int{}
 	for line := range f.byLine {
 		for _, op := range Operators {
 			for _, c := range f.Propose(op, line) {

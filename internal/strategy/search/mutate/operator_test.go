@@ -59,7 +59,7 @@ func parse(t fataler, path, text string) *syntax.Tree {
 	return tree
 }
 
-func idiomsOf(path string) *lang.Idioms { return all.ForFile(path).(lang.Idiomatic).Idioms() }
+func idiomsOf(path string) *lang.Idioms { return all.ForFile(path).Idioms }
 
 func propose(t fataler, path, text string, seen mutate.Observations, operators ...*mutate.Operator) []*mutate.Candidate {
 	tree := parse(t, path, text)

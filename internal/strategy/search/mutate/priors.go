@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/darn/darn/internal/advice"
+	"github.com/darn/darn/internal/base/advice"
 )
 
 // Priors correct the operators' weights by what people really get wrong. Each

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy/dialog"
-	"github.com/darn/darn/internal/subject"
 	"github.com/darn/darn/internal/syntax"
 )
 
@@ -27,12 +26,12 @@ const (
 // An Index is a project's code. In its methods, an empty file means all of it,
 // and an error is worded for the model that asked.
 type Index struct {
-	subject *subject.Subject
+	subject *project.Subject
 	paths   []string
 }
 
 // New returns the index of a subject. Answers list the files in first before any others.
-func New(s *subject.Subject, first []string) *Index {
+func New(s *project.Subject, first []string) *Index {
 	rest := slices.DeleteFunc(slices.Concat(s.Sources, s.Tests), func(p string) bool { return slices.Contains(first, p) })
 	return &Index{subject: s, paths: slices.Concat(first, rest)}
 }
@@ -99,10 +98,7 @@ func (x *Index) Imports(file string) (string, error) {
 	trees, err := x.trees(file, "")
 	var lines []string
 	for _, tree := range trees {
-		calls := []string{"require"}
-		if tidier, ok := x.subject.Language(tree.File.Path).(lang.Tidier); ok {
-			calls = append(calls, tidier.Tidying().ImportCalls...)
-		}
+		calls := append([]string{"require"}, x.subject.Language(tree.File.Path).Tidying.ImportCalls...)
 		for n := range tree.Root.Walk() {
 			if n.Is(syntax.Import) || n.Is(syntax.Call) && slices.Contains(calls, tree.Callee(n)) {
 				lines = append(lines, numbered(tree.File, n.Span)...)

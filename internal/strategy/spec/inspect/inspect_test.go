@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/darn/darn/internal/subject"
-	"github.com/darn/darn/internal/testenv"
+	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/project"
 )
 
 func indexOf(t *testing.T, root string) *Index {
 	t.Helper()
-	s, err := subject.Open(t.Context(), subject.Spec{Path: root, TestCommand: "false"})
+	s, err := project.Open(t.Context(), project.Spec{Path: root, TestCommand: "false"})
 	if err != nil {
 		t.Fatal(err)
 	}

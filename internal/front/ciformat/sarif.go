@@ -1,0 +1,145 @@
+package ciformat
+
+import (
+	"encoding/json"
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/darn/darn/internal/base/version"
+	"github.com/darn/darn/internal/front/terminal"
+	"github.com/darn/darn/internal/repair"
+)
+
+// An object is one of SARIF's, which nest too deeply for a type each.
+type object = map[string]any
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	patchRule   = "patch"
+	suspectRule = "suspect"
+)
+
+// SARIF writes a log of version 2.1.0. It has one result at most: the best
+// patch or, failing that, the likeliest place of the fault.
+func SARIF(w io.Writer, r *repair.Result, prefix string) error {
+	ran := r.Status != repair.Error && r.Status != repair.Interrupted
+	invocation := object{"executionSuccessful": ran}
+	run := object{
+		"tool": object{"driver": object{"name": "darn", "version": version.String(), "rules": []object{
+			rule(patchRule, "A change here makes failing tests pass", "darn ran the tests with this patch. Passing them does not prove it right, so read it."),
+			rule(suspectRule, "Tests fail, and the fault may be here", "darn found no patch. This line ranks first among the suspects."),
+		}}},
+		"invocations": []object{invocation},
+		"columnKind":  "utf16CodeUnits",
+		"properties":  object{"status": r.Status, "confidence": r.Confidence},
+	}
+	switch {
+	case !ran:
+		// No list of results, since an empty one says that nothing is wrong.
+		invocation["toolExecutionNotifications"] = []object{{"level": "error", "message": message(terminal.Cause(r), r.Next)}}
+	case r.Status == repair.Passing, r.Status == repair.Fixed && r.AlreadyApplied:
+		run["results"] = []object{}
+	case len(r.Patches) > 0:
+		run["results"] = []object{patchResult(r, prefix)}
+	default:
+		run["results"] = []object{suspectResult(r, prefix)}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}})
+}
+
+func rule(id, short, help string) object {
+	return object{"id": id, "shortDescription": message(short), "fullDescription": message(help), "help": message(help)}
+}
+
+func patchResult(r *repair.Result, prefix string) object {
+	best := r.Patches[0]
+	result := object{
+		"ruleId": patchRule, "level": "warning",
+		"message": message(slices.Concat([]string{best.Explanation}, terminal.Facts(best), best.Evidence.Limits)...),
+	}
+	if all := blocks(best.Edits, prefix); len(all) > 0 {
+		first, last := all[0].lines()
+		result["locations"] = []object{location(all[0].path, first, last)}
+	}
+	if offered(r) {
+		// A result's fixes are alternatives, so a whole patch is one fix.
+		result["level"], result["fixes"] = "error", []object{fix(best, prefix)}
+	}
+	return result
+}
+
+func suspectResult(r *repair.Result, prefix string) object {
+	lines := []string{terminal.Headline(r) + ".", terminal.Cause(r)}
+	if r.BuildError != "" {
+		lines = append(lines, "The build fails.")
+	}
+	if len(r.Failing) > 0 {
+		lines = append(lines, "Failing: "+repair.List(r.Failing)+".")
+	}
+	result := object{"ruleId": suspectRule, "level": "warning", "message": message(lines...)}
+	if len(r.Suspects) > 0 {
+		line := r.Suspects[0]
+		result["locations"] = []object{location(path.Join(prefix, line.Path), line.Line, line.Line)}
+	}
+	return result
+}
+
+func fix(patch repair.Patch, prefix string) object {
+	var changes []object
+	for i, change := range patch.Edits {
+		var replacements []object
+		for _, b := range blocks(patch.Edits[i:i+1], prefix) {
+			replacements = append(replacements, replacement(b))
+		}
+		if replacements != nil {
+			changes = append(changes, object{"artifactLocation": artifact(path.Join(prefix, change.File.Path)), "replacements": replacements})
+		}
+	}
+	return object{"description": message(patch.Explanation), "artifactChanges": changes}
+}
+
+const byteOrderMark = "\uFEFF"
+
+func replacement(b block) object {
+	// SARIF's columns leave out a byte order mark, so a line that has one is given in bytes too.
+	if !b.isText() || b.Start == 0 && strings.HasPrefix(b.file.Text, byteOrderMark) {
+		return object{"deletedRegion": object{"byteOffset": b.Start, "byteLength": b.End - b.Start}, "insertedContent": object{"binary": []byte(b.New)}}
+	}
+	first, _ := b.lines()
+	old := b.file.Slice(b.Span())
+	lastLine := old[strings.LastIndexByte(old, '\n')+1:]
+	region := object{
+		"startLine": first, "startColumn": 1,
+		"endLine": first + strings.Count(old, "\n"), "endColumn": len(utf16.Encode([]rune(lastLine))) + 1,
+	}
+	return object{"deletedRegion": region, "insertedContent": object{"text": b.New}}
+}
+
+func location(name string, first, last int) object {
+	return object{"physicalLocation": object{"artifactLocation": artifact(name), "region": object{"startLine": first, "endLine": last}}}
+}
+
+func artifact(name string) object {
+	return object{"uri": (&url.URL{Path: name}).String(), "uriBaseId": "%SRCROOT%"}
+}
+
+var (
+	placeholders = strings.NewReplacer("{", "{{", "}", "}}")
+	links        = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
+)
+
+// message keeps lines from being read as SARIF's placeholders, {0}, or its links, [text](target).
+func message(lines ...string) object {
+	text := placeholders.Replace(terminal.Printable(strings.TrimSpace(strings.Join(lines, "\n"))))
+	if strings.Contains(text, "](") {
+		text = links.Replace(text)
+	}
+	return object{"text": text}
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/research/learn"
+)
+
+// remember adds a repair to the pool. Its text will be sent to models, so keys are taken out.
+func (f poolFlag) remember(ctx context.Context, s *project.Subject, result *repair.Result, redact func(string) string, events event.Sink) error {
+	example, err := learn.FromRepair(s, result)
+	if err != nil {
+		return err
+	}
+	for _, text := range []*string{&example.Buggy, &example.Fixed, &example.Failure, &example.Explanation} {
+		*text = redact(*text)
+	}
+	examples, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer examples.Close()
+	if _, err = examples.Add(ctx, example); err == nil {
+		events.Note("the fix is in your pool; darn pool list shows it")
+	}
+	return err
+}

@@ -1,0 +1,119 @@
+package shelf
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/darn/darn/internal/dev/testenv"
+)
+
+var twoFilesAndANewOne = []File{
+	{Path: "a.py", Before: []byte("a"), After: []byte("A")},
+	{Path: "sub/b.py", Before: []byte("b"), After: []byte("B")},
+	{Path: "tests/new.py", After: []byte("N"), New: true},
+}
+
+func newShelf(t *testing.T, files map[string]string) *Shelf {
+	t.Setenv("DARN_STATE_DIR", t.TempDir())
+	s, err := Open(testenv.Project(t, files))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// contents returns the text of the patch's files in a row, with - for one that is absent.
+func contents(s *Shelf) string {
+	var all string
+	for _, f := range twoFilesAndANewOne {
+		text, err := os.ReadFile(filepath.Join(s.Root, f.Path))
+		if err != nil {
+			text = []byte("-")
+		}
+		all += string(text)
+	}
+	return all
+}
+
+func TestApplyAndUndo(t *testing.T) {
+	s := newShelf(t, map[string]string{"a.py": "a", "sub/b.py": "b"})
+	if err := s.Apply(twoFilesAndANewOne); err != nil || contents(s) != "ABN" {
+		t.Fatalf("applied: %q, %v", contents(s), err)
+	}
+	if _, err := s.Undo(); err != nil || contents(s) != "ab-" {
+		t.Fatalf("undone: %q, %v", contents(s), err)
+	}
+}
+
+func TestUndoRestoresADeletedFilesMode(t *testing.T) {
+	s := newShelf(t, map[string]string{"run.sh": "x"})
+	path := filepath.Join(s.Root, "run.sh")
+	if err := os.Chmod(path, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Apply([]File{{Path: "run.sh", Before: []byte("x")}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Undo(); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil {
+		t.Fatal(err)
+	} else if info.Mode() != 0o755 {
+		t.Errorf("its mode is %v", info.Mode())
+	}
+}
+
+func TestAPatchAppliesWholeOrNotAtAll(t *testing.T) {
+	for why, files := range map[string]map[string]string{
+		"the second file changed":   {"a.py": "a", "sub/b.py": "x"},
+		"the second file is gone":   {"a.py": "a"},
+		"the new file exists":       {"a.py": "a", "sub/b.py": "b", "tests/new.py": "x"},
+		"its folder cannot be made": {"a.py": "a", "sub/b.py": "b", "tests": "a file"},
+	} {
+		s := newShelf(t, files)
+		before := contents(s)
+		if err := s.Apply(twoFilesAndANewOne); err == nil || contents(s) != before {
+			t.Errorf("%s: %q became %q, %v", why, before, contents(s), err)
+		}
+		if litter, _ := filepath.Glob(filepath.Join(s.Root, ".darn-*")); litter != nil {
+			t.Errorf("%s: left %q", why, litter)
+		}
+	}
+}
+
+func TestAnApplyThatWasCutShortIsUndone(t *testing.T) {
+	s := newShelf(t, map[string]string{"a.py": "A", "sub/b.py": "b"})
+	if err := s.write(journalName, journal{formatVersion, [][]File{twoFilesAndANewOne}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Undo(); err != nil || contents(s) != "ab-" {
+		t.Fatalf("%q, %v", contents(s), err)
+	}
+}
+
+func TestVersionOneOpens(t *testing.T) {
+	s := newShelf(t, map[string]string{"a.py": "A", "sub/b.py": "b"})
+	if err := os.CopyFS(s.dir, os.DirFS("testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	record, err := s.Last()
+	if err != nil || record.Result.Patches[0].Evidence.Fixed[0] != "test_a" || !strings.Contains(Diff(record.Patches[0].Files, ""), "+A") {
+		t.Fatalf("%+v, %v", record, err)
+	}
+	if _, err := s.Undo(); err != nil || contents(s) != "ab-" {
+		t.Fatalf("%q, %v", contents(s), err)
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	s := newShelf(t, nil)
+	if err := s.write("last.json", Record{Version: formatVersion + 1}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Last(); err == nil || !strings.Contains(err.Error(), "newer darn") {
+		t.Error(err)
+	}
+}

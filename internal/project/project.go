@@ -1,0 +1,124 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	shellsyntax "mvdan.cc/sh/v3/syntax"
+
+	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/lang/kit/shell"
+	"github.com/darn/darn/internal/project/git"
+)
+
+func (s *Subject) openProject(ctx context.Context, root string, spec Spec) (err error) {
+	if s.Project, err = List(ctx, root); err != nil {
+		return err
+	}
+	switch {
+	case spec.Driver != nil:
+		s.Runner = spec.Driver
+	case spec.TestCommand != "":
+		s.Runner, err = commandRunner(s.Project, spec.TestCommand)
+	default:
+		s.Runner, err = s.chooseRunner(spec.Runner)
+	}
+	if err == nil {
+		s.classify(spec)
+	}
+	return err
+}
+
+// Detect lists the ways to run a project's tests, likeliest first.
+func Detect(project lang.Project) []lang.Detection {
+	var found []lang.Detection
+	for _, language := range all.Languages {
+		if language.Detect != nil {
+			found = append(found, language.Detect(project)...)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b lang.Detection) int { return cmp.Compare(b.TestFiles, a.TestFiles) })
+	return found
+}
+
+func (s *Subject) chooseRunner(name string) (lang.Runner, error) {
+	found := Detect(s.Project)
+	if len(found) == 0 {
+		next := "Give the test command with --test CMD, or repair one program with darn fix FILE --cases DIR."
+		if top := git.Root(s.Root); top != "" && top != s.Root {
+			next = "If they are elsewhere in the repository, run darn in " + top + ". " + next
+		}
+		return nil, advice.Wrap(fmt.Errorf("no tests found in %s", s.Root), "%s", next)
+	}
+	var names []string
+	for _, detection := range found {
+		names = append(names, detection.Name)
+	}
+	if name != "" {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, advice.Wrap(fmt.Errorf("this project is not set up for the runner %q", name),
+				"Use --runner with one of %s, or give the command with --test CMD.", strings.Join(names, ", "))
+		}
+		return found[i].Runner, found[i].Err
+	}
+	if len(found) > 1 {
+		s.Notes = append(s.Notes, fmt.Sprintf("using %s (%s); choose another with --runner %s",
+			names[0], found[0].Why, strings.Join(names[1:], " or ")))
+	}
+	return found[0].Runner, found[0].Err
+}
+
+// commandRunner drives the user's command test by test if a language knows it.
+func commandRunner(project lang.Project, command string) (lang.Runner, error) {
+	script, err := shellsyntax.NewParser().Parse(strings.NewReader(command), "--test")
+	if err == nil && len(script.Stmts) == 0 {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return nil, advice.Wrap(fmt.Errorf("the test command is not valid: %w", err), "Check its quoting.")
+	}
+	if argv := plainWords(script); argv != nil {
+		for _, language := range all.Languages {
+			if language.Recognize != nil {
+				if runner := language.Recognize(project, argv); runner != nil {
+					return runner, nil
+				}
+			}
+		}
+	}
+	return shell.Runner(command), nil
+}
+
+// plainWords returns the words of a script that is one command with nothing
+// for a shell to do, or nil.
+func plainWords(script *shellsyntax.File) []string {
+	statement := script.Stmts[0]
+	call, ok := statement.Cmd.(*shellsyntax.CallExpr)
+	if !ok || len(script.Stmts) > 1 || len(call.Assigns)+len(statement.Redirs) > 0 || statement.Negated || statement.Background {
+		return nil
+	}
+	plain := true
+	shellsyntax.Walk(call, func(node shellsyntax.Node) bool {
+		switch node := node.(type) {
+		case *shellsyntax.Lit:
+			plain = plain && !strings.ContainsAny(node.Value, "*?~")
+		case nil, *shellsyntax.CallExpr, *shellsyntax.Word, *shellsyntax.SglQuoted, *shellsyntax.DblQuoted:
+		default:
+			plain = false
+		}
+		return plain
+	})
+	if !plain {
+		return nil
+	}
+	words, _ := expand.Fields(nil, call.Args...)
+	return words
+}

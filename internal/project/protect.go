@@ -1,0 +1,153 @@
+package project
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/darn/darn/internal/source"
+)
+
+var (
+	testFolder = regexp.MustCompile(`^specs?/|(^|/)([^/]*[-_.])?(?i:tests?|test[-_]?(cases|data|suite|utils?)|fixtures|snapshots|mocks|e2e)_*/`)
+	testName   = regexp.MustCompile(`^[Tt]ests?([-_.A-Z0-9])|([-_.][Tt]ests?|[a-z0-9]Tests?|\.spec|\.config)\.[a-z]+$`)
+
+	generatedPath   = regexp.MustCompile(`^(dist|build|target)/|\.(min|bundle|d|pb)\.[a-z]+$`)
+	generatedHeader = regexp.MustCompile(`(?im)^\W*(.*\bgenerated\b.*\bdo not (edit|modify)|@generated\b|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated\b)`)
+
+	checkerName = regexp.MustCompile(`^(?i:check|checks|checker|verify|run|runner|runtests|grade|grader)[-_.A-Z]`)
+	checkerText = regexp.MustCompile(`\b(assert|expect)\w*[ (.]`)
+)
+
+// IsTestPath reports whether a file belongs to the tests by its path alone.
+func IsTestPath(name string) bool {
+	return testFolder.MatchString(name) || testName.MatchString(path.Base(name))
+}
+
+// IsGeneratedPath reports whether a file is a build's output by its path alone.
+func IsGeneratedPath(name string) bool { return generatedPath.MatchString(name) }
+
+// classify sorts the project's code into Sources and Tests.
+func (s *Subject) classify(spec Spec) {
+	var unusable []error
+	for _, name := range s.Files {
+		if s.Language(name) == nil || IsGeneratedPath(name) {
+			continue
+		}
+		if file, err := s.File(name); err == nil {
+			s.classifyFile(file)
+		} else if !s.protected(name) {
+			unusable = append(unusable, err)
+		}
+	}
+	if len(unusable) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
+	}
+	s.MarkTests(s.checkersIn(spec.TestCommand))
+}
+
+func (s *Subject) classifyFile(file *source.File) {
+	if s.isTest(file) {
+		s.Tests = with(s.Tests, file.Path)
+	} else if !isGenerated(file) && !s.protected(file.Path) {
+		s.Sources = with(s.Sources, file.Path)
+	}
+}
+
+func (s *Subject) isTest(file *source.File) bool {
+	language := s.Language(file.Path)
+	return IsTestPath(file.Path) || language != nil && language.IsTest(file)
+}
+
+func isGenerated(file *source.File) bool {
+	return IsGeneratedPath(file.Path) || generatedHeader.MatchString(file.Text[:min(len(file.Text), 600)])
+}
+
+// matching returns whether a file matches patterns that are written as in .gitignore.
+func matching(texts []string) func(name string) bool {
+	var patterns []gitignore.Pattern
+	for _, text := range texts {
+		patterns = append(patterns, gitignore.ParsePattern(text, nil))
+	}
+	matcher := gitignore.NewMatcher(patterns)
+	return func(name string) bool { return matcher.Match(strings.Split(name, "/"), false) }
+}
+
+// checkersIn returns the sources that a test command names and that look like
+// its checks rather than the code under test, as in "python check.py".
+func (s *Subject) checkersIn(command string) []string {
+	var named []string
+	for _, word := range strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";&|<>()", r) }) {
+		if name := path.Clean(strings.TrimPrefix(word, s.Root+"/")); has(s.Sources, name) && !slices.Contains(named, name) {
+			named = append(named, name)
+		}
+	}
+	var checkers []string
+	for _, name := range named {
+		// Assertions mark a checker only in the file that is run.
+		file, _ := s.File(name)
+		isRun := len(named) == 1 || strings.Contains(file.Text, "main(")
+		if checkerName.MatchString(path.Base(name)) || isRun && checkerText.MatchString(file.Text) {
+			checkers = append(checkers, name)
+		}
+	}
+	// A file that tests itself stays editable; its assertions are guarded one by one.
+	if len(checkers) == len(s.Sources) {
+		checkers = slices.DeleteFunc(checkers, func(name string) bool { return !checkerName.MatchString(path.Base(name)) })
+	}
+	return checkers
+}
+
+// MarkTests moves files that turn out to define tests from Sources to Tests,
+// unless their tests are inline. It must not run beside other methods.
+func (s *Subject) MarkTests(names []string) {
+	for _, name := range names {
+		if i, found := slices.BinarySearch(s.Sources, name); found && len(s.inlineTests(name)) == 0 {
+			s.Sources = slices.Delete(s.Sources, i, i+1)
+			s.Tests = with(s.Tests, name)
+		} else if s.admitted[name] {
+			s.Tests = with(s.Tests, name)
+		}
+	}
+}
+
+func (s *Subject) inlineTests(name string) []source.Span {
+	spans, _ := once(&s.inline, name, func() ([]source.Span, error) {
+		language := s.Language(name)
+		if language == nil || language.InlineTests == nil {
+			return nil, nil
+		}
+		tree, err := s.Tree(name)
+		if err != nil {
+			return nil, err
+		}
+		return language.InlineTests(tree), nil
+	})
+	return spans
+}
+
+// Permits returns why a patch may not be made: it edits a test, in a file of
+// its own or inline, or a file that is neither among Sources nor admitted.
+func (s *Subject) Permits(patch source.Patch) error {
+	for _, change := range patch {
+		name := change.File.Path
+		if has(s.Tests, name) {
+			return fmt.Errorf("it edits %s, which belongs to the tests", name)
+		}
+		if !has(s.Sources, name) && !s.admitted[name] {
+			return fmt.Errorf("it edits %s, which is not source code that darn may change", name)
+		}
+		for _, test := range s.inlineTests(name) {
+			for _, edit := range change.Edits {
+				if test.Overlaps(edit.Span()) {
+					return fmt.Errorf("it edits the test at %s:%d", name, change.File.Line(test.Start))
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,247 @@
+package rate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/judge"
+	"github.com/darn/darn/internal/rate/inputs"
+	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/syntax"
+)
+
+// A Candidate is a patch that passes the tests.
+type Candidate struct {
+	Patch       source.Patch
+	Explanation string
+	// Chance is how likely such a patch is before any test. Only ratios count.
+	Chance float64
+}
+
+// An entry is a candidate with what is known of it.
+type entry struct {
+	Candidate
+	tricks   []finding
+	mutation *mutation
+	// answers is nil if it took no exam.
+	answers   []answer
+	withdrawn bool
+}
+
+// An effort bounds what a contest runs. It is made of counts, not of time, so that runs repeat.
+type effort struct {
+	cases, calls, candidates, mutants, survivors, restarts, shrinkRounds int
+	startUp                                                              time.Duration
+}
+
+var (
+	warmEffort = effort{cases: 96, calls: 120, candidates: 10, mutants: 16, survivors: 4, restarts: 7, shrinkRounds: 2}
+	// Calls are put to one patch at a time, so there each costs a build.
+	builtEffort = effort{calls: 120, candidates: 4, mutants: 16, survivors: 2, restarts: 5}
+	coldEffort  = effort{cases: 16, calls: 120, candidates: 3, mutants: 3, survivors: 1, restarts: 3, startUp: time.Second / 2}
+)
+
+// compiledBatch is the size of batch from which a screen is taken to pay for a build with each call.
+const compiledBatch = 200
+
+// A Contest compares patches that all pass the tests. Whatever cannot be run in
+// it only leaves the evidence thinner, so its methods return no errors.
+type Contest struct {
+	*strategy.Problem
+	verifier *session.Session
+	effort   effort
+	judge    judge.Judge
+	entries  []*entry
+
+	// maker and exam are nil if no new inputs can be made or run.
+	maker *inputs.Maker
+	site  inputs.Site
+	exam  exam
+	// questions starts with own of the tests' own inputs, and original holds the unpatched code's answers.
+	questions []inputs.Input
+	own       int
+	original  []answer
+	// void marks the questions whose answers vary from run to run.
+	void map[int]bool
+}
+
+// Hold runs a contest. Candidates are known by their indices, and the first
+// ones are those that are sure to be run on new inputs. It must be closed.
+func Hold(ctx context.Context, problem *strategy.Problem, verifier *session.Session, candidates []Candidate) *Contest {
+	c := &Contest{Problem: problem, verifier: verifier, effort: warmEffort, void: map[int]bool{}}
+	if verifier.ColdReason() != "" {
+		c.effort = coldEffort
+	} else if !c.readsStdin() && c.Subject.Runner.(lang.Warmer).BatchSize() >= compiledBatch {
+		c.effort = builtEffort
+	}
+	tolerance := "0"
+	if c.readsStdin() {
+		tolerance = c.Subject.Program.Tolerance
+	}
+	c.judge, _ = judge.New(tolerance) // Opening the subject has checked it.
+	tests := testValues(problem)
+	for _, candidate := range candidates {
+		c.entries = append(c.entries, &entry{Candidate: candidate, tricks: findTricks(problem.Subject, tests, candidate.Patch)})
+	}
+	first := c.entries[0]
+	var beside sync.WaitGroup
+	// A project's tests may meet at a port or a database.
+	if beside.Go(func() { c.mutate(ctx, first) }); c.Subject.Program == nil {
+		beside.Wait()
+	}
+	c.openExam(ctx)
+	original := &entry{}
+	c.examine(ctx, first, original)
+	c.original = original.answers
+	beside.Wait()
+	if !c.exercised() {
+		c.Close()
+		return c
+	}
+	c.examine(ctx, slices.Concat(c.entries[1:min(len(c.entries), c.effort.candidates)], c.survivorsOf(first))...)
+	c.dropUnsteady(ctx)
+	return c
+}
+
+// Close ends the contest's processes.
+func (c *Contest) Close() {
+	if c.exam != nil {
+		c.exam.Close()
+		c.exam = nil
+	}
+}
+
+// Withdraw takes out a candidate that turned out not to pass.
+func (c *Contest) Withdraw(i int) { c.entries[i].withdrawn = true }
+
+func (c *Contest) readsStdin() bool {
+	return c.Subject.Program != nil && c.Subject.Program.Harness == nil
+}
+
+func (c *Contest) openExam(ctx context.Context) {
+	size := c.effort.cases
+	if c.readsStdin() {
+		c.maker = inputs.FromCases(c.Subject.Program.Cases, c.Seed)
+	} else if c.site, c.maker = findSite(c.Problem, c.entries[0].Patch); c.maker != nil {
+		c.questions, c.own, size = slices.Clone(c.maker.Own), len(c.maker.Own), c.effort.calls
+	}
+	if c.maker == nil {
+		return
+	}
+	for i, e := range c.entries[:min(len(c.entries), c.effort.candidates)] {
+		c.hear(e.Patch, i == 0)
+	}
+	if c.questions = append(c.questions, c.maker.Vary(size)...); len(c.questions) > c.own {
+		c.exam = c.open(ctx, c.questions)
+	}
+}
+
+// hear tells the maker of the literals that a patch removes or writes and, with
+// surroundings, of all those in the functions around them.
+func (c *Contest) hear(patch source.Patch, surroundings bool) {
+	for _, change := range patch {
+		before, errBefore := c.Subject.Parse(change.File)
+		after, errAfter := c.Subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		if errBefore != nil || errAfter != nil {
+			continue
+		}
+		for i, span := range writtenBy(change) {
+			c.maker.Hear(before, change.Edits[i].Span())
+			if surroundings {
+				span = cmp.Or(after.Enclosing(span).Inside(syntax.Function), after.Root).Span
+			}
+			c.maker.Hear(after, span)
+		}
+	}
+}
+
+func (c *Contest) open(ctx context.Context, questions []inputs.Input) exam {
+	open := c.openCallExam
+	if c.readsStdin() {
+		open = c.openStdinExam
+	}
+	e, err := open(ctx, questions)
+	if err != nil {
+		c.Events.Detail("new inputs cannot be run: %v", err)
+		return nil
+	}
+	return e
+}
+
+// examine gives answers to the entries that have none.
+func (c *Contest) examine(ctx context.Context, entries ...*entry) {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.answers != nil })
+	if c.exam == nil || len(entries) == 0 {
+		return
+	}
+	patches := make([]source.Patch, len(entries))
+	for i, e := range entries {
+		patches[i] = e.Patch
+	}
+	sheets, err := c.exam.take(ctx, patches)
+	if err != nil {
+		c.Events.Detail("new inputs cannot be run: %v", err)
+		c.Close()
+		return
+	}
+	for i, e := range entries {
+		if slices.ContainsFunc(sheets[i], func(a answer) bool { return a.ending != unknown }) {
+			e.answers = sheets[i]
+		}
+	}
+}
+
+func (c *Contest) survivorsOf(e *entry) []*entry {
+	return e.mutation.survivors[:min(len(e.mutation.survivors), c.effort.survivors)]
+}
+
+// exercised reports whether the calls reach the patch at all. If they never
+// tell it from the original, their agreement would show nothing.
+func (c *Contest) exercised() bool {
+	first := c.entries[0]
+	if first.answers != nil && !c.readsStdin() && c.original != nil && len(c.differences(first.answers, c.original)) == 0 {
+		first.answers = nil
+	}
+	return first.answers != nil
+}
+
+// dropUnsteady puts the calls to the first patch again before a disagreement is
+// believed. A program with cases has shown that its output repeats.
+func (c *Contest) dropUnsteady(ctx context.Context) {
+	first := c.entries[0]
+	disagrees := func(e *entry) bool { return len(c.differences(first.answers, e.answers)) > 0 }
+	if c.readsStdin() || !slices.ContainsFunc(slices.Concat(c.entries, c.survivorsOf(first)), disagrees) {
+		return
+	}
+	again := &entry{Candidate: first.Candidate}
+	c.examine(ctx, again)
+	for _, q := range c.differences(first.answers, again.answers) {
+		c.void[q] = true
+	}
+}
+
+// differences returns the questions that two sheets answer in different ways.
+func (c *Contest) differences(a, b []answer) []int {
+	var found []int
+	for q := range min(len(a), len(b)) {
+		if !c.void[q] && differ(a[q], b[q], c.judge) {
+			found = append(found, q)
+		}
+	}
+	return found
+}
+
+// nearFailure reports whether a question was made from an input on which the original is wrong.
+func (c *Contest) nearFailure(q int) bool {
+	from := c.questions[q].From
+	if c.readsStdin() {
+		return len(c.Baseline.Passing) == 0 || slices.ContainsFunc(c.Baseline.Failing, func(r lang.Result) bool { return r.Input == c.maker.Own[from].Text })
+	}
+	return c.original == nil || c.original[from].ending == unknown || differ(c.original[from], c.entries[0].answers[from], c.judge)
+}

@@ -1,0 +1,77 @@
+// Package rate asks whether a patch that passes the tests is also right. It
+// runs rival patches on new inputs, mutates the change, looks for cheap tricks,
+// and turns what it finds into an order and a rating.
+package rate
+
+// Findings are what challenging one patch showed.
+type Findings struct {
+	// Reasons says in plain words why the patch has its rating, the weightiest first.
+	Reasons []string `json:"reasons,omitempty"`
+	Tricks  []Trick  `json:"tricks,omitempty"`
+	Mutants Mutants  `json:"mutants,omitzero"`
+	Rivals  Rivals   `json:"rivals,omitzero"`
+	// NewInputs counts the inputs, varied from the tests' own, that the patch ran on.
+	NewInputs int `json:"new_inputs,omitempty"`
+	// Difference is set if a good rival answers one of them in another way.
+	Difference *Difference `json:"difference,omitempty"`
+}
+
+// Mutants counts small changes to the patched lines, and those that a test failed on.
+type Mutants struct {
+	Tried   int `json:"tried"`
+	Noticed int `json:"noticed"`
+}
+
+// Rivals counts the other patches that pass the tests, and those of them that
+// answer some new input in another way.
+type Rivals struct {
+	Found       int `json:"found"`
+	Disagreeing int `json:"disagreeing"`
+}
+
+// A Difference is the smallest input found on which two patches disagree.
+type Difference struct {
+	// Input is a call such as "f([1, 2])" if Call is set, and else standard input.
+	Input string `json:"input"`
+	Call  bool   `json:"call"`
+	// Output is this patch's. A crash or a hang is given in words, in parentheses.
+	Output      string `json:"output"`
+	RivalOutput string `json:"rival_output"`
+	// OriginalOutput is that of the unpatched code, where it is known.
+	OriginalOutput string `json:"original_output,omitempty"`
+	// Rival explains the other patch. RivalPatch is its number among the result's
+	// patches, from 1, or 0 if it is not among them.
+	Rival      string `json:"rival"`
+	RivalPatch int    `json:"rival_patch,omitempty"`
+}
+
+// A Trick is a way to pass tests without mending anything.
+type Trick struct {
+	Kind string `json:"kind"`
+	// Text is a sentence that names the place. It is among the reasons too.
+	Text string `json:"text"`
+}
+
+// The kinds of trick.
+const (
+	SpecialCase       = "special_case"
+	ExpectedValue     = "expected_value"
+	DeletedFeature    = "deleted_feature"
+	SwallowedError    = "swallowed_error"
+	ConstantCondition = "constant_condition"
+	RunnerDetection   = "runner_detection"
+)
+
+// A Doubt is a reason to think that a test is wrong, and not the code.
+type Doubt struct {
+	Kind string `json:"kind"`
+	// Tests holds ids, or places as FILE:LINE.
+	Tests []string `json:"tests"`
+	Text  string   `json:"text"`
+}
+
+// The kinds of doubt.
+const (
+	Contradiction = "contradiction"
+	LeftBehind    = "left_behind"
+)

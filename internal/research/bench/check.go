@@ -1,0 +1,183 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/research/suite"
+)
+
+// A Check says whether a task is a bug on this machine: its reference, if it
+// has one, passes every test, and its own code fails one.
+type Check struct {
+	// Invalid is the reason why it is not, or empty.
+	Invalid string
+	// TimedOut says that a time-out decided, which a busy machine can cause.
+	TimedOut bool
+	ReferenceRun
+	BugRun
+}
+
+// A ReferenceRun is a passing run of a reference.
+type ReferenceRun struct {
+	// Verbatim is the form of the inputs under which it passed; see suite.Task.
+	Verbatim bool `json:"verbatim"`
+	// Passed counts its tests.
+	Passed int `json:"passed"`
+	// TestTimeout, if set, is what other code gets because a test is slow.
+	TestTimeout time.Duration `json:"test_timeout,omitempty"`
+	// SetAside lists the tests that it fails, which only an unkempt task may have.
+	SetAside []string `json:"-"`
+}
+
+// A BugRun is a failing run of a bug.
+type BugRun struct {
+	// FailingTest is the first one, and empty if the code does not build.
+	FailingTest string `json:"failing_test"`
+	// Failure is as in runstore.Result.
+	Failure string `json:"failure"`
+	// Targets lists all that fail and are not set aside, where the task needs them.
+	Targets []string `json:"targets,omitempty"`
+}
+
+// slowTestTimeout bounds a test that no judge has set a limit for.
+const slowTestTimeout = 2 * time.Minute
+
+// Check checks a task. Only two facts are cached, under the task's content and
+// the toolchain: that the reference passes every test, and that the bug then fails
+// without timing out. All else may be due to load or to a library that is
+// installed tomorrow, and is found out again.
+func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Check, error) {
+	toolchain, err := r.Toolchain(language)
+	if err != nil {
+		return Check{}, err
+	}
+	task.HeldOut = suite.Tests{} // A check does not depend on them.
+	box := r.config.Sandbox
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %t",
+		Fingerprint(task), toolchain, cmp.Or(r.config.TestTimeout, judgeTimeout), box.Env, box.Network)))
+	if task.Unkempt {
+		key += " whole" // Under the bare key, an older cache may hold runs with tests set aside.
+	}
+
+	var check Check
+	if task.Fix != nil && !r.memo.Recall("reference "+key, &check.ReferenceRun) {
+		if check, err = r.checkReference(ctx, task); err != nil || check.Invalid != "" {
+			return check, err
+		}
+		if check.SetAside == nil {
+			r.memo.Remember("reference "+key, check.ReferenceRun)
+		}
+	}
+	if check.SetAside == nil && r.memo.Recall("bug "+key, &check.BugRun) {
+		return check, nil
+	}
+	task.Verbatim = check.Verbatim
+	req := lang.Request{FailFast: !needsEveryResult(task), TestTimeout: check.TestTimeout}
+	report, err := r.Test(ctx, task, req)
+	if err != nil {
+		return check, err
+	}
+	if report = without(report, check.SetAside); passes(report) {
+		check.Invalid = "the bug passes every test"
+		if check.SetAside != nil {
+			check.Invalid += " that the reference passes"
+		}
+		return check, nil
+	}
+	failure, _ := firstFailure(report)
+	check.BugRun = BugRun{FailingTest: failure.ID, Failure: classify(report)}
+	check.TimedOut = timedOut(report, req)
+	if check.Invalid = missesTriggers(report, task.Triggers); check.Invalid != "" {
+		return check, nil
+	}
+	if needsEveryResult(task) {
+		check.Targets = failingTests(report)
+	}
+	// Without a reference, nothing shows that the toolchain can build anything.
+	if check.SetAside == nil && !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
+		r.memo.Remember("bug "+key, check.BugRun)
+	}
+	return check, nil
+}
+
+func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error) {
+	reference := task.With(task.Fix)
+	req := lang.Request{FailFast: !task.Unkempt}
+	// Only cases come with a judge's limit. Other tests take what they take.
+	if len(task.Spec.Cases) == 0 && r.config.TestTimeout == 0 {
+		req.TestTimeout = slowTestTimeout
+	}
+	var check Check
+	for _, verbatim := range []bool{false, true} {
+		reference.Verbatim = verbatim
+		report, err := r.testPatiently(ctx, reference, req)
+		if err != nil {
+			return check, err
+		}
+		if failing := failingTests(report); passes(report) || task.Unkempt && passes(without(report, failing)) {
+			run := ReferenceRun{Verbatim: verbatim, Passed: countPassed(report), SetAside: failing}
+			for _, result := range report.Results {
+				if ample := 3 * result.Duration; req.TestTimeout > 0 && ample > judgeTimeout {
+					run.TestTimeout = max(run.TestTimeout, ample)
+				}
+			}
+			return Check{ReferenceRun: run}, nil
+		}
+		check.Invalid = cmp.Or(check.Invalid, "the reference "+describe(report))
+		check.TimedOut = check.TimedOut || timedOut(report, req)
+		if report.BuildError != "" || !task.LacksNewline() {
+			break
+		}
+	}
+	return check, nil
+}
+
+// testPatiently gives code that is expected to pass a second chance after a time-out.
+func (r *Rig) testPatiently(ctx context.Context, task suite.Task, req lang.Request) (lang.Report, error) {
+	report, err := r.Test(ctx, task, req)
+	if err == nil && timedOut(report, req) {
+		req.Jobs = 1
+		return r.Test(ctx, task, req)
+	}
+	return report, err
+}
+
+// Fingerprint identifies a task's code and tests.
+func Fingerprint(task suite.Task) string {
+	h := sha256.New()
+	write := func(texts ...string) {
+		for _, text := range texts {
+			fmt.Fprintf(h, "%d:%s", len(text), text)
+		}
+		fmt.Fprint(h, ";")
+	}
+	writeFiles := func(files suite.Files) {
+		for _, path := range files.Paths() {
+			write(path, files[path])
+		}
+		write()
+	}
+	writeCases := func(cases []lang.Case) {
+		for _, c := range cases {
+			write(c.ID, c.Input, c.Output)
+		}
+	}
+	writeFiles(task.Files)
+	writeFiles(task.Fix)
+	writeCases(task.Spec.Cases)
+	write(task.Spec.Path, task.Spec.Harness, task.Spec.TestCommand, task.Spec.Runner, task.Spec.Tolerance)
+	write(task.Spec.Sandbox.Env...)
+	if task.Triggers != nil {
+		write(task.Triggers...)
+	}
+	if held := task.HeldOut; len(held.Files)+len(held.Cases) > 0 {
+		writeFiles(held.Files)
+		writeCases(held.Cases)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:16])
+}

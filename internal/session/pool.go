@@ -1,0 +1,236 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/sandbox"
+)
+
+// A pool lends out workers, each with a view and a screen that it starts on first use.
+type pool struct {
+	v    *Session
+	idle chan *worker
+	// ctx outlives any one call, as helpers do; it ends when the pool closes.
+	ctx  context.Context
+	stop context.CancelFunc
+	busy sync.WaitGroup
+	// coldReason is nil while the fast path is in use.
+	coldReason atomic.Pointer[string]
+	// freshViews says that no two cold candidates may share a view.
+	freshViews atomic.Bool
+	// lease is nil unless warm workers outlive the pool.
+	lease *lease
+}
+
+type worker struct {
+	view   *sandbox.View
+	screen lang.Screen
+	warm   bool
+	// box is set for a worker of a Reserve, which has seen that many renewals.
+	box      *sandbox.Sandbox
+	renewals int
+}
+
+func newPool(v *Session) *pool {
+	p := &pool{v: v, idle: make(chan *worker, v.options.Jobs), lease: leaseFor(v)}
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	for range v.options.Jobs {
+		p.idle <- &worker{}
+	}
+	if _, ok := v.subject.Runner.(lang.Warmer); v.options.Cold {
+		p.coldReason.Store(new("it was turned off"))
+	} else if !ok {
+		p.coldReason.Store(new("this test command has none"))
+	}
+	return p
+}
+
+func (p *pool) warm() bool { return p.coldReason.Load() == nil }
+
+func (p *pool) goCold(reason string) {
+	if p.coldReason.CompareAndSwap(nil, &reason) {
+		p.v.options.Events.Note("the fast path is off, so each candidate runs in a fresh process: %s", reason)
+	}
+}
+
+// ColdReason says why the fast path is not in use, or is "" while it is.
+func (v *Session) ColdReason() string {
+	if reason := v.workers.coldReason.Load(); reason != nil {
+		return *reason
+	}
+	return ""
+}
+
+// Prewarm starts the fast path's helpers in the background, so that they are
+// ready when the baseline is.
+func (v *Session) Prewarm() {
+	p := v.workers
+	if !p.warm() {
+		return
+	}
+	p.busy.Go(func() {
+		for range v.options.Jobs {
+			if w, err := p.acquire(p.ctx); err == nil {
+				_ = p.start(w) // The next use fails in the same way, and reports it.
+				p.release(w)
+			}
+		}
+	})
+}
+
+func (p *pool) acquire(ctx context.Context) (*worker, error) {
+	select {
+	case w := <-p.idle:
+		return w, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (p *pool) release(w *worker) { p.idle <- w }
+
+// start gives w a screen of the kind that the pool now uses.
+func (p *pool) start(w *worker) (err error) {
+	warm := p.warm()
+	if w.screen != nil && w.warm == warm && !p.freshViews.Load() {
+		return nil
+	}
+	w.close()
+	if warm && p.lease != nil {
+		return p.lease.start(p.ctx, w)
+	}
+	if w.view, err = p.v.sandbox.View(p.ctx); err != nil {
+		return err
+	}
+	if w.warm = warm; !warm {
+		w.screen = coldScreen{p.v, p.v.subject.Runner, w.view}
+		return nil
+	}
+	screen, err := p.v.subject.Runner.(lang.Warmer).Warm(p.ctx, w.view)
+	if err == nil {
+		w.screen = screen
+	}
+	return err
+}
+
+// run screens trials on w. If the fast path fails, the whole pool goes cold;
+// trials is then called again, for the cold budgets.
+func (p *pool) run(ctx context.Context, w *worker, trials func(warm bool) []lang.Trial) ([]lang.Report, error) {
+	for {
+		err := p.start(w)
+		var reports []lang.Report
+		if err == nil {
+			batch := trials(w.warm)
+			if reports, err = w.screen.Screen(ctx, batch); err == nil && len(reports) != len(batch) {
+				err = errors.New("the screen lost a candidate")
+			}
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err == nil || !w.warm || p.ctx.Err() != nil {
+			return reports, err
+		}
+		p.goCold(err.Error())
+	}
+}
+
+func (w *worker) close() {
+	if w.screen != nil {
+		_ = w.screen.Close()
+	}
+	if w.view != nil {
+		_ = w.view.Close()
+	}
+	if w.box != nil {
+		_ = w.box.Close()
+	}
+	*w = worker{}
+}
+
+func (p *pool) close() {
+	p.stop()
+	p.busy.Wait()
+	var closing sync.WaitGroup
+	for len(p.idle) > 0 {
+		if w := <-p.idle; p.lease != nil && p.warm() {
+			p.lease.park(w)
+		} else {
+			closing.Go(w.close)
+		}
+	}
+	closing.Wait()
+}
+
+// A coldScreen runs each candidate with an ordinary runner, in one view,
+// so that builds are incremental.
+type coldScreen struct {
+	v      *Session
+	runner lang.Runner
+	view   *sandbox.View
+}
+
+func (c coldScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
+	var reports []lang.Report
+	for _, trial := range trials {
+		if err := c.view.Apply(trial.Patch); err != nil {
+			return nil, err
+		}
+		report, err := c.runner.Run(ctx, c.view, c.request(trial))
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, report)
+	}
+	return reports, nil
+}
+
+func (c coldScreen) request(trial lang.Trial) lang.Request {
+	req := lang.Request{TestTimeout: trial.DefaultBudget, FailFast: !trial.Thorough, Budgets: map[string]time.Duration{}}
+	var total time.Duration
+	for _, check := range trial.Checks {
+		req.Tests = append(req.Tests, check.ID)
+		req.Budgets[check.ID] = check.Budget
+		total += check.Budget
+	}
+	req.Timeout = c.v.limits.Timeout
+	if c.v.indivisible() {
+		// Only the wall clock can stop it, and the other workers share the machine.
+		expected := budgetFactor * c.v.baseline.Duration
+		if c.v.baseline.hangs() {
+			expected = 0
+		}
+		req.Timeout = min(req.Timeout, max(expected, total, trial.DefaultBudget)+time.Second)
+	}
+	return req
+}
+
+func (coldScreen) Close() error { return nil }
+
+// borrow runs job on a worker, and returns early if ctx ends, since a helper
+// that is still starting up does not know about ctx.
+func borrow[T any](ctx context.Context, p *pool, job func(*worker) (T, error)) (T, error) {
+	var none, result T
+	w, err := p.acquire(ctx)
+	if err != nil {
+		return none, err
+	}
+	done := make(chan error, 1)
+	p.busy.Go(func() {
+		defer p.release(w)
+		var err error
+		result, err = job(w)
+		done <- err
+	})
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
