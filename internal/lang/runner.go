@@ -36,6 +36,20 @@ type Request struct {
 	FailFast bool
 	// Jobs is how many independent tests may run at once. Zero means one.
 	Jobs int
+	// First names files or tests that are likely to fail. A runner starts with
+	// them only where the order cannot change an outcome.
+	First []string
+	// OnResult, if set, hears of each test as it ends, where the runner can tell.
+	// Calls come one at a time, from any goroutine, before Run returns, and must not
+	// block. They are advance notice: a retry or a crash may alter the Report.
+	OnResult func(Result)
+}
+
+// Announce passes a result to OnResult.
+func (r Request) Announce(result Result) {
+	if r.OnResult != nil {
+		r.OnResult(result)
+	}
 }
 
 // Budget returns the time that the test may take.

@@ -132,6 +132,12 @@ func (r *goTest) Command() string { return r.typed }
 
 // Run implements lang.Runner.
 func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+	if announce := req.OnResult; announce != nil {
+		req.OnResult = func(result lang.Result) {
+			result.File = r.fileOf(result.ID)
+			announce(result)
+		}
+	}
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
 	var options buildOptions
 	if req.Tests != nil && r.resolved.Load() {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/watch"
 	"github.com/darn/darn/internal/sandbox"
 )
@@ -67,6 +68,7 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 			continue
 		}
 		argv := slices.Concat([]string{"go", "test", "-count=1", "-exec", `/bin/sh "` + script + `"`}, r.flags, options.flags, packages)
+		lang.CountBuild(ctx)
 		exit, err := view.Run(ctx, sandbox.Command{Argv: argv, Dir: module, Env: env, Timeout: session.Remaining()})
 		if errors.Is(err, exec.ErrNotFound) {
 			err = advice.Wrap(err, "%s", tools[0].Install)

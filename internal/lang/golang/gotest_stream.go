@@ -65,22 +65,28 @@ func (s *testStream) read(line string) {
 	} else if match := resultLine.FindStringSubmatch(frame); match != nil {
 		s.current = testID(s.dir, match[2])
 		took, _ := time.ParseDuration(match[3])
-		s.session.End(lang.Result{ID: s.current, Outcome: outcomeOf[match[1]], Duration: took})
+		result := lang.Result{ID: s.current, Outcome: outcomeOf[match[1]], Duration: took}
 		if match[1] == "FAIL" {
 			s.failed = append(s.failed, s.current)
 			s.session.Print(frame + "\n")
+			s.explain(&result)
 		}
+		s.session.End(result)
 	} else if frame == "PASS" || frame == "FAIL" {
 		s.current, s.finished = "", true
 	}
 }
 
+// explain gives a failure what its test has printed so far.
+func (s *testStream) explain(result *lang.Result) {
+	result.Message = s.log(result.ID).String()
+	result.Expected, result.Actual = watch.Compared(result.Message, comparisons)
+}
+
 // close gives the failures their messages, and reports whether a test panicked.
 func (s *testStream) close() (panicked bool) {
 	for _, id := range s.failed {
-		result := s.session.Result(id)
-		result.Message = s.log(id).String()
-		result.Expected, result.Actual = watch.Compared(result.Message, comparisons)
+		s.explain(s.session.Result(id))
 	}
 	if s.finished || len(s.failed) == 0 {
 		return false

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
@@ -184,6 +185,7 @@ func (l *linker) compile(ctx context.Context, name string, files map[string]stri
 
 // link builds a server from the files of package main, and returns the messages if that fails.
 func (l *linker) link(ctx context.Context, files map[string]string) (string, error) {
+	lang.CountBuild(ctx)
 	if messages, err := l.compile(ctx, "main", files); err != nil || messages != "" {
 		return messages, err
 	}

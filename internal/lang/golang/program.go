@@ -59,6 +59,7 @@ func TestDarnReachedTheEnd(*darn_testing.T) { darn_os.Stdout.WriteString(%q) }
 `
 
 func (r *programRunner) build(ctx context.Context, view *sandbox.View) (cases.Built, error) {
+	lang.CountBuild(ctx)
 	text, err := view.ReadFile(r.File.Path)
 	if err != nil {
 		return cases.Built{}, err

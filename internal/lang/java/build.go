@@ -133,7 +133,11 @@ func (b *build) invoke(ctx context.Context, view *sandbox.View, req lang.Request
 	if err := b.tool.extend(view, &command, how); err != nil {
 		return sandbox.Exit{}, nil, err
 	}
-	exit, events, err := exchange(ctx, view, command, how.folder, append([]string{mode}, limits(req, mode == unhang)...))
+	lang.CountBuild(ctx)
+	var events [][]string
+	exit, err := exchange(ctx, view, command, how.folder, append([]string{mode}, limits(req, mode == unhang)...), func(event []string) {
+		events = append(events, event)
+	})
 	if err == nil && how.agent != "" && strings.Contains(exit.Stdout+exit.Stderr, "UnsupportedClassVersionError: darn/") {
 		b.noAgent.Store(true)
 		return b.invoke(ctx, view, req, mode, started)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"path"
 	"time"
@@ -15,28 +16,30 @@ import (
 )
 
 // exchange runs a command whose standard streams belong to the tests, so that
-// the helper in it talks through files in folder: a request in, events out.
-func exchange(ctx context.Context, view *sandbox.View, command sandbox.Command, folder string, request []string) (sandbox.Exit, [][]string, error) {
+// the helper in it talks through files in folder: a request in, events out
+// as they happen.
+func exchange(ctx context.Context, view *sandbox.View, command sandbox.Command, folder string, request []string, onEvent func([]string)) (sandbox.Exit, error) {
 	var message bytes.Buffer
 	eventFile := path.Join(folder, "events")
-	err := errors.Join(wire.Write(&message, request...), view.WriteFile(path.Join(folder, "request"), message.Bytes()), view.RemoveAll(eventFile))
+	err := errors.Join(wire.Write(&message, request...), view.WriteFile(path.Join(folder, "request"), message.Bytes()), view.WriteFile(eventFile, nil))
 	if err != nil {
-		return sandbox.Exit{}, nil, err
+		return sandbox.Exit{}, err
 	}
-	exit, err := run(ctx, view, command)
-	if err != nil {
-		return exit, nil, err
-	}
-	data, err := readIfPresent(view, eventFile)
-	var events [][]string
-	// A process that was killed may have left half a message at the end.
-	for reader := bufio.NewReader(bytes.NewReader(data)); ; {
-		event, cut := wire.Read(reader)
-		if cut != nil {
-			return exit, events, err
+	stop, err := view.Tail(eventFile, func(events io.Reader) {
+		// A process that was killed may have left half a message at the end.
+		for reader := bufio.NewReader(events); ; {
+			event, cut := wire.Read(reader)
+			if cut != nil {
+				return
+			}
+			onEvent(event)
 		}
-		events = append(events, event)
+	})
+	if err != nil {
+		return sandbox.Exit{}, err
 	}
+	defer stop()
+	return run(ctx, view, command)
 }
 
 func readIfPresent(view *sandbox.View, file string) ([]byte, error) {

@@ -180,6 +180,7 @@ func (r *plainJUnit) compile(ctx context.Context, view *sandbox.View, files []st
 	}
 	javac := r.helper.jdk.javac(append(r.javacOptions(), "-encoding", encoding, "-cp", classPath(r.helper.libraries), "-d", classes, "@"+listFile)...)
 	javac.Env = localeFor(view, files)
+	lang.CountBuild(ctx)
 	exit, err := run(ctx, view, javac)
 	if err != nil || exit.OK() {
 		return "", err

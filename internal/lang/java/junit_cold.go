@@ -41,7 +41,12 @@ func (t *coldTests) run(ctx context.Context) (lang.Report, error) {
 	for {
 		before := len(t.results.list)
 		t.command.Timeout = timeLeft(t.req, t.started)
-		exit, events, err := exchange(ctx, t.view, t.command, t.folder, t.request())
+		var events [][]string
+		exit, err := exchange(ctx, t.view, t.command, t.folder, t.request(), func(event []string) {
+			if events = append(events, event); event[0] == "done" && len(event) == doneFields {
+				t.req.Announce(decodeResult(event))
+			}
+		})
 		if err != nil {
 			return lang.Report{}, err
 		}

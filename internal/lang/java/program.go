@@ -106,6 +106,7 @@ func (r *program) current(view *sandbox.View) (unit, error) {
 }
 
 func (r *program) build(ctx context.Context, view *sandbox.View) (cases.Built, error) {
+	lang.CountBuild(ctx)
 	u, err := r.current(view)
 	if err != nil {
 		return cases.Built{}, err

@@ -100,6 +100,7 @@ func (r *testRun) runBuild(ctx context.Context, steps []step) (bool, error) {
 	if len(steps) == 0 {
 		return true, nil
 	}
+	lang.CountBuild(ctx)
 	exit, err := r.shell(ctx, joinSteps(steps))
 	if err != nil || exit.OK() {
 		return err == nil, err

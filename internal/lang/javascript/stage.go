@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/eventlog"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -93,7 +94,7 @@ func (r *testRun) runStage(ctx context.Context, s stage, tests []string) error {
 	options.files = slices.Compact(options.files)
 	for {
 		config := r.config(s, tests)
-		exit, log, err := r.launch(ctx, s.script(options), config)
+		exit, log, err := r.launch(ctx, s, options, config)
 		if err != nil {
 			return err
 		}
@@ -147,14 +148,25 @@ func (c *recordConfig) write(view *sandbox.View, dir string) (env []string, err 
 	return env, errors.Join(view.WriteFile(path.Join(dir, "config.json"), data), view.WriteFile(c.Log, nil))
 }
 
-func (r *testRun) launch(ctx context.Context, script string, c recordConfig) (exit sandbox.Exit, log []byte, err error) {
+func (r *testRun) launch(ctx context.Context, s stage, options toolOptions, c recordConfig) (exit sandbox.Exit, log []byte, err error) {
 	dir := newRunFolder(r.view)
 	defer func() { _ = r.view.RemoveAll(dir) }()
 	env, err := c.write(r.view, dir)
 	if err != nil {
 		return exit, nil, err
 	}
-	if exit, err = r.shell(ctx, script, env...); err != nil {
+	stop, err := eventlog.Announce(r.view, c.Log, r.req, func(e logEvent) *lang.Result {
+		if e.Kind != "end" {
+			return nil
+		}
+		e.ID += s.suffix
+		return &e.Result
+	})
+	if err != nil {
+		return exit, nil, err
+	}
+	defer stop()
+	if exit, err = r.shell(ctx, s.script(options), env...); err != nil {
 		return exit, nil, err
 	}
 	log, err = r.view.ReadFile(c.Log)

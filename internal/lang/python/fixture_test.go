@@ -102,7 +102,15 @@ func (f *fixture) view(patch source.Patch) *sandbox.View {
 func (f *fixture) run(patch source.Patch, req lang.Request) lang.Report {
 	f.Helper()
 	req.TestTimeout = budget
-	return must(f.runner.Run(f.Context(), f.view(patch), req))(f)
+	var announced []string
+	req.OnResult = func(r lang.Result) { announced = append(announced, r.ID) }
+	report := must(f.runner.Run(f.Context(), f.view(patch), req))(f)
+	for _, r := range report.Results {
+		if r.Outcome == lang.Fail && strings.Contains(r.ID, "::") && !slices.Contains(announced, r.ID) {
+			f.Errorf("%s was not announced", r.ID)
+		}
+	}
+	return report
 }
 
 func (f *fixture) cover(paths ...string) map[string]lang.Coverage {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/eventlog"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -56,6 +57,11 @@ func (l launch) run(ctx context.Context, view *sandbox.View, req lang.Request, c
 		if req.Timeout > 0 {
 			command.Timeout = max(time.Until(deadline), time.Millisecond)
 		}
+		stop, err := eventlog.Announce(view, r.Log, req, func(e event) *lang.Result { return e.Result })
+		if err != nil {
+			return sandbox.Exit{}, err
+		}
+		defer stop()
 		exit, err := view.Run(ctx, command)
 		if strings.HasPrefix(exit.Stderr, "darn needs Python") {
 			err = advice.Wrap(fmt.Errorf("%s is too old: %s", l.interpreter.display, strings.TrimSpace(exit.Stderr)),

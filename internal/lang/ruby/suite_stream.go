@@ -42,7 +42,7 @@ func (e *eventReader) read(line string) {
 		result.Duration, _ = time.ParseDuration(fields[2])
 		result.Expected, result.Actual = watch.Compared(result.Message, comparisons)
 		if !path.IsAbs(fields[3]) {
-			e.files[result.ID] = fields[3]
+			e.files[result.ID], result.File = fields[3], fields[3]
 		}
 		e.session.End(result)
 	case kind == "cover" && len(fields) == 3:

@@ -130,6 +130,7 @@ func (r *runner) compile(ctx context.Context, view *sandbox.View, unit, binary s
 	if strings.Contains(unit, "<openssl/") {
 		args = append(args, "-lcrypto")
 	}
+	lang.CountBuild(ctx)
 	exit, err := r.call(ctx, view, args...)
 	switch {
 	case err != nil || exit.OK():

@@ -64,6 +64,7 @@ func (r *Runner) buildCommand(dir string) []string {
 
 // compile reports whether dir is up to date. If not, its programs are stale and must not run.
 func (r *Runner) compile(ctx context.Context, view *sandbox.View, session *watch.Session, dir string) (bool, error) {
+	lang.CountBuild(ctx)
 	exit, err := view.Run(ctx, sandbox.Command{
 		Argv: append(r.buildCommand(dir), "--parallel", strconv.Itoa(min(runtime.NumCPU(), 4))), Timeout: session.Remaining(),
 	})

@@ -66,6 +66,7 @@ func (s *Session) End(result lang.Result) {
 	if earlier := s.Result(result.ID); earlier == nil {
 		s.index[result.ID] = len(s.Results)
 		s.Results = append(s.Results, result)
+		s.req.Announce(result)
 	} else if !earlier.Outcome.Failed() {
 		*earlier = result
 	}
