@@ -130,7 +130,7 @@ func (l *lab) count(verdict session.Verdict) {
 func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (session.Verdict, error) {
 	proposal.Chance *= headStart
 	// A proposal with tests of its own may need edits that the original tests do not.
-	if proposal.Tests == nil {
+	if proposal.Tests == nil && !proposal.Whole {
 		if small := l.run.shrink(proposal.Patch); small.Key() != proposal.Patch.Key() {
 			shrunk := proposal
 			if shrunk.Patch = small; l.rung == Search {

@@ -20,6 +20,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/project/git"
+	"github.com/darn/darn/internal/project/history"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/strategy/revert"
@@ -243,7 +244,7 @@ func (r *run) rank(ctx context.Context, places []locate.Place) error {
 			r.result.Suspects = append(r.result.Suspects, line)
 		}
 	}
-	r.problem = &strategy.Problem{Subject: r.subject, Baseline: r.baseline, Ranking: ranking, Seed: r.options.Seed, Events: r.options.Events}
+	r.problem = &strategy.Problem{Subject: r.subject, Baseline: r.baseline, Ranking: ranking, History: history.Read(ctx, r.subject), Seed: r.options.Seed, Events: r.options.Events}
 	return nil
 }
 

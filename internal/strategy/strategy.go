@@ -10,6 +10,7 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/history"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 )
@@ -55,6 +56,7 @@ type Problem struct {
 	Subject  *project.Subject
 	Baseline *session.Baseline
 	Ranking  *locate.Ranking
+	History  *history.History
 	Seed     uint64
 	Events   event.Sink
 	// Known is empty unless other strategies went before.
@@ -84,6 +86,13 @@ type Proposal struct {
 	Explanation string
 	// Chance, if it is not zero, is how likely such a patch is before any test.
 	Chance float64
+	// Whole says that it is not to be shrunk, since it mends more than the tests ask for.
+	Whole bool
+	// Grounds is a sentence on what it follows from, such as the user's own change
+	// or a compiler's advice. A patch that was only guessed has none.
+	Grounds string
+	// Untested lists, as FILE:LINE, the places that it mends and no failing test reaches.
+	Untested []string
 	// Details is what the strategy adds to the JSON result, such as an intent.
 	Details map[string]any
 	// Tests are new test files that belong with the patch. They are no part of

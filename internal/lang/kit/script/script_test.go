@@ -192,7 +192,7 @@ func TestScreenAgreesWithTheJudge(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			output := rapid.StringMatching(`\n? ?1\.(5|50001|49999|6) {1,2}a ?\n(2|2\.0|2 2)\n{0,2}`).Draw(t, "output")
 			cut := rapid.IntRange(1, len(output)-1).Draw(t, "cut")
-			text := fmt.Sprintf(write[s.Name], output[:cut]) + fmt.Sprintf(write[s.Name()], output[cut:])
+			text := fmt.Sprintf(write[s.Name], output[:cut]) + fmt.Sprintf(write[s.Name], output[cut:])
 			result := f.screen(screen, text, time.Minute, false).Results[0]
 			if (result.Outcome == lang.Pass) != oracle.Match(expected, output) {
 				t.Fatalf("%s: got %s", text, result.Outcome)

@@ -1,0 +1,82 @@
+// Package history reads the user's recent work from git, and tells whether a patch takes it back.
+package history
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/darn/darn/internal/source"
+)
+
+// A History is the uncommitted work and the last few commits, newest first. It is empty without git.
+type History struct {
+	// Changes holds the files of code that changed, tests included.
+	Changes []Change
+	// Hunks holds the changes to sources, each as of the newest step that gives it.
+	Hunks []Hunk
+	// Skipped says what was not read, if anything.
+	Skipped string
+}
+
+// A Step is the uncommitted work, or one commit.
+type Step struct {
+	// Commit is a short id, or "" for uncommitted work.
+	Commit string
+	// Age is 0 for uncommitted work, 1 for the last commit, and so on.
+	Age int
+}
+
+// A Change is a file that one step changed. Before is as the step found it, and
+// After as it is now. Either is Absent if there was or is no such file.
+type Change struct {
+	Step
+	Path          string
+	Before, After *source.File
+}
+
+// A Hunk is one run of changed lines.
+type Hunk struct {
+	Step
+	// File is as it is now, and Undo the edit to it that takes the hunk back.
+	File *source.File
+	Undo source.Edit
+	// Creates says that the hunk is the whole of a new file.
+	Creates bool
+}
+
+// Patch returns the patch that takes the hunk back.
+func (h Hunk) Patch() source.Patch { return h.File.Edit(h.Undo) }
+
+// Lines returns the first and last of the hunk's present lines.
+func (h Hunk) Lines() (first, last int) { return h.File.Lines(h.Undo.Span()) }
+
+// String gives the hunk's place, and its commit if it has one.
+func (h Hunk) String() string {
+	first, _ := h.Lines()
+	if h.Commit != "" {
+		return fmt.Sprintf("%s:%d (commit %s)", h.File.Path, first, h.Commit)
+	}
+	return fmt.Sprintf("%s:%d", h.File.Path, first)
+}
+
+// Undo returns the patch that takes back hunks of one age.
+func Undo(hunks []Hunk) source.Patch {
+	var patches []source.Patch
+	for _, h := range hunks {
+		patches = append(patches, h.Patch())
+	}
+	patch, _ := source.Merge(patches...)
+	return patch
+}
+
+// Only returns the history with the hunks that keep accepts.
+func (h *History) Only(keep func(Hunk) bool) *History {
+	narrowed := *h
+	narrowed.Hunks = slices.DeleteFunc(slices.Clone(h.Hunks), func(hunk Hunk) bool { return !keep(hunk) })
+	return &narrowed
+}
+
+// ChangedSince reports whether a file changed in a step that is newer than age.
+func (h *History) ChangedSince(path string, age int) bool {
+	return slices.ContainsFunc(h.Changes, func(c Change) bool { return c.Path == path && c.Age < age })
+}
