@@ -17,12 +17,16 @@ const (
 	Note Kind = "note"
 	// Detail is of interest only to someone who asked to see everything.
 	Detail Kind = "detail"
+	// Found shows a patch as soon as it is confirmed. Rating may yet doubt it.
+	Found Kind = "found"
 )
 
 // An Event is one report from a run.
 type Event struct {
 	Kind Kind   `json:"kind"`
 	Text string `json:"text,omitempty"`
+	// Diff is that of the patch that was Found, which Text explains.
+	Diff string `json:"diff,omitempty"`
 	// Done and Total count the phase's work; Total is 0 when it is unknown.
 	Done  int `json:"done,omitempty"`
 	Total int `json:"total,omitempty"`
@@ -46,6 +50,11 @@ func (s Sink) Note(format string, args ...any) { s.emitText(Note, format, args) 
 
 // Detail records something for verbose output.
 func (s Sink) Detail(format string, args ...any) { s.emitText(Detail, format, args) }
+
+// Found shows a confirmed patch.
+func (s Sink) Found(explanation, diff string) {
+	s.Emit(Event{Kind: Found, Text: explanation, Diff: diff})
+}
 
 func (s Sink) emitText(kind Kind, format string, args []any) {
 	if s != nil {

@@ -71,6 +71,11 @@ func (t Terminal) Diff(diff string) error {
 		_, err := io.WriteString(t, diff)
 		return err
 	}
+	t.paintDiff("", diff)
+	return nil
+}
+
+func (t Terminal) paintDiff(margin, diff string) {
 	inHunk := false
 	for line := range strings.Lines(diff) {
 		inHunk = strings.HasPrefix(line, "@@") || inHunk && !strings.HasPrefix(line, "diff ")
@@ -78,7 +83,6 @@ func (t Terminal) Diff(diff string) error {
 		if inHunk {
 			style = map[byte]lipgloss.Style{'@': cyan, '+': green, '-': red, ' ': plain, '\\': faint}[line[0]]
 		}
-		t.line(style, "%s", strings.TrimRight(line, "\r\n"))
+		t.line(style, "%s%s", margin, strings.TrimRight(line, "\r\n"))
 	}
-	return nil
 }
