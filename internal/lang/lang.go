@@ -36,6 +36,10 @@ type Language struct {
 	// Exits names the calls that end a process or skip a test, by the last part
 	// of their name ("exit" for sys.exit).
 	Exits []string
+	// Conventions tell a project's own code from the rest.
+	Conventions Conventions
+	// CaseCount shows whether a patch takes cases from a test's loop.
+	CaseCount CaseCount
 
 	// Idioms and Tidying are the tables of the search and of tidy.
 	Idioms  *Idioms

@@ -14,6 +14,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/project/git"
 	"github.com/darn/darn/internal/source"
 )
@@ -25,14 +26,19 @@ const (
 	MaxFileSize = 2 << 20
 )
 
-var vendoredFolders = []string{
-	".git", ".hg", ".svn", "node_modules", "bower_components", "vendor", "_vendor", "third_party",
-	".venv", "venv", "site-packages", "__pycache__", ".tox", ".nox", ".eggs",
-	".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle",
-}
+// What the languages' conventions say holds for a whole project, which may mix them.
+var (
+	vendoredFolders = gather(func(c lang.Conventions) []string { return c.Vendored }, ".git", ".hg", ".svn", "third_party")
+	vendorMarkers   = gather(func(c lang.Conventions) []string { return strings.Fields(c.VendorMarker) })
+	outputFolders   = gather(func(c lang.Conventions) []string { return c.Output })
+)
 
-// virtualEnvMarker is in every Python virtual environment, whatever its name.
-const virtualEnvMarker = "pyvenv.cfg"
+func gather(list func(lang.Conventions) []string, names ...string) []string {
+	for _, language := range all.Languages {
+		names = append(names, list(language.Conventions)...)
+	}
+	return names
+}
 
 // List returns the files of the project in a folder.
 func List(ctx context.Context, folder string) (lang.Project, error) {
@@ -65,7 +71,7 @@ func List(ctx context.Context, folder string) (lang.Project, error) {
 func keepOwn(root string, names []string) []string {
 	var environments []string
 	for _, name := range names {
-		if path.Base(name) == virtualEnvMarker && name != virtualEnvMarker {
+		if slices.Contains(vendorMarkers, path.Base(name)) && path.Dir(name) != "." {
 			environments = append(environments, path.Dir(name)+"/")
 		}
 	}
@@ -96,7 +102,7 @@ func (w *walker) walk(ctx context.Context, folder []string, ignored []gitignore.
 	holds := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
-	if folder != nil && holds(virtualEnvMarker) {
+	if folder != nil && slices.ContainsFunc(vendorMarkers, holds) {
 		return nil
 	}
 	if holds(".gitignore") {

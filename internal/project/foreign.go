@@ -50,7 +50,7 @@ func (s *Subject) Admit(patch source.Patch, allow []string) error {
 		case offLimits.MatchString(filepath.Join(s.Root, name)):
 			return advice.Wrap(fmt.Errorf("it edits %s, which belongs to version control or configures darn", name),
 				"Leave that file out of the patch; --allow does not cover it.")
-		case s.isTest(after) && !has(s.Sources, name):
+		case isTest(after) && !has(s.Sources, name):
 			s.Tests = with(s.Tests, name)
 		case has(s.Sources, name), s.protected(name):
 		case allowed(name), documentation.MatchString(name):

@@ -9,14 +9,14 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/source"
 )
 
 var (
 	testFolder = regexp.MustCompile(`^specs?/|(^|/)([^/]*[-_.])?(?i:tests?|test[-_]?(cases|data|suite|utils?)|fixtures|snapshots|mocks|e2e)_*/`)
-	testName   = regexp.MustCompile(`^[Tt]ests?([-_.A-Z0-9])|([-_.][Tt]ests?|[a-z0-9]Tests?|\.spec|\.config)\.[a-z]+$`)
+	testName   = regexp.MustCompile(`^[Tt]ests?([-_.A-Z0-9])|([-_.][Tt]ests?|[a-z0-9]Tests?)\.[a-z]+$`)
 
-	generatedPath   = regexp.MustCompile(`^(dist|build|target)/|\.(min|bundle|d|pb)\.[a-z]+$`)
 	generatedHeader = regexp.MustCompile(`(?im)^\W*(.*\bgenerated\b.*\bdo not (edit|modify)|@generated\b|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated\b)`)
 
 	checkerName = regexp.MustCompile(`^(?i:check|checks|checker|verify|run|runner|runtests|grade|grader)[-_.A-Z]`)
@@ -25,11 +25,17 @@ var (
 
 // IsTestPath reports whether a file belongs to the tests by its path alone.
 func IsTestPath(name string) bool {
-	return testFolder.MatchString(name) || testName.MatchString(path.Base(name))
+	return isTest(source.NewFile(name, ""))
 }
 
 // IsGeneratedPath reports whether a file is a build's output by its path alone.
-func IsGeneratedPath(name string) bool { return generatedPath.MatchString(name) }
+func IsGeneratedPath(name string) bool {
+	if top, _, nested := strings.Cut(name, "/"); nested && slices.Contains(outputFolders, top) {
+		return true
+	}
+	language := all.ForFile(name)
+	return language != nil && slices.Contains(language.Conventions.Generated, path.Ext(strings.TrimSuffix(name, path.Ext(name))))
+}
 
 // classify sorts the project's code into Sources and Tests.
 func (s *Subject) classify(spec Spec) {
@@ -48,19 +54,21 @@ func (s *Subject) classify(spec Spec) {
 		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
 	}
 	s.MarkTests(s.checkersIn(spec.TestCommand))
+	s.markHelpers()
+	s.noteHelpers()
 }
 
 func (s *Subject) classifyFile(file *source.File) {
-	if s.isTest(file) {
+	if isTest(file) {
 		s.Tests = with(s.Tests, file.Path)
 	} else if !isGenerated(file) && !s.protected(file.Path) {
 		s.Sources = with(s.Sources, file.Path)
 	}
 }
 
-func (s *Subject) isTest(file *source.File) bool {
-	language := s.Language(file.Path)
-	return IsTestPath(file.Path) || language != nil && language.IsTest(file)
+func isTest(file *source.File) bool {
+	language := all.ForFile(file.Path)
+	return testFolder.MatchString(file.Path) || testName.MatchString(path.Base(file.Path)) || language != nil && language.IsTest(file)
 }
 
 func isGenerated(file *source.File) bool {
@@ -135,11 +143,11 @@ func (s *Subject) inlineTests(name string) []source.Span {
 func (s *Subject) Permits(patch source.Patch) error {
 	for _, change := range patch {
 		name := change.File.Path
-		if has(s.Tests, name) {
+		if has(s.Tests, name) && s.helpers[name] == "" {
 			return fmt.Errorf("it edits %s, which belongs to the tests", name)
 		}
-		if !has(s.Sources, name) && !s.admitted[name] {
-			return fmt.Errorf("it edits %s, which is not source code that darn may change", name)
+		if why := s.WhyNotEditable(name); why != "" {
+			return fmt.Errorf("it edits %s, which %s", name, why)
 		}
 		for _, test := range s.inlineTests(name) {
 			for _, edit := range change.Edits {

@@ -60,6 +60,8 @@ type Subject struct {
 	protected func(name string) bool
 	// admitted holds the files besides Sources that someone else's patch may edit.
 	admitted map[string]bool
+	// helpers says what each of Tests does for them that is not one by its name or place.
+	helpers map[string]string
 
 	files, trees, inline sync.Map // path to a function that loads it once
 }
@@ -70,7 +72,7 @@ func Open(ctx context.Context, spec Spec) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Sandbox: spec.Sandbox, protected: matching(spec.Protect)}
+	s := &Subject{Sandbox: spec.Sandbox, protected: matching(spec.Protect), helpers: map[string]string{}}
 	single := spec.CasesDir != "" || spec.Cases != nil || spec.Harness != ""
 	switch {
 	case single && info.IsDir():

@@ -25,8 +25,8 @@ type Confirmation struct {
 	Ignored []string
 	// Opaque says that the command gave nothing but an exit status.
 	Opaque bool
-	// unknownSkip is a skipped test that the baseline did not get to, or "".
-	unknownSkip string
+	// report is that of the whole run.
+	report lang.Report
 }
 
 // Test runs one patch cold under the whole test command.
@@ -66,16 +66,9 @@ func (v *Session) Confirm(ctx context.Context, patch source.Patch) (Confirmation
 		c.Kind, c.Reason, c.Failures = Fails, second.Results[i].ID+" passes only some of the time", second.Results[i:i+1]
 		return c, nil
 	}
-	// Nothing shows whether such a test would have been skipped without the patch too.
-	if c.unknownSkip != "" && v.addsExit(patch) {
-		c.Kind, c.Reason = Refused, "it adds a skip or an exit, and "+c.unknownSkip+" is skipped"
-		return c, nil
-	}
-	if _, byStatus := v.subject.Runner.(lang.StatusJudged); byStatus || c.Opaque || v.baseline.Opaque {
-		if reason, err := v.couldFakePass(ctx, patch); reason != "" || err != nil {
-			c.Kind, c.Reason = Refused, reason
-			return c, err
-		}
+	if reason, err := v.fakesPass(ctx, patch, c.report); reason != "" || err != nil {
+		c.Kind, c.Reason = Refused, reason
+		return c, err
 	}
 	return c, v.ruleOutLuck(ctx, &c)
 }
@@ -146,7 +139,7 @@ func (v *Session) conclude(patch source.Patch, report lang.Report) Confirmation 
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	su := v.suite
-	c := Confirmation{Opaque: report.Opaque}
+	c := Confirmation{Opaque: report.Opaque, report: report}
 	c.Verdict = su.judge(patch, plan{tests: su.having(target, guard)}, report, whole)
 	su.reveal(c.Failures)
 	for _, name := range v.options.Focus {
@@ -159,9 +152,7 @@ func (v *Session) conclude(patch source.Patch, report lang.Report) Confirmation 
 		t := su.byID[r.ID]
 		switch {
 		case r.Outcome == lang.Skip:
-			if c.Skipped++; t == nil {
-				c.unknownSkip = r.ID
-			}
+			c.Skipped++
 		case t != nil && t.role == ignored:
 			c.Ignored = append(c.Ignored, r.ID)
 		case r.Outcome == lang.Pass && r.ID != lang.WholeCommand && !slices.Contains(c.Fixed, r.ID):

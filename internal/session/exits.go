@@ -13,9 +13,9 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// couldFakePass says how a patch might make a command exit with 0 without its
+// endsEarly says how a patch might make a command exit with 0 without its
 // tests passing. It is asked only where the exit status is all there is.
-func (v *Session) couldFakePass(ctx context.Context, patch source.Patch) (reason string, err error) {
+func (v *Session) endsEarly(ctx context.Context, patch source.Patch) (reason string, err error) {
 	for _, change := range patch {
 		if v.subject.Language(change.File.Path) == nil {
 			continue

@@ -9,19 +9,21 @@ import (
 
 // Language is C.
 var Language = &lang.Language{
-	Name:       "c",
-	Extensions: []string{".c", ".h"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
-	Exits:      cc.Exits(),
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      cc.Probe,
+	Name:        "c",
+	Extensions:  []string{".c", ".h"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: cc.Conventions,
+	CaseCount:   lang.CaseCount{Anonymous: true},
+	Exits:       cc.Exits(),
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       cc.Probe,
 }
 
 var tools = []lang.Tool{

@@ -9,17 +9,18 @@ import (
 
 // Language is C++.
 var Language = &lang.Language{
-	Name:       "cpp",
-	Extensions: []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	IsTest:     isTest,
-	Exits:      cc.Exits(),
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      cc.Probe,
+	Name:        "cpp",
+	Extensions:  []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	IsTest:      isTest,
+	Conventions: cc.Conventions,
+	Exits:       cc.Exits(),
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       cc.Probe,
 }
 
 var tools = []lang.Tool{

@@ -11,19 +11,21 @@ import (
 
 // Language is Go.
 var Language = &lang.Language{
-	Name:       "go",
-	Extensions: []string{".go"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
-	Exits:      []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"},
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      probeStatement,
+	Name:        "go",
+	Extensions:  []string{".go"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: conventions,
+	CaseCount:   lang.CaseCount{Body: "{ $S if false $B }"}, // Names that only the body uses must stay in use.
+	Exits:       []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"},
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       probeStatement,
 }
 
 var tools = []lang.Tool{

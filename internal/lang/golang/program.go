@@ -11,12 +11,7 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
 	"github.com/darn/darn/internal/sandbox"
-	"github.com/darn/darn/internal/source"
 )
-
-func isTest(file *source.File) bool {
-	return strings.HasSuffix(file.Path, "_test.go") || strings.Contains("/"+file.Path, "/testdata/")
-}
 
 // A programRunner is the lang.Runner, lang.Warmer and lang.Coverer of a single program.
 type programRunner struct {

@@ -18,8 +18,16 @@ var (
 	testLibrary = regexp.MustCompile(`(?m)(^\x{feff}?|;)\s*(import\s+(static\s+)?|@)(org\.junit|junit\.framework|org\.testng)\.|extends\s+junit\.framework\.TestCase\s*\{`)
 )
 
-// A name such as Contest or LatestTest
-// proves nothing, so it goes by folders and by what the file imports.
+var conventions = lang.Conventions{
+	Vendored:    []string{".gradle"},
+	Output:      []string{"target", "build"},
+	ImportMarks: []string{"\nimport "},
+	TestLibrary: regexp.MustCompile(`\borg\.(assertj|hamcrest|mockito|opentest4j)\.|\bcom\.google\.common\.truth\.`),
+	Declares:    func(file *source.File) []string { return []string{strings.TrimSuffix(path.Base(file.Path), ".java")} },
+	Standing:    lang.PackagedIn("src/main"),
+}
+
+// isTest goes by folders and imports, since a name such as Contest proves nothing.
 func isTest(file *source.File) bool {
 	return testFolder.MatchString(file.Path) || usesTestLibrary(file.Text)
 }

@@ -11,14 +11,15 @@ import (
 
 // Language is Java.
 var Language = &lang.Language{
-	Name:       "java",
-	Extensions: []string{".java"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
+	Name:        "java",
+	Extensions:  []string{".java"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: conventions,
 	Exits: []string{
 		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
 		"AssumptionViolatedException", "TestAbortedException", "SkipException",

@@ -5,19 +5,20 @@ import "github.com/darn/darn/internal/lang"
 
 // Language is JavaScript and TypeScript.
 var Language = &lang.Language{
-	Name:       "javascript",
-	Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
-	Grammar:    grammarFor,
-	Tools:      programs,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
-	Exits:      []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"},
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      probeStatement,
+	Name:        "javascript",
+	Extensions:  []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
+	Grammar:     grammarFor,
+	Tools:       programs,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: conventions,
+	Exits:       []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"},
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       probeStatement,
 }
 
 var programs = []lang.Tool{

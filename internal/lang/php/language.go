@@ -8,19 +8,20 @@ import (
 
 // Language is PHP.
 var Language = &lang.Language{
-	Name:       "php",
-	Extensions: []string{".php"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
-	Exits:      []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"},
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      probeStatement,
+	Name:        "php",
+	Extensions:  []string{".php"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: conventions,
+	Exits:       []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"},
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       probeStatement,
 }
 
 var tools = []lang.Tool{

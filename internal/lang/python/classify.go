@@ -30,8 +30,7 @@ func isTest(file *source.File) bool {
 	return strings.Contains(strings.ToLower(base), "test") || strings.Contains(base, "fixture")
 }
 
-// : doctests, and tests that share a
-// file with the code that they test.
+// inlineTests finds doctests, and tests that share a file with the code that they test.
 func inlineTests(tree *syntax.Tree) []source.Span {
 	var spans []source.Span
 	for n := range tree.Root.Walk() {

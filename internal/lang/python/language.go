@@ -16,6 +16,8 @@ var Language = &lang.Language{
 	Detect:      detectRunners,
 	Recognize:   recognizeCommand,
 	IsTest:      isTest,
+	Conventions: conventions,
+	CaseCount:   lang.CaseCount{Body: "$S"},
 	InlineTests: inlineTests,
 	Exits:       []string{"exit", "_exit", "quit", "abort", "SystemExit", "skip", "skipTest", "SkipTest", "xfail", "importorskip"},
 	Idioms:      idioms,

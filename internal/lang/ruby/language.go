@@ -8,19 +8,21 @@ import (
 
 // Language is Ruby.
 var Language = &lang.Language{
-	Name:       "ruby",
-	Extensions: []string{".rb"},
-	Grammar:    func(string) *syntax.Grammar { return grammar },
-	Tools:      tools,
-	Program:    newProgram,
-	Detect:     detectRunners,
-	Recognize:  recognizeCommand,
-	IsTest:     isTest,
-	Exits:      []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"},
-	Idioms:     idioms,
-	Tidying:    tidying,
-	ValueLog:   valueLog,
-	Probe:      probeStatement,
+	Name:        "ruby",
+	Extensions:  []string{".rb"},
+	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Tools:       tools,
+	Program:     newProgram,
+	Detect:      detectRunners,
+	Recognize:   recognizeCommand,
+	IsTest:      isTest,
+	Conventions: conventions,
+	CaseCount:   lang.CaseCount{Body: "$S"},
+	Exits:       []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"},
+	Idioms:      idioms,
+	Tidying:     tidying,
+	ValueLog:    valueLog,
+	Probe:       probeStatement,
 }
 
 var tools = []lang.Tool{

@@ -3,7 +3,9 @@ package ruby
 import (
 	"path"
 	"regexp"
+	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -15,4 +17,18 @@ var (
 
 func isTest(file *source.File) bool {
 	return testName.MatchString(path.Base(file.Path)) || testCode.MatchString(file.Text)
+}
+
+var conventions = lang.Conventions{
+	Vendored:    []string{"vendor"},
+	ImportMarks: []string{"require", "autoload"},
+	TestLibrary: regexp.MustCompile(`^require\s*\(?["'](minitest|rspec|test/unit|mocha|webmock|factory_bot)\b`),
+	Standing:    standing,
+}
+
+func standing(manifests lang.Manifests, file *source.File) lang.Standing {
+	if gemspec, _ := manifests(file.Path, strings.TrimSuffix(path.Base(file.Path), ".rb")+".gemspec"); gemspec != "" {
+		return lang.Exported
+	}
+	return lang.PackagedIn("lib", "app")(manifests, file)
 }

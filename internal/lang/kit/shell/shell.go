@@ -53,7 +53,7 @@ func (r Runner) Run(ctx context.Context, view *sandbox.View, req lang.Request) (
 	if err := r.couldNotStart(exit); err != nil {
 		return lang.Report{}, err
 	}
-	report := lang.Report{Output: lang.Clip(exit.Stdout + exit.Stderr)}
+	report := lang.Report{Output: results.Clip(exit.Stdout + exit.Stderr)}
 	for _, found := range r.reports(view) {
 		report.Results = append(report.Results, found...)
 	}
