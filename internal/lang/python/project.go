@@ -29,7 +29,7 @@ type projectRunner struct {
 var _ interface {
 	lang.Runner
 	lang.Coverer
-	lang.Warmer
+	lang.Renewer
 	lang.TestWriter
 } = (*projectRunner)(nil)
 
@@ -154,16 +154,3 @@ func (r *projectRunner) ExtraTests(sourcePath, name string) lang.TestFile {
 }
 
 var nonWord = regexp.MustCompile(`\W+`)
-
-// BatchSize implements lang.Warmer.
-func (r *projectRunner) BatchSize() int { return batchSize }
-
-// Warm implements lang.Warmer.
-func (r *projectRunner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
-	s := &projectScreen{view: view, swapper: newServer(r.launch, view, "collected", nil)}
-	if r.config.Driver == pytest {
-		s.reloaders = append(s.reloaders, newServer(r.launch, view, "configured", nil))
-	}
-	s.reloaders = append(s.reloaders, newServer(r.launch, view, "imported", nil))
-	return s, s.start(ctx)
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,31 +18,113 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// A projectScreen gives each trial to the fastest tier that can judge it: the
+// A projectScreen gives each trial to the fastest tier that can judge it: a
 // swapper, which has loaded the tests and exchanges functions in memory, or
 // else a reloader, which forks and imports the patched files from disk.
 type projectScreen struct {
-	view    *sandbox.View
-	swapper *server
+	view *sandbox.View
+	// near loads only the files of the first checks that are asked for, which are
+	// the failing tests. whole loads all, once a candidate gets further than those.
+	near, whole *server
+	// inNear holds the ids of near's tests. It is nil before the first trial.
+	inNear map[string]bool
 	// reloaders start on demand. The one that has loaded most comes first.
 	reloaders []*server
 }
 
-func (s *projectScreen) start(ctx context.Context) error {
-	if s.swapper.start(ctx) == nil {
-		return nil
+// BatchSize implements lang.Warmer.
+func (r *projectRunner) BatchSize() int { return batchSize }
+
+// Warm implements lang.Warmer.
+func (r *projectRunner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
+	s := r.newScreen(view)
+	return s, s.near.spawn(ctx)
+}
+
+// Renew implements lang.Renewer. It keeps the helper that has yet to load the project.
+func (r *projectRunner) Renew(ctx context.Context, view *sandbox.View, earlier lang.Screen) (lang.Screen, error) {
+	s, old := r.newScreen(view), earlier.(*projectScreen)
+	if old.inNear == nil && reflect.DeepEqual(old.near.launch, r.launch) {
+		s.near, old.near = old.near, s.near
 	}
-	_, err := s.reloader(ctx, nil)
-	if err != nil {
-		_ = s.Close()
+	return s, errors.Join(old.Close(), s.near.spawn(ctx))
+}
+
+func (r *projectRunner) newScreen(view *sandbox.View) *projectScreen {
+	s := &projectScreen{view: view, near: newServer(r.launch, view, "collected", nil), whole: newServer(r.launch, view, "collected", nil)}
+	if r.config.Driver == pytest {
+		s.reloaders = append(s.reloaders, newServer(r.launch, view, "configured", nil))
 	}
-	return err
+	s.reloaders = append(s.reloaders, newServer(r.launch, view, "imported", nil))
+	return s
 }
 
 // Screen implements lang.Screen.
 func (s *projectScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Report, error) {
-	swapped, err := s.swapper.screen(ctx, trials)
-	if err != nil && s.swapper.refusal == nil {
+	if err := s.startNear(ctx, trials); err != nil {
+		return nil, err
+	}
+	if s.near.tests == nil {
+		return s.judge(ctx, s.near, trials)
+	}
+	reports := make([]lang.Report, len(trials))
+	step := func(swapper *server, part func(i int) (lang.Trial, bool)) error {
+		var chosen []int
+		var parts []lang.Trial
+		for i := range trials {
+			if trial, ok := part(i); ok {
+				chosen, parts = append(chosen, i), append(parts, trial)
+			}
+		}
+		judged, err := s.judge(ctx, swapper, parts)
+		for k, report := range judged {
+			reports[chosen[k]] = report
+		}
+		return err
+	}
+	settled := make([]bool, len(trials))
+	err := step(s.near, func(i int) (lang.Trial, bool) {
+		head := trials[i]
+		far := slices.IndexFunc(head.Checks, func(c lang.Check) bool { return !s.inNear[c.ID] })
+		if settled[i] = far < 0 && head.Checks != nil; far > 0 && !head.Thorough {
+			head.Checks = head.Checks[:far]
+			return head, true
+		}
+		return head, settled[i]
+	})
+	if err != nil {
+		return nil, err
+	}
+	return reports, step(s.whole, func(i int) (lang.Trial, bool) { return trials[i], !settled[i] && !rejects(reports[i]) })
+}
+
+func rejects(report lang.Report) bool {
+	return report.BuildError != "" || slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome.Failed() })
+}
+
+func (s *projectScreen) startNear(ctx context.Context, trials []lang.Trial) error {
+	if s.inNear != nil || len(trials) == 0 {
+		return nil
+	}
+	s.near.tests = encodeTrial(trials[0]).Tests
+	// If it is refused, the reloaders serve.
+	if _ = s.near.start(ctx); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	s.inNear = map[string]bool{}
+	for _, id := range slices.Concat(s.near.tests, s.near.hello.Tests) {
+		s.inNear[id] = true
+	}
+	return nil
+}
+
+// judge runs trials in a swapper, and in a reloader those that it cannot.
+func (s *projectScreen) judge(ctx context.Context, swapper *server, trials []lang.Trial) ([]lang.Report, error) {
+	if len(trials) == 0 {
+		return nil, nil
+	}
+	swapped, err := swapper.screen(ctx, trials)
+	if err != nil && swapper.refusal == nil {
 		return nil, err
 	}
 	reports := make([]lang.Report, len(trials))
@@ -55,7 +138,7 @@ func (s *projectScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang
 		reports[i].BuildError = swapped[i].BuildError
 		// A swapped function did not run at import, so it cannot have mended one.
 		if reports[i].BuildError == "" && trial.Checks == nil {
-			reports[i].BuildError = s.swapper.hello.BuildError
+			reports[i].BuildError = swapper.hello.BuildError
 		}
 		for _, result := range swapped[i].Results {
 			reports[i].Results = append(reports[i].Results, result.Result)
@@ -121,19 +204,25 @@ func (s *projectScreen) reload(ctx context.Context, trial lang.Trial) (report la
 	return t.report(), nil
 }
 
+// leastLoadBudget allows for a pause of the garbage collector.
+const leastLoadBudget = 250 * time.Millisecond
+
 // loadBudget is how long a candidate may take over importing one test file.
-// The time that loading them all took is ample, where that worked.
+// The time that a swapper took over all of them is ample, where that worked.
 func (s *projectScreen) loadBudget(trial lang.Trial) time.Duration {
-	if s.swapper.refusal != nil || s.swapper.hello.BuildError != "" {
+	loaded := s.near
+	if s.whole.greeted {
+		loaded = s.whole
+	}
+	if !loaded.greeted || loaded.hello.BuildError != "" {
 		return cmp.Or(trial.DefaultBudget, minLoadBudget)
 	}
-	return s.swapper.startup
+	return max(loaded.startup, leastLoadBudget)
 }
 
 // Close implements lang.Screen.
 func (s *projectScreen) Close() error {
-	s.swapper.helper.Stop()
-	for _, r := range s.reloaders {
+	for _, r := range append([]*server{s.near, s.whole}, s.reloaders...) {
 		r.helper.Stop()
 	}
 	return nil

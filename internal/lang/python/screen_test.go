@@ -263,3 +263,29 @@ def test_price():
 `}).detect()
 	f.screen(f.warm(), "shop.py", edit{"10", "9", lang.Fail}, edit{"10", "5 + 5", lang.Pass}, edit{"10", "8", lang.Fail})
 }
+
+func TestOtherTestFilesAreLoadedOnlyForACandidateThatGetsToThem(t *testing.T) {
+	const head = "import unittest\nfrom calc import double\n"
+	for command, ids := range map[string][2]string{
+		"pytest":              {"test_near.py::T::test_it", "test_far.py::T::test_it"},
+		"python3 -m unittest": {"test_near.T.test_it", "test_far.T.test_it"},
+	} {
+		f := newFixture(t, files{
+			"calc.py":      "def double(n):\n    return n + 1\n",
+			"test_near.py": head + "class T(unittest.TestCase):\n    def test_it(self):\n        assert double(2) == 4\n",
+			"test_far.py":  head + "open('loaded', 'w').close()\nclass T(unittest.TestCase):\n    def test_it(self):\n        assert double(1) == 2\n",
+		}).command(command)
+		view := f.view(nil)
+		renewer := f.runner.(lang.Renewer)
+		screen := must(renewer.Renew(f.Context(), view, must(renewer.Warm(f.Context(), view))(f)))(f)
+		defer screen.Close()
+		checks := []lang.Check{{ID: ids[0], Budget: budget}, {ID: ids[1], Budget: budget}}
+		reports := must(screen.Screen(f.Context(), []lang.Trial{{Checks: checks[:1]}, {Patch: f.replace("calc.py", "+", "-"), Checks: checks}}))(f)
+		f.expect(reports[1], outcomes{ids[0]: lang.Fail})
+		if _, err := view.ReadFile("loaded"); err == nil {
+			t.Errorf("%s loaded a file that no candidate got to", command)
+		}
+		reports = must(screen.Screen(f.Context(), []lang.Trial{{Patch: f.replace("calc.py", "1", "2"), Checks: checks}}))(f)
+		f.expect(reports[0], outcomes{ids[0]: lang.Pass, ids[1]: lang.Fail})
+	}
+}

@@ -26,7 +26,11 @@ type server struct {
 	stage  string
 	cover  []string
 	helper wire.Helper
-	hello  hello
+	// tests are those whose files the stage "collected" loads. Nil means all.
+	tests []string
+	hello hello
+	// greeted says that the running process has reached its stage.
+	greeted bool
 	// refusal says why the stage cannot be used, once that is known.
 	refusal error
 	// startup is how long the helper took to reach the stage.
@@ -37,31 +41,18 @@ type hello struct {
 	// Ready is false where forking is unsafe.
 	Ready bool
 	// Loaded lists the project's files that have been imported.
-	Loaded     []string
+	Loaded []string
+	// Tests lists those that have been collected.
+	Tests      []string
 	BuildError string `json:"build_error"`
 }
 
 func newServer(l launch, view *sandbox.View, stage string, cover []string) *server {
-	s := &server{launch: l, stage: stage, cover: cover}
-	s.helper = wire.Helper{View: view, Setup: func(ctx context.Context, _ *wire.Helper) error {
-		started := time.Now()
-		if err := s.call(ctx, startLimit, "hello", &s.hello); err != nil {
-			return err
-		}
-		s.startup = time.Since(started)
-		if !s.hello.Ready {
-			return errors.New("loading the tests starts threads, so forking is unsafe")
-		}
-		return nil
-	}}
-	return s
+	return &server{launch: l, stage: stage, cover: cover, helper: wire.Helper{View: view}}
 }
 
-// start starts the helper unless it is running. The view must be unpatched.
-func (s *server) start(ctx context.Context) error {
-	if s.refusal != nil || s.helper.Running() {
-		return s.refusal
-	}
+// spawn starts the process unless it is running. It imports the test runner, and then waits for start.
+func (s *server) spawn(ctx context.Context) error {
 	if s.helper.Command.Argv == nil {
 		dir, err := newRunDir(s.helper.View)
 		if err != nil {
@@ -72,10 +63,37 @@ func (s *server) start(ctx context.Context) error {
 			return err
 		}
 	}
-	err := s.helper.Start(ctx)
+	s.greeted = s.greeted && s.helper.Running()
+	return s.helper.Start(ctx)
+}
+
+// start brings the helper to its stage unless it is there. The view must be unpatched.
+func (s *server) start(ctx context.Context) error {
+	if s.refusal != nil {
+		return s.refusal
+	}
+	err := s.spawn(ctx)
+	if err == nil && !s.greeted {
+		err = s.greet(ctx)
+	}
 	if ctx.Err() == nil {
 		s.refusal = err
 	}
+	return err
+}
+
+func (s *server) greet(ctx context.Context) error {
+	started := time.Now()
+	err := s.call(ctx, startLimit, s.tests, &s.hello)
+	if died, ok := errors.AsType[*wire.Died](err); ok {
+		// No candidate is to blame.
+		return errors.New("starting up, " + died.Error())
+	}
+	if err == nil && !s.hello.Ready {
+		s.helper.Stop()
+		return errors.New("loading the tests starts threads, so forking is unsafe")
+	}
+	s.greeted, s.startup = err == nil, time.Since(started)
 	return err
 }
 

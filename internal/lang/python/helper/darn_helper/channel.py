@@ -34,11 +34,6 @@ class Channel:
         self._replies.write(b"%d\n%s" % (len(body), body))
         self._replies.flush()
 
-    def greet(self, message: object) -> None:
-        """Answer darn's first call, which asks how the start went."""
-        self.receive()
-        self.send(message)
-
     def fork(self) -> int:
         """Fork a child that has its own process group and temporary files, and no pipes."""
         pid = os.fork()

@@ -17,6 +17,7 @@ def main(config: dict[str, Any]) -> None:
     program = config["program"]
     path = program["path"]
     sys.path.insert(0, os.path.dirname(os.path.join(project.ROOT, path)))
+    session.pause("imported")
     if session.stage:
         from .screen_program import screen
 

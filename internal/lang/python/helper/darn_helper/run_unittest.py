@@ -99,6 +99,11 @@ class _SessionRecorder(Recorder):
         self._session.loading()
 
 
+def _related(name: str, others: list[str]) -> bool:
+    """Report whether a dotted name is one of the others, holds one, or lies in one."""
+    return any((other + ".").startswith(name + ".") or name.startswith(other + ".") for other in others)
+
+
 def _flatten(suite: Any) -> Iterator[unittest.TestCase]:
     if isinstance(suite, unittest.TestSuite):
         for member in suite:
@@ -107,12 +112,18 @@ def _flatten(suite: Any) -> Iterator[unittest.TestCase]:
         yield suite
 
 
-def _load(session: Session, args: list[str]) -> list[unittest.TestCase]:
+def _load(session: Session, args: list[str], wanted: list[str] | None) -> list[unittest.TestCase]:
+    """Load the tests. Discovery passes over the modules that no wanted id names."""
+
     class Program(unittest.TestProgram):
         def runTests(self) -> None:
             pass
 
     class Loader(unittest.TestLoader):
+        def _match_path(self, path: str, full_path: str, pattern: str) -> bool:
+            module = getattr(self, "_get_name_from_path")(full_path)
+            return super()._match_path(path, full_path, pattern) and (wanted is None or _related(module, wanted))
+
         def _get_module_from_name(self, name: str) -> object:
             session.loading()
             try:
@@ -136,6 +147,17 @@ def _load(session: Session, args: list[str]) -> list[unittest.TestCase]:
     return tests
 
 
+def _load_requested(session: Session, args: list[str]) -> list[unittest.TestCase]:
+    wanted = session.request["tests"]
+    tests = _load(session, args, wanted)
+    if wanted is None or session.load_errors:
+        return tests
+    # An id names the module that defines the test, which need not be the one that offers it.
+    ids = [test.id() for test in tests]
+    found = all(_related(name, ids) for name in set(wanted) - set(ids))
+    return tests if found else _load(session, args, None)
+
+
 def main(config: dict[str, Any]) -> None:
     session = Session(config)
     session.pause("imported")
@@ -147,7 +169,7 @@ def main(config: dict[str, Any]) -> None:
     session.loading()
     tests = []
     try:
-        tests = session.select(_load(session, config["args"]), lambda test: test.id())
+        tests = session.select(_load_requested(session, config["args"]), lambda test: test.id())
     except BaseException as error:
         if isinstance(error, SystemExit) and error.code == 2:
             session.emit(bad_usage=True)

@@ -145,7 +145,8 @@ class Server:
 
     def serve(self) -> NoReturn:
         channel = self._session.channel
-        channel.greet({"ready": is_fork_safe(), "build_error": "\n\n".join(self._session.load_errors)})
+        build_error = "\n\n".join(self._session.load_errors)
+        channel.send({"ready": is_fork_safe(), "build_error": build_error, "tests": list(self._engine.tests)})
         while True:
             jobs = [_Job(trial, self._engine) for trial in channel.receive()]
             for job in jobs:

@@ -51,7 +51,7 @@ class Session:
         if self.request["cover"]:
             from . import tracing
 
-            self.tracer = tracing.LineTracer(self.request["cover"])
+            self.tracer = tracing.project_tracer(self.request["cover"])
             project.on_spawn(functools.partial(setattr, self, "_spawned", True))
 
     def _open(self) -> None:
@@ -69,11 +69,14 @@ class Session:
 
     def pause(self, stage: str) -> None:
         """At the chosen stage, serve requests. Only the forked children return."""
+        if stage == "imported" and self.stage:
+            # Nothing of the project is loaded yet, so the helper can wait here for any version of it.
+            self.request["tests"] = self.channel.receive()
         if stage != self.stage:
             return
         self.clock.stop()
         files = sorted(map(project.file_of, project.loaded().values()))
-        self.channel.greet({"ready": is_fork_safe() and not self.load_errors, "loaded": files})
+        self.channel.send({"ready": is_fork_safe() and not self.load_errors, "loaded": files})
         gc.freeze()
         while True:
             self.request = self.channel.receive()
@@ -102,7 +105,8 @@ class Session:
         """Return the requested tests in order. An id also selects the tests below it."""
         done = set(self.request["done"] or ())
         tests = [test for test in tests if name(test) not in done]
-        if self.request["tests"] is None:
+        # A screen keeps the tests that came with those it was asked for.
+        if self.request["tests"] is None or self.stage == "collected":
             return tests
         ranks = {wanted: rank for rank, wanted in enumerate(self.request["tests"])}
 
@@ -139,7 +143,7 @@ class Session:
         if self.tracer:
             from .tracing import merge
 
-            sys.settrace(None)
+            self.tracer.stop()
             lines = self.tracer.take()
             for more in also_ran:
                 merge(lines, more)
@@ -157,7 +161,7 @@ class Session:
         """End the run. It is explained if the events account for the runner's status."""
         self.clock.stop()
         if self.tracer:
-            sys.settrace(None)
+            self.tracer.stop()
             self._share(self.tracer)
         self.emit(finished=True, explained=explained)
         if self.stage:

@@ -1,4 +1,4 @@
-"""Records which lines and functions run, with nothing but sys.settrace."""
+"""Records which lines and functions run, with nothing but the interpreter's own hooks."""
 
 from __future__ import annotations
 
@@ -63,6 +63,9 @@ class LineTracer:
         threading.settrace(self._call)
         sys.settrace(self._call)
 
+    def stop(self) -> None:
+        sys.settrace(None)
+
     def take(self) -> Lines:
         lines, self.lines = self.lines, new_lines()
         return lines
@@ -94,20 +97,82 @@ class LineTracer:
         return step
 
 
+if sys.version_info >= (3, 12):
+    _events = sys.monitoring.events
+    # The ids that Python reserves for debuggers, coverage tools and profilers stay free.
+    _TOOL = 4
+
+    class _LineMonitor(LineTracer):
+        """Hears of each line once for each test, so that loops run at full speed."""
+
+        def __init__(self, files: Iterable[str]) -> None:
+            super().__init__(files)
+            sys.monitoring.use_tool_id(_TOOL, "darn")
+            sys.monitoring.register_callback(_TOOL, _events.PY_START, self._enter)
+            sys.monitoring.register_callback(_TOOL, _events.LINE, self._line)
+            sys.monitoring.set_events(_TOOL, _events.PY_START)
+
+        def start(self) -> None:
+            pass
+
+        def stop(self) -> None:
+            pass
+
+        def take(self) -> Lines:
+            sys.monitoring.restart_events()
+            return super().take()
+
+        def _enter(self, code: CodeType, _offset: int) -> object:
+            if project.relative(code.co_filename) in self._files:
+                sys.monitoring.set_local_events(_TOOL, code, _events.LINE)
+                self._line(code, code.co_firstlineno)
+            return sys.monitoring.DISABLE
+
+        def _line(self, code: CodeType, number: int) -> object:
+            frame: FrameType | None = sys._getframe()
+            while frame and not (frame.f_code.co_name == "<module>" and self._traces(frame.f_code)):
+                frame = frame.f_back
+            (self.shared if frame else self.lines)[project.relative(code.co_filename)].add(number)
+            return sys.monitoring.DISABLE
+
+        def _traces(self, code: CodeType) -> bool:
+            return project.relative(code.co_filename) in self._files
+
+
+def project_tracer(files: Iterable[str]) -> LineTracer:
+    """Return the cheapest tracer that this Python has."""
+    if sys.version_info >= (3, 12):
+        return _LineMonitor(files)
+    return LineTracer(files)
+
+
 class CallTracer:
     """Notes the project's functions that run while the tests are being loaded."""
 
     def __init__(self) -> None:
         self._called: dict[int, CodeType] = {}
-        threading.settrace(self._call)
-        sys.settrace(self._call)
+        if sys.version_info >= (3, 12):
+            sys.monitoring.use_tool_id(_TOOL, "darn")
+            sys.monitoring.register_callback(_TOOL, _events.PY_START, self._enter)
+            sys.monitoring.set_events(_TOOL, _events.PY_START)
+        else:
+            threading.settrace(self._call)
+            sys.settrace(self._call)
+
+    if sys.version_info >= (3, 12):
+
+        def _enter(self, code: CodeType, _offset: int) -> object:
+            self._called[id(code)] = code
+            return sys.monitoring.DISABLE
 
     def _call(self, frame: FrameType, _event: str, _arg: object) -> None:
-        if frame.f_code.co_filename.startswith(project.ROOT) or frame.f_code.co_filename[:1] != "/":
-            self._called[id(frame.f_code)] = frame.f_code
+        self._called[id(frame.f_code)] = frame.f_code
 
     def stop(self) -> set[int] | None:
         """Return the ids of the code that ran, or None if the tracer was displaced."""
+        if sys.version_info >= (3, 12):
+            sys.monitoring.set_events(_TOOL, _events.NO_EVENTS)
+            return set(self._called)
         intact = sys.gettrace() == self._call
         sys.settrace(None)
         threading.settrace(None)
