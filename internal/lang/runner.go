@@ -43,6 +43,15 @@ type Request struct {
 	// Calls come one at a time, from any goroutine, before Run returns, and must not
 	// block. They are advance notice: a retry or a crash may alter the Report.
 	OnResult func(Result)
+	// OnStart likewise hears of each test as it begins: its ID, and its File if that is known.
+	OnStart func(Result)
+}
+
+// AnnounceStart passes a test to OnStart.
+func (r Request) AnnounceStart(id, file string) {
+	if r.OnStart != nil {
+		r.OnStart(Result{ID: id, File: file})
+	}
 }
 
 // Announce passes a result to OnResult.

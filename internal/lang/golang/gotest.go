@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/survey"
 	"github.com/darn/darn/internal/lang/kit/watch"
@@ -23,6 +25,7 @@ type goTest struct {
 	// modulePath is set for a tree without go.mod.
 	modulePath string
 	tools      *toolchain
+	cache      buildCache
 	pace       watch.Pace
 	// files gives the file of each top-level test, by id.
 	files func() map[string]string
@@ -132,12 +135,8 @@ func (r *goTest) Command() string { return r.typed }
 
 // Run implements lang.Runner.
 func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
-	if announce := req.OnResult; announce != nil {
-		req.OnResult = func(result lang.Result) {
-			result.File = r.fileOf(result.ID)
-			announce(result)
-		}
-	}
+	var announcing sync.Mutex
+	req.OnStart, req.OnResult = r.announcer(&announcing, req.OnStart), r.announcer(&announcing, req.OnResult)
 	session, wanted := watch.NewSession(view, req, &r.pace), newSelection(req.Tests)
 	var options buildOptions
 	if req.Tests != nil && r.resolved.Load() {
@@ -148,15 +147,71 @@ func (r *goTest) Run(ctx context.Context, view *sandbox.View, req lang.Request) 
 	if err != nil {
 		return lang.Report{}, err
 	}
-	for _, binary := range binaries {
-		if req.FailFast {
-			binary = binary.with("-test.failfast")
-		}
-		if err := binary.runSelected(ctx, session, wanted); err != nil {
+	if !req.FailFast {
+		err = r.runAll(ctx, view, session, req, binaries)
+		return session.Finish(r.fileOf), err
+	}
+	for _, i := range startOrder(binaries, req.First) {
+		if err := binaries[i].with("-test.failfast").runSelected(ctx, session, wanted); err != nil {
 			return lang.Report{}, err
 		}
 	}
 	return session.Finish(r.fileOf), nil
+}
+
+// runAll runs packages side by side, as go test does, and reports them in their own order.
+func (r *goTest) runAll(ctx context.Context, view *sandbox.View, session *watch.Session, req lang.Request, binaries []testBinary) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(req.Jobs, 1))
+	// Whoever sets -p has packages that get in each other's way.
+	if slices.ContainsFunc(slices.Concat(r.flags, strings.Fields(view.Getenv("GOFLAGS"))), func(flag string) bool { return flagName(flag) == "p" }) {
+		group.SetLimit(1)
+		req.First = nil
+	}
+	wanted, branches := newSelection(req.Tests), make([]*watch.Session, len(binaries))
+	for _, i := range startOrder(binaries, req.First) {
+		branches[i] = session.Branch()
+		group.Go(func() error { return binaries[i].runSelected(ctx, branches[i], wanted) })
+	}
+	err := group.Wait()
+	for _, branch := range branches {
+		session.Merge(branch)
+	}
+	return err
+}
+
+// startOrder returns the indices of binaries, with those ahead that hold a file or test of first.
+func startOrder(binaries []testBinary, first []string) []int {
+	likely := map[string]bool{}
+	for _, name := range first {
+		dir, _ := splitID(name)
+		if strings.HasSuffix(name, ".go") {
+			dir = path.Dir(name)
+		}
+		likely[dir] = true
+	}
+	var ahead, rest []int
+	for i, binary := range binaries {
+		if likely[binary.dir] {
+			ahead = append(ahead, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	return append(ahead, rest...)
+}
+
+// announcer returns a listener that adds each test's file, and takes one call at a time.
+func (r *goTest) announcer(turn *sync.Mutex, listener func(lang.Result)) func(lang.Result) {
+	if listener == nil {
+		return nil
+	}
+	return func(result lang.Result) {
+		turn.Lock()
+		defer turn.Unlock()
+		result.File = r.fileOf(result.ID)
+		listener(result)
+	}
 }
 
 func (r *goTest) fileOf(id string) string { return r.files()[topID(id)] }

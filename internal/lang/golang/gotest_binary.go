@@ -15,6 +15,8 @@ type testBinary struct {
 	// dir is the package's folder, relative to the project.
 	dir     string
 	command sandbox.Command
+	// afterProcess, if set, is called each time that a process has ended.
+	afterProcess func() error
 }
 
 func (b testBinary) with(args ...string) testBinary {
@@ -71,6 +73,9 @@ func (b testBinary) run(ctx context.Context, session *watch.Session) error {
 	for !session.Over() {
 		stream, known := newTestStream(session, b.dir), len(session.Results)
 		ending, err := session.Watch(ctx, next.with("-test.v=test2json").command, stream.read)
+		if err == nil && b.afterProcess != nil {
+			err = b.afterProcess()
+		}
 		if err != nil {
 			return err
 		}

@@ -34,6 +34,8 @@ type buildOptions struct {
 	flags  []string
 	// hasty trades memory for the time that the tools spend on collecting garbage.
 	hasty bool
+	// disposable says that the files hold darn's own code, which no other view will build.
+	disposable bool
 }
 
 // compilerFlags returns flags for the tested packages and those given, unless the user has chosen some.
@@ -55,7 +57,7 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 	if err := errors.Join(view.RemoveAll(kept), view.WriteFile(kept+"/.keep", nil), view.WriteFile(script, keepScript)); err != nil {
 		return nil, err
 	}
-	env, err := r.environment(ctx, view)
+	env, err := r.environment(ctx, view, options.disposable)
 	if err != nil {
 		return nil, err
 	}
@@ -95,19 +97,12 @@ func (r *goTest) build(ctx context.Context, view *sandbox.View, session *watch.S
 }
 
 // environment also gives a tree without go.mod one, in the view only.
-func (r *goTest) environment(ctx context.Context, view *sandbox.View) ([]string, error) {
-	settings, err := r.tools.load(ctx, view)
+func (r *goTest) environment(ctx context.Context, view *sandbox.View, disposable bool) ([]string, error) {
+	env, err := r.cacheVariables(ctx, view, disposable)
 	if err != nil {
 		return nil, err
 	}
-	env := []string{"GOPROXY=off", "GONOPROXY=none"}
-	if !settings.userCache {
-		cache, err := view.Cache("go-build")
-		if err != nil {
-			return nil, err
-		}
-		env = append(env, "GOCACHE="+cache)
-	}
+	env = append(env, "GOPROXY=off", "GONOPROXY=none")
 	if r.modulePath != "" {
 		if _, missing := view.ReadFile("go.mod"); missing != nil {
 			_, err = goCommand(ctx, view, ".", nil, "mod", "init", r.modulePath)
@@ -157,7 +152,7 @@ func keptBinaries(view *sandbox.View, kept string, wanted selection) ([]testBina
 			return nil, err
 		}
 		env := []string{"PATH=" + fields[1], "PWD=" + fields[0]}
-		binaries = append(binaries, testBinary{dir, sandbox.Command{Argv: fields[2:], Dir: fields[0], Env: env}})
+		binaries = append(binaries, testBinary{dir: dir, command: sandbox.Command{Argv: fields[2:], Dir: fields[0], Env: env}})
 	}
 	slices.SortFunc(binaries, func(a, b testBinary) int { return strings.Compare(a.dir, b.dir) })
 	slices.SortStableFunc(binaries, func(a, b testBinary) int {

@@ -77,7 +77,7 @@ func (l *loader) list(args ...string) (string, error) {
 	if err := l.unpatch(); err != nil {
 		return "", err
 	}
-	env, err := l.environment(l.importCtx, l.view)
+	env, err := l.environment(l.importCtx, l.view, false)
 	if err != nil {
 		return "", err
 	}

@@ -151,7 +151,7 @@ func (s *stage) build(ctx context.Context, dirs ...string) error {
 		return nil
 	}
 	session := watch.NewSession(s.view, lang.Request{}, &watch.Pace{})
-	built, err := s.runner.build(ctx, s.view, session, wanted, buildOptions{folder: strconv.Itoa(len(s.binaries)), flags: s.flags, hasty: true})
+	built, err := s.runner.build(ctx, s.view, session, wanted, buildOptions{folder: strconv.Itoa(len(s.binaries)), flags: s.flags, hasty: true, disposable: s.woven()})
 	if err != nil {
 		return err
 	}

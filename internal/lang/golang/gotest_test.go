@@ -95,6 +95,21 @@ func TestGoTestInAWorkspace(t *testing.T) {
 	f.Expect(runnertest.Only("a/p::TestA"), runnertest.Outcomes{"a/p::TestA": lang.Pass})
 }
 
+func TestLikelyPackagesStartFirstAndAreReportedInOrder(t *testing.T) {
+	testenv.Need(t, "go")
+	const failing = "package p\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Error(\"wrong\") }\n"
+	f := runnertest.New(t, golang.Language, runnertest.Files{"go.mod": "module m\ngo 1.22\n", "a/p_test.go": failing, "b/p_test.go": failing})
+	var heard []string
+	req := runnertest.Request()
+	req.First = []string{"b/p.go"}
+	req.OnStart = func(r lang.Result) { heard = append(heard, r.ID) }
+	req.OnResult = func(r lang.Result) { heard = append(heard, r.File, strings.TrimSpace(r.Message)) }
+	if report := f.Run(req); len(report.Results) != 2 || report.Results[0].ID != "a::TestA" {
+		t.Errorf("got %+v", report)
+	}
+	f.Contains(strings.Join(heard, " "), "b::TestA b/p_test.go p_test.go:3: wrong a::TestA a/p_test.go")
+}
+
 func TestGoTestWithoutGoMod(t *testing.T) {
 	testenv.Need(t, "go")
 	f := runnertest.New(t, golang.Language, runnertest.Files{

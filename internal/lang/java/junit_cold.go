@@ -45,6 +45,8 @@ func (t *coldTests) run(ctx context.Context) (lang.Report, error) {
 		exit, err := exchange(ctx, t.view, t.command, t.folder, t.request(), func(event []string) {
 			if events = append(events, event); event[0] == "done" && len(event) == doneFields {
 				t.req.Announce(decodeResult(event))
+			} else if event[0] == "start" && len(event) == 2 {
+				t.req.AnnounceStart(event[1], "")
 			}
 		})
 		if err != nil {

@@ -155,12 +155,13 @@ func (r *testRun) launch(ctx context.Context, s stage, options toolOptions, c re
 	if err != nil {
 		return exit, nil, err
 	}
-	stop, err := eventlog.Announce(r.view, c.Log, r.req, func(e logEvent) *lang.Result {
-		if e.Kind != "end" {
-			return nil
+	stop, err := eventlog.Follow(r.view, c.Log, r.req, func(e logEvent) {
+		switch e.ID += s.suffix; e.Kind {
+		case "begin":
+			r.req.AnnounceStart(e.ID, e.File)
+		case "end":
+			r.req.Announce(e.Result)
 		}
-		e.ID += s.suffix
-		return &e.Result
 	})
 	if err != nil {
 		return exit, nil, err

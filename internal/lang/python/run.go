@@ -57,7 +57,13 @@ func (l launch) run(ctx context.Context, view *sandbox.View, req lang.Request, c
 		if req.Timeout > 0 {
 			command.Timeout = max(time.Until(deadline), time.Millisecond)
 		}
-		stop, err := eventlog.Announce(view, r.Log, req, func(e event) *lang.Result { return e.Result })
+		stop, err := eventlog.Follow(view, r.Log, req, func(e event) {
+			if e.Start != "" {
+				req.AnnounceStart(e.Start, e.File)
+			} else if e.Result != nil {
+				req.Announce(*e.Result)
+			}
+		})
 		if err != nil {
 			return sandbox.Exit{}, err
 		}

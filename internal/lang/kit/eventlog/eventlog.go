@@ -10,10 +10,10 @@ import (
 	"github.com/darn/darn/internal/sandbox"
 )
 
-// Announce tells req of the results in a log of JSON lines as they are written,
-// until stop is called. resultOf returns nil for an event that ends no test.
-func Announce[Event any](view *sandbox.View, path string, req lang.Request, resultOf func(Event) *lang.Result) (stop func(), err error) {
-	if req.OnResult == nil {
+// Follow passes on the events of a log of JSON lines as they are written, until
+// stop is called. It reads nothing unless req has someone listening.
+func Follow[Event any](view *sandbox.View, path string, req lang.Request, announce func(Event)) (stop func(), err error) {
+	if req.OnResult == nil && req.OnStart == nil {
 		return func() {}, nil
 	}
 	return view.Tail(path, func(log io.Reader) {
@@ -23,11 +23,8 @@ func Announce[Event any](view *sandbox.View, path string, req lang.Request, resu
 				return
 			}
 			var event Event
-			if json.Unmarshal(line, &event) != nil {
-				continue
-			}
-			if result := resultOf(event); result != nil {
-				req.OnResult(*result)
+			if json.Unmarshal(line, &event) == nil {
+				announce(event)
 			}
 		}
 	})

@@ -45,12 +45,30 @@ func NewSession(view *sandbox.View, req lang.Request, pace *Pace) *Session {
 	return &Session{view: view, req: req, pace: pace, started: time.Now(), index: map[string]int{}, suspects: map[string]bool{}}
 }
 
+// Branch returns a session on the same clock, for a process that runs beside others.
+func (s *Session) Branch() *Session {
+	branch := NewSession(s.view, s.req, s.pace)
+	branch.started = s.started
+	return branch
+}
+
+// Merge adds what a branch has found, which shares no test with s.
+func (s *Session) Merge(branch *Session) {
+	for _, result := range branch.Results {
+		s.index[result.ID], s.Results = len(s.Results), append(s.Results, result)
+	}
+	s.BuildError += branch.BuildError
+	s.Incomplete, s.failed = s.Incomplete || branch.Incomplete, s.failed || branch.failed
+	s.output.Add(branch.output.String())
+}
+
 // Begin notes that a test starts or resumes.
 func (s *Session) Begin(id string) {
 	if gap := int64(time.Since(s.changed)); len(s.running) == 0 && gap > s.pace.longest.Load() {
 		s.pace.longest.Store(gap)
 	}
 	s.running, s.changed, s.recent = append(s.running, id), time.Now(), Log{}
+	s.req.AnnounceStart(id, "")
 }
 
 // Pause notes that a test waits for its turn.
