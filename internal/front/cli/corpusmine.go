@@ -24,11 +24,11 @@ type mineCommand struct {
 }
 
 func newCorpusMineCommand() *cobra.Command {
-	c := mineCommand{options: mine.Options{MaxFiles: 1, MaxLines: 30}}
+	c := mineCommand{options: mine.Options{MaxFiles: 8, MaxLines: 120}}
 	cmd := &cobra.Command{
 		Use:   "mine REPO",
 		Short: "List a repository's fix commits for darn bench commits",
-		Long: "Find the commits whose tests fail without their change to the source code and pass with it, newest first. " +
+		Long: "Find the commits whose tests fail, or do not build, without their change to the source code and pass with it, newest first. " +
 			"The same command resumes a run that was stopped.",
 		Example: "darn corpus mine pflag --since 2025-01-01 --out commits.tsv\ndarn bench commits --data commits.tsv",
 		Args:    atMost(1),

@@ -86,7 +86,7 @@ func NewSubmitCommand(submit Submitter) *cobra.Command {
 func forWorkers(cmd *cobra.Command) *cobra.Command {
 	cmd.Example = strings.ReplaceAll(cmd.Example, "darn ", "darn-cluster submit ")
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = flag.Annotations[withModel] != nil || slices.Contains([]string{"jobs", "parallel", "replies"}, flag.Name)
+		flag.Hidden = flag.Annotations[withModel] != nil || slices.Contains([]string{"jobs", "parallel", "replies", "export-cases"}, flag.Name)
 	})
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -110,6 +110,8 @@ func refuseLocalFlags(flags *pflag.FlagSet) error {
 		return advice.Wrap(errors.New("the value in --env NAME=VALUE would be stored on the server"), "Set the variable on each worker, and give --env NAME.")
 	case typed(flags, "jobs", "parallel"):
 		return advice.Wrap(errors.New("each worker chooses its own --jobs and --parallel"), "Give them to darn-cluster worker.")
+	case flags.Changed("export-cases"):
+		return advice.Wrap(errors.New("a cluster exports no cases"), "Run darn bench --export-cases on this machine.")
 	case flags.Changed("replies"):
 		return advice.Wrap(errors.New("a cluster does not score raw replies"), "Run darn eval --replies, or give a file of whole programs.")
 	}

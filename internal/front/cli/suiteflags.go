@@ -32,7 +32,7 @@ func (f *suiteFlags) register(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.scope, "scope", "only bugs whose reference fix stays within one", "all", "line", "hunk", "function")
 	flags.StringArrayVar(&f.bugs, "bug", nil, "only the bug with this id (repeatable)")
 	flags.Var((*natural)(&f.limit), "limit", "only a seeded sample of this many bugs")
-	flags.Uint64Var(&f.sampleSeed, "sample-seed", 0, "the seed of --limit and --hold-out (default: --seed)")
+	flags.Uint64Var(&f.sampleSeed, "sample-seed", 0, "the seed of --limit, --hold-out and poses (default: --seed)")
 	flags.StringVar(&f.shard, "shard", "", "only the Ith of N equal parts, as I/N")
 	_ = cmd.MarkFlagDirname("data")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/darn/darn/internal/front/terminal"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/research/bench"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/report"
 	"github.com/darn/darn/internal/research/runstore"
 	"github.com/darn/darn/internal/research/suite"
@@ -32,6 +33,7 @@ type suiteRun struct {
 	fresh    bool
 	holdOut  float64
 	parallel int
+	pose     pose.Pose
 	// submit, if set, has the bugs run by other machines.
 	submit Submitter
 }
@@ -138,7 +140,7 @@ func (r *suiteRun) perform(cmd *cobra.Command, job suiteJob, progress *terminal.
 func (r *suiteRun) rigConfig(job suiteJob, jobs int, events event.Sink) bench.Config {
 	config := bench.Config{
 		Sandbox: job.tests.sandbox, TestTimeout: job.tests.verify.TestTimeout, Jobs: jobs,
-		HoldOut: r.holdOut, Seed: job.filter.Seed, Events: events,
+		HoldOut: r.holdOut, Seed: job.filter.Seed, Pose: r.pose, Events: events,
 	}
 	config.Sandbox.Hide = slices.Concat(config.Sandbox.Hide, job.data.Secrets())
 	return config

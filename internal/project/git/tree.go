@@ -1,9 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -13,27 +13,20 @@ func Tree(ctx context.Context, dir, revision string) (map[string]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	var ids strings.Builder
+	var names, ids []string
 	for _, entry := range splitNames(listing) {
 		// Links and submodules have other modes.
 		if meta, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(meta, "100") {
-			names = append(names, name)
-			ids.WriteString(meta[strings.LastIndexByte(meta, ' ')+1:] + "\n")
+			names, ids = append(names, name), append(ids, meta[strings.LastIndexByte(meta, ' ')+1:])
 		}
 	}
-	rest, err := output(ctx, dir, ids.String(), "cat-file", "--batch=%(objectsize)")
-	if err != nil {
-		return nil, err
-	}
-	files := make(map[string]string, len(names))
-	for _, name := range names {
-		header, body, _ := strings.Cut(rest, "\n")
-		size, err := strconv.Atoi(header)
-		if err != nil || size >= len(body) {
-			return nil, fmt.Errorf("the repository lacks the content of %s", name)
+	texts, files := Contents(ctx, dir, ids), make(map[string]string, len(names))
+	for i, name := range names {
+		text, found := texts[ids[i]]
+		if !found {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("the repository lacks the content of %s", name))
 		}
-		files[name], rest = body[:size], body[size+1:]
+		files[name] = text
 	}
 	return files, nil
 }

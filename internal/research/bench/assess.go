@@ -24,11 +24,7 @@ func (c *Case) assess(ctx context.Context, rungs []repair.Rung, result *runstore
 		if !ok || c.Task.Fix == nil {
 			continue
 		}
-		var reference source.Patch
-		for _, path := range c.Task.Fix.Paths() {
-			reference = append(reference, source.NewFile(path, c.Task.Files[path]).Rewrite(c.Task.Fix[path])...)
-		}
-		measures, err := judge.Assess(ctx, reference)
+		measures, err := judge.Assess(ctx, referencePatch(c.Task))
 		if model.FaultOf(err) == model.Fatal {
 			return fmt.Errorf("%w: %w", ErrStop, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/runstore"
 	"github.com/darn/darn/internal/research/suite"
 )
@@ -70,14 +71,26 @@ func (r *Rig) attempt(ctx context.Context, bug suite.Bug, method Method, result 
 		return nil
 	}
 	result.Fingerprint = Fingerprint(task)
-	check, err := r.Check(ctx, bug.Language, task)
+	as := cmp.Or(r.config.Pose, pose.Bug)
+	draws, err := as.Draws(task, r.config.Seed)
+	if err != nil {
+		result.Status, result.Reason = runstore.Invalid, "not a case: "+err.Error()
+		return nil
+	} else if task.Origin != nil {
+		result.Posed = &runstore.Posed{As: string(as)}
+	}
+	check, err := r.checkDraws(ctx, bug.Language, as, draws)
 	if err != nil {
 		return err
 	} else if check.Invalid != "" {
 		result.Status, result.Reason, result.Provisional = runstore.Invalid, check.Invalid, check.TimedOut
 		return nil
 	}
+	task = draws[check.Draw].Task
 	task.Verbatim = check.Verbatim
+	if result.Posed != nil {
+		result.Posed.Kind, result.Posed.Reference = draws[check.Draw].Kind, runstore.Text(referencePatch(task).Diff(""))
+	}
 	c := &Case{
 		Info: bug.Info, Task: task.Withhold(r.config.HoldOut, r.config.Seed, check.FailingTest),
 		rig: r, fault: faultOf(task), mustPass: check.Passed, testTimeout: check.TestTimeout, setAside: check.SetAside,

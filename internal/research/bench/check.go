@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/suite"
 )
 
@@ -42,7 +43,12 @@ type BugRun struct {
 	Failure string `json:"failure"`
 	// Targets lists all that fail and are not set aside, where the task needs them.
 	Targets []string `json:"targets,omitempty"`
+	// Draw is the place of the first draw of a pose that is red.
+	Draw int `json:"draw,omitempty"`
 }
+
+// FailsToBuild reports whether the bug or its tests do not compile, import or load.
+func (b BugRun) FailsToBuild() bool { return b.Failure == failureBuild }
 
 // slowTestTimeout bounds a test that no judge has set a limit for.
 const slowTestTimeout = 2 * time.Minute
@@ -52,34 +58,71 @@ const slowTestTimeout = 2 * time.Minute
 // without timing out. All else may be due to load or to a library that is
 // installed tomorrow, and is found out again.
 func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Check, error) {
+	return r.checkDraws(ctx, language, pose.Bug, []pose.Draw{{Task: task}})
+}
+
+// checkDraws is Check for the first red one of some draws, which share a reference.
+func (r *Rig) checkDraws(ctx context.Context, language string, as pose.Pose, draws []pose.Draw) (Check, error) {
 	toolchain, err := r.Toolchain(language)
 	if err != nil {
 		return Check{}, err
 	}
-	task.HeldOut = suite.Tests{} // A check does not depend on them.
-	box := r.config.Sandbox
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %t",
-		Fingerprint(task), toolchain, cmp.Or(r.config.TestTimeout, judgeTimeout), box.Env, box.Network)))
-	if task.Unkempt {
-		key += " whole" // Under the bare key, an older cache may hold runs with tests set aside.
+	key := func(fact string, tasks ...suite.Task) string {
+		h, box := sha256.New(), r.config.Sandbox
+		for _, task := range tasks {
+			task.HeldOut = suite.Tests{} // A check does not depend on them.
+			fmt.Fprintln(h, Fingerprint(task), task.Unkempt)
+		}
+		fmt.Fprintf(h, "%q %s %q %t", toolchain, cmp.Or(r.config.TestTimeout, judgeTimeout), box.Env, box.Network)
+		return fmt.Sprintf("%s %x", fact, h.Sum(nil))
 	}
+	var tasks []suite.Task
+	for _, draw := range draws {
+		tasks = append(tasks, draw.Task)
+	}
+	hasReference, referenceKey, bugKey := tasks[0].Fix != nil, key("reference", tasks[0].Reference()), key(string(as), tasks...)
 
 	var check Check
-	if task.Fix != nil && !r.memo.Recall("reference "+key, &check.ReferenceRun) {
-		if check, err = r.checkReference(ctx, task); err != nil || check.Invalid != "" {
+	if hasReference && !r.memo.Recall(referenceKey, &check.ReferenceRun) {
+		if check, err = r.checkReference(ctx, tasks[0]); err != nil || check.Invalid != "" {
 			return check, err
 		}
 		if check.SetAside == nil {
-			r.memo.Remember("reference "+key, check.ReferenceRun)
+			r.memo.Remember(referenceKey, check.ReferenceRun)
 		}
 	}
-	if check.SetAside == nil && r.memo.Recall("bug "+key, &check.BugRun) {
+	if check.SetAside == nil && r.memo.Recall(bugKey, &check.BugRun) {
 		return check, nil
 	}
+	for i, task := range tasks {
+		if check, err = r.checkBug(ctx, as, task, check.ReferenceRun); err != nil {
+			return check, err
+		} else if check.Invalid != "" {
+			continue
+		}
+		check.Draw = i
+		// Without a reference, nothing shows that the toolchain can build anything.
+		if check.SetAside == nil && !check.TimedOut && (hasReference || !check.FailsToBuild()) {
+			r.memo.Remember(bugKey, check.BugRun)
+		}
+		return check, nil
+	}
+	if as != pose.Bug {
+		check.Invalid = fmt.Sprintf("not a case: posed as %s, it turns no test red (%d tried)", as, len(tasks))
+	}
+	return check, nil
+}
+
+func (r *Rig) checkBug(ctx context.Context, as pose.Pose, task suite.Task, reference ReferenceRun) (Check, error) {
+	check := Check{ReferenceRun: reference}
 	task.Verbatim = check.Verbatim
-	req := lang.Request{FailFast: !needsEveryResult(task), TestTimeout: check.TestTimeout}
+	// A slip may hang in every test. Which tests fail matters only if others are set aside.
+	drawn := as == pose.Slip || as == pose.Unfinished
+	req := lang.Request{FailFast: !needsEveryResult(task) || drawn && check.SetAside == nil, TestTimeout: check.TestTimeout}
 	report, err := r.Test(ctx, task, req)
-	if err != nil {
+	// A runner may take a module that the fix adds for one that is not installed.
+	lacksOwnModule := task.Origin != nil && report.BuildError != "" && ctx.Err() == nil
+	if err != nil && !lacksOwnModule {
 		return check, err
 	}
 	if report = without(report, check.SetAside); passes(report) {
@@ -88,25 +131,21 @@ func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Chec
 			check.Invalid += " that the reference passes"
 		}
 		return check, nil
+	} else if as == pose.Slip && report.BuildError != "" {
+		check.Invalid = "the slip does not build"
+		return check, nil
 	}
 	failure, _ := firstFailure(report)
 	check.BugRun = BugRun{FailingTest: failure.ID, Failure: classify(report)}
-	check.TimedOut = timedOut(report, req)
-	if check.Invalid = missesTriggers(report, task.Triggers); check.Invalid != "" {
-		return check, nil
-	}
-	if needsEveryResult(task) {
+	check.TimedOut, check.Invalid = timedOut(report, req), missesTriggers(report, task.Triggers)
+	if !req.FailFast {
 		check.Targets = failingTests(report)
-	}
-	// Without a reference, nothing shows that the toolchain can build anything.
-	if check.SetAside == nil && !check.TimedOut && (task.Fix != nil || report.BuildError == "") {
-		r.memo.Remember("bug "+key, check.BugRun)
 	}
 	return check, nil
 }
 
 func (r *Rig) checkReference(ctx context.Context, task suite.Task) (Check, error) {
-	reference := task.With(task.Fix)
+	reference := task.Reference()
 	req := lang.Request{FailFast: !task.Unkempt}
 	// Only cases come with a judge's limit. Other tests take what they take.
 	if len(task.Spec.Cases) == 0 && r.config.TestTimeout == 0 {
@@ -169,6 +208,9 @@ func Fingerprint(task suite.Task) string {
 	}
 	writeFiles(task.Files)
 	writeFiles(task.Fix)
+	for _, path := range task.Removed {
+		write(path)
+	}
 	writeCases(task.Spec.Cases)
 	write(task.Spec.Path, task.Spec.Harness, task.Spec.TestCommand, task.Spec.Runner, task.Spec.Tolerance)
 	write(task.Spec.Sandbox.Env...)

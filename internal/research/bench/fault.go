@@ -82,7 +82,7 @@ type fault struct {
 
 func faultOf(task suite.Task) fault {
 	var f fault
-	for _, path := range task.Fix.Paths() {
+	for _, path := range task.Changed() {
 		buggy, fixed := tokenize(path, task.Files[path]), tokenize(path, task.Fix[path])
 		changes := diffTokens(buggy.tokens, fixed.tokens, false)
 		if len(changes) == 0 {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/runstore"
 )
 
@@ -24,11 +26,16 @@ const (
 	LineLocation     Location = "line"
 )
 
-// Repair returns the Method that runs the same repair as darn fix, without
-// history. optionsFor may give each bug its own budget or examples.
+// Repair returns the Method that runs the same repair as darn fix, with no
+// history but that of a pose. optionsFor may give each bug its own budget or examples.
 func Repair(location Location, optionsFor func(*Case) repair.Options) Method {
 	return func(ctx context.Context, c *Case, result *runstore.Result) error {
 		options := optionsFor(c)
+		if result.Posed != nil {
+			if err := c.timePlainRun(ctx, result.Posed); err != nil {
+				return err
+			}
+		}
 		outcome, err := c.Repair(ctx, location, options)
 		if errors.Is(err, errNoPlace) {
 			result.Status, result.Reason = runstore.Invalid, err.Error()
@@ -83,7 +90,7 @@ func (c *Case) conduct(
 	ctx context.Context, location Location, options repair.Options,
 	run func(context.Context, *project.Subject, repair.Options) (*repair.Result, error),
 ) (outcome *repair.Result, err error) {
-	options.Standalone, options.NoCache, options.At, options.Focus = true, true, nil, c.focus
+	options.Standalone, options.NoCache, options.At, options.Focus = !c.Task.Uncommitted, true, nil, c.focus
 	err = c.rig.withSubject(ctx, c.Task, func(s *project.Subject) error {
 		for _, p := range c.places(location) {
 			// A fix may also add files, or change ones that darn never edits.
@@ -108,7 +115,15 @@ func (c *Case) conduct(
 func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
 	result.Status, result.StoppedBy, result.ColdReason = string(outcome.Status), outcome.StoppedBy, outcome.ColdReason
 	result.Candidates, result.Seconds = outcome.Candidates, outcome.Seconds
-	result.Timing = map[string]float64{"baseline": outcome.Timing.Baseline, "search": outcome.Timing.Search, "confirm": outcome.Timing.Confirm}
+	// The stored names are those of darn fix --json.
+	if timing, err := json.Marshal(outcome.Timing); err == nil {
+		_ = json.Unmarshal(timing, &result.Timing)
+	}
+	stale := c.rig.config.Pose == pose.Stale
+	if posed := result.Posed; posed != nil {
+		posed.TestDoubts = outcome.TestDoubts
+		posed.TestNamed = stale && namesStaleTest(outcome.TestDoubts, result.Targets, c.Task.Origin.Tests)
+	}
 	if needsEveryResult(c.Task) {
 		result.Command, result.Failing = outcome.Evidence.Command, slices.Sorted(slices.Values(outcome.Failing))
 	}
@@ -119,7 +134,7 @@ func (c *Case) record(outcome *repair.Result, result *runstore.Result) {
 			result.Steps[name] = runstore.Spend{Calls: step.Calls, Input: step.Total() - step.Output, Output: step.Output}
 		}
 	}
-	if ranking := outcome.Ranking; ranking != nil && !ranking.Given {
+	if ranking := outcome.Ranking; ranking != nil && !ranking.Given && !stale {
 		result.LineRank, result.FunctionRank = c.fault.ranksIn(ranking)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/darn/darn/internal/base/userdir"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/runstore"
 	"github.com/darn/darn/internal/research/suite"
 	"github.com/darn/darn/internal/sandbox"
@@ -39,7 +40,9 @@ type Config struct {
 	// HoldOut is the share of a task's cases to keep from the repair, drawn by Seed.
 	HoldOut float64
 	Seed    uint64
-	Events  event.Sink
+	// Pose is how a commit is presented. Seed draws its slip or missing hunk.
+	Pose   pose.Pose
+	Events event.Sink
 }
 
 // A Rig exports tasks and runs their tests cold. It is safe for concurrent use.
@@ -86,7 +89,17 @@ func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (repo
 	req.TestTimeout = cmp.Or(req.TestTimeout, r.config.TestTimeout, judgeTimeout)
 	req.Timeout = cmp.Or(req.Timeout, runTimeout)
 	req.Jobs = cmp.Or(req.Jobs, r.config.Jobs)
-	err = r.withSubject(ctx, task, func(s *project.Subject) error {
+	task.Uncommitted = false // Only a repair reads the history.
+	err = r.withView(ctx, task, func(s *project.Subject, view *sandbox.View) (err error) {
+		report, err = s.Runner.Run(ctx, view, req)
+		return err
+	})
+	// A run that was cut short may look like a failure.
+	return report, cmp.Or(ctx.Err(), err)
+}
+
+func (r *Rig) withView(ctx context.Context, task suite.Task, use func(*project.Subject, *sandbox.View) error) error {
+	return r.withSubject(ctx, task, func(s *project.Subject) error {
 		box, err := sandbox.New(s.Sandbox)
 		if err != nil {
 			return err
@@ -96,11 +109,8 @@ func (r *Rig) Test(ctx context.Context, task suite.Task, req lang.Request) (repo
 		if err != nil {
 			return err
 		}
-		report, err = s.Runner.Run(ctx, view, req)
-		return err
+		return use(s, view)
 	})
-	// A run that was cut short may look like a failure.
-	return report, cmp.Or(ctx.Err(), err)
 }
 
 // withSubject exports a task for the duration of use.

@@ -23,9 +23,9 @@ func (c *Case) score(ctx context.Context, patch source.Patch, plausible bool) (r
 		scored.Program = runstore.Text(patched.Files[c.Task.Program])
 	}
 	if c.Task.Fix != nil {
-		reference := c.Task.With(c.Task.Fix)
+		reference := c.Task.Reference()
 		scored.Identical, scored.Exact = true, true
-		for _, path := range slices.Concat(changed.Paths(), c.Task.Fix.Paths()) {
+		for _, path := range slices.Concat(changed.Paths(), c.Task.Changed()) {
 			got, want := patched.Files[path], reference.Files[path]
 			scored.Identical = scored.Identical && sameTokens(path, got, want)
 			scored.Exact = scored.Exact && strings.TrimSpace(got) == strings.TrimSpace(want)
@@ -62,7 +62,7 @@ func (c *Case) passesHeldOut(ctx context.Context, changed suite.Files) (*bool, e
 		}
 		only := req
 		only.Tests = []string{failure.ID}
-		ofReference, err := c.rig.testPatiently(ctx, task.With(task.Fix), only)
+		ofReference, err := c.rig.testPatiently(ctx, task.Reference(), only)
 		if err != nil || passes(ofReference) {
 			return new(false), err
 		}

@@ -38,7 +38,7 @@ func (t *tally) calibrate(r *runstore.Result) {
 	}
 	for i := range t.Calibration {
 		c := &t.Calibration[i]
-		if (c.Part == everything || c.Part == suite.PartOf(r.Problem)) && (c.Confidence == everything || c.Confidence == best.Confidence) {
+		if (c.Part == everything || c.Part == r.Part()) && (c.Confidence == everything || c.Confidence == best.Confidence) {
 			c.Tested++
 			c.Passed += oneIf(*best.HeldOut)
 		}

@@ -26,7 +26,7 @@ var candidateBands = []string{"up to 10", "up to 100", "up to 1000", "up to 1000
 var rankBands = []string{"first", "2 to 5", "6 to 10", "lower"}
 
 var dimensions = []dimension{
-	{"part", func(r *runstore.Result) []string { return one(suite.PartOf(r.Problem)) }, []string{suite.Dev, suite.Rest}},
+	{"part", func(r *runstore.Result) []string { return one(r.Part()) }, []string{suite.Dev, suite.Rest}},
 	{"language", func(r *runstore.Result) []string { return one(r.Language) }, nil},
 	{"changes", byChanges, []string{"1", "2", "3", "4", "5", "6", "7 or more"}},
 	{"scope", func(r *runstore.Result) []string { return one(r.Scope) },

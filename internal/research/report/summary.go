@@ -15,6 +15,8 @@ type Counts struct {
 	Valid     int  `json:"valid"`
 	Plausible int  `json:"plausible"`
 	Rate      Rate `json:"plausible_rate"`
+	// Fixed counts those that a repair called fixed, since it rated its patch well enough.
+	Fixed int `json:"called_fixed"`
 	// Identical and Exact count bugs with such a patch at any rank.
 	Identical int `json:"identical"`
 	Exact     int `json:"exact_match"`
@@ -60,6 +62,8 @@ type Summary struct {
 	By map[string][]Group `json:"by"`
 	// Calibration is empty without rated patches and held-out tests.
 	Calibration []Calibration `json:"calibration,omitempty"`
+	// Posed is set if the bugs were made from commits.
+	Posed *Posed `json:"posed,omitempty"`
 	// Variants breaks down a run in which each bug had several lists of candidates.
 	Variants []Variant `json:"variants,omitempty"`
 	// Excluded lists the invalid bugs and those that ended in an error.
@@ -127,11 +131,13 @@ func (t *tally) add(r *runstore.Result) {
 		}
 		t.Errors++
 	}
-	t.Counts.add(r.Patches)
+	fixed := t.rated() && r.Status == runstore.Fixed
+	t.Counts.add(r.Patches, fixed)
 	t.ranks.add(r.Patches)
 	t.Located.add(r)
 	t.addModelUse(r)
 	t.calibrate(r)
+	t.addPosed(r)
 	t.fixed[r.ID] = r.Best() != nil
 	t.Seconds += r.Seconds
 	t.Candidates += r.Candidates
@@ -143,7 +149,7 @@ func (t *tally) add(r *runstore.Result) {
 	}
 	for _, d := range dimensions {
 		for _, name := range d.groups(r) {
-			entry(t.groups, [2]string{d.name, name}).add(r.Patches)
+			entry(t.groups, [2]string{d.name, name}).add(r.Patches, fixed)
 		}
 	}
 	byVariant := map[string][]runstore.Patch{}
@@ -156,7 +162,7 @@ func (t *tally) add(r *runstore.Result) {
 	delete(byVariant, "")
 	for name, patches := range byVariant {
 		variant := entry(t.variants, name)
-		variant.Counts.add(patches)
+		variant.Counts.add(patches, false)
 		variant.ranks.add(patches)
 	}
 }
@@ -175,6 +181,9 @@ func (t *tally) finish() {
 		t.TopAt = t.within(t.firstHeldOut)
 	}
 	t.MedianSeconds, t.MedianSecondsToFix = median(t.seconds), median(t.secondsToFix)
+	if t.Posed != nil {
+		t.Posed.finish()
+	}
 	for key, counts := range t.groups {
 		t.By[key[0]] = append(t.By[key[0]], Group{key[1], *counts})
 	}
@@ -187,9 +196,10 @@ func (t *tally) finish() {
 	}
 }
 
-func (c *Counts) add(patches []runstore.Patch) {
+func (c *Counts) add(patches []runstore.Patch, calledFixed bool) {
 	count := func(counter *int, holds bool) { *counter += oneIf(holds) }
 	c.Valid++
+	count(&c.Fixed, calledFixed)
 	count(&c.Identical, slices.ContainsFunc(patches, func(p runstore.Patch) bool { return p.Identical }))
 	count(&c.Exact, slices.ContainsFunc(patches, func(p runstore.Patch) bool { return p.Exact }))
 	if best := (&runstore.Result{Patches: patches}).Best(); best != nil {

@@ -57,6 +57,7 @@ func figures(runs []*Summary) []figure {
 		{"valid", func(s *Summary) string { return fmt.Sprint(s.Valid) }},
 		{"errors", func(s *Summary) string { return when(s.Errors > 0, "%d", s.Errors) }},
 		{"plausible", func(s *Summary) string { return when(s.scored(), "%s", share(s.Plausible, s.Valid)) }},
+		{"called fixed", func(s *Summary) string { return when(s.rated(), "%s", share(s.Fixed, s.Valid)) }},
 		{"identical to the reference", func(s *Summary) string { return when(s.scored(), "%s", share(s.Identical, s.Valid)) }},
 		{"exact match", func(s *Summary) string { return when(s.Run.Kind == runstore.Eval, "%s", share(s.Exact, s.Valid)) }},
 		{"pass held-out tests", func(s *Summary) string { return share(s.HeldOutPassed, s.HeldOutTested) }},
@@ -101,8 +102,13 @@ func rankFigures(prefix string, runs []*Summary, counts func(*Summary) map[int]i
 
 func (s *Summary) scored() bool { return s.Run.Kind != runstore.Check && s.Run.Kind != runstore.Locate }
 
+// rated reports whether darn judged its own patches.
+func (s *Summary) rated() bool {
+	return s.Run.Kind == runstore.Bench && s.Run.Settings["unrated"] != "true"
+}
+
 func (s *Summary) tables(by []string, maxExcluded int) []Table {
-	var tables []Table
+	tables := s.posedTables()
 	for _, name := range by {
 		tables = append(tables, s.breakdown(name, s.By[name]))
 	}
@@ -133,12 +139,16 @@ func (s *Summary) breakdown(name string, groups []Group) Table {
 	if s.HeldOutTested > 0 {
 		table.Columns = append(table.Columns, "pass held-out")
 	}
+	common := len(table.Columns)
+	if s.rated() {
+		table.Columns = append(table.Columns, "called fixed")
+	}
 	for _, g := range groups {
 		cells := []any{
 			g.Name, g.Valid, g.Plausible, percent(g.Rate.Value), interval(g.Rate), g.Identical,
 			fmt.Sprintf("%d of %d", g.HeldOutPassed, g.HeldOutTested),
 		}
-		table.add(cells[:len(table.Columns)]...)
+		table.add(append(cells[:common], g.Fixed)[:len(table.Columns)]...)
 	}
 	return table
 }

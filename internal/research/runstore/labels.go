@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/research/suite/jsonl"
@@ -14,6 +15,8 @@ type label struct {
 	Variant string   `json:"variant"`
 	Rank    int      `json:"rank"`
 	Correct *bool    `json:"correct"`
+	Reason  string   `json:"reason"`
+	By      string   `json:"by"`
 }
 
 // ImportLabels records judgements of correctness from a file of lines such as
@@ -27,7 +30,7 @@ func (s *Store) ImportLabels(path string) (int, error) {
 				return err
 			}
 			if err := importLabel(tx, line); err != nil {
-				return advice.Wrap(err, `No label was imported. Write each line as {"id": 7249, "correct": true}, with "rank" and "variant" if needed.`)
+				return advice.Wrap(err, `No label was imported. Write each line as {"id": 7249, "correct": true}, with "reason", "rank" and "variant" if needed.`)
 			}
 			count++
 		}
@@ -49,9 +52,13 @@ func importLabel(tx *sql.Tx, line jsonl.Line) error {
 	} else if err != nil {
 		return err
 	}
+	if result.Posed != nil && *l.Correct && strings.TrimSpace(l.Reason) == "" {
+		return fmt.Errorf(`%s: a patch counts as the equal of a commit only with a "reason"`, line.Place())
+	}
 	for i, patch := range result.Patches {
 		if patch.Variant == l.Variant && (patch.Rank == l.Rank || l.Rank == 0 && patch.Plausible) {
-			result.Patches[i].Correct = l.Correct
+			patch.Correct, patch.Reason, patch.LabelledBy = l.Correct, l.Reason, l.By
+			result.Patches[i] = patch
 			return put(tx, result)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
+	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/research/suite"
 )
 
@@ -40,6 +41,8 @@ type Result struct {
 	SetAside []string `json:"set_aside,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
 	Command  string   `json:"command,omitempty"`
+	// Posed is set if the bug is made from a commit.
+	Posed *Posed `json:"posed,omitempty"`
 	// Scope is how far the reference fix reaches; see the Scope constants.
 	Scope string `json:"scope,omitempty"`
 	// Patches is best first within each variant.
@@ -50,7 +53,7 @@ type Result struct {
 	// Seconds is the wall-clock time of the repair, without checking or scoring;
 	// for another tool's candidates, that of running and scoring them.
 	Seconds float64 `json:"seconds"`
-	// Timing splits those seconds by phase.
+	// Timing splits those seconds by phase, and counts whole runs and builds.
 	Timing map[string]float64 `json:"timing,omitempty"`
 	// ColdReason says why the repair had no fast path.
 	ColdReason string `json:"cold_reason,omitempty"`
@@ -64,6 +67,21 @@ type Result struct {
 	Steps map[string]Spend `json:"steps,omitempty"`
 	// Measures holds what strategies recorded, by name and in order.
 	Measures map[string][]float64 `json:"measures,omitempty"`
+}
+
+// Posed says how a commit was presented, and what only such cases measure.
+type Posed struct {
+	// As names the pose, and Kind the sort of slip or of missing hunk.
+	As   string `json:"as"`
+	Kind string `json:"kind,omitempty"`
+	// Reference is the diff from the case to the developer's result.
+	Reference Text `json:"reference,omitempty"`
+	// PlainSeconds and PlainCPU are those of one run of the project's own command, or 0.
+	PlainSeconds float64      `json:"plain_seconds,omitempty"`
+	PlainCPU     float64      `json:"plain_cpu_seconds,omitempty"`
+	TestDoubts   []rate.Doubt `json:"test_doubts,omitempty"`
+	// TestNamed says that a doubt names a stale test.
+	TestNamed bool `json:"test_named,omitempty"`
 }
 
 // A Spend is some calls to a model. Input includes what was cached.
@@ -103,8 +121,10 @@ type Patch struct {
 	Exact     bool `json:"exact"`
 	// HeldOut says whether a plausible patch passes the held-out tests, if there are any.
 	HeldOut *bool `json:"held_out,omitempty"`
-	// Correct is an imported label.
-	Correct *bool `json:"correct,omitempty"`
+	// Correct is an imported label, with its Reason and who or what gave it.
+	Correct    *bool  `json:"correct,omitempty"`
+	Reason     string `json:"label_reason,omitempty"`
+	LabelledBy string `json:"labelled_by,omitempty"`
 }
 
 // Best returns the first plausible patch, or nil.

@@ -41,7 +41,7 @@ func (f Filter) Admits(language, split string) bool {
 
 func (f Filter) matches(bug Info) bool {
 	return f.Admits(bug.Language, bug.Split) &&
-		(f.Part == "" || f.Part == PartOf(bug.Problem)) &&
+		(f.Part == "" || f.Part == bug.Part()) &&
 		(f.Labels == nil || slices.ContainsFunc(bug.Labels, func(label string) bool { return slices.Contains(f.Labels, label) })) &&
 		(f.IDs == nil || f.IDs[bug.ID])
 }

@@ -51,13 +51,5 @@ func Checkout(ctx context.Context, repository, revision string) (Files, error) {
 // Regression returns the task of getting back to a project's fixed files, some
 // of which are replaced by buggy ones.
 func Regression(fixed, buggy Files) Task {
-	task := Task{Files: fixed}.With(buggy)
-	task.Fix = Files{}
-	for name := range buggy {
-		task.Fix[name] = fixed[name]
-		if len(buggy) == 1 {
-			task.Program = name
-		}
-	}
-	return task
+	return Task{Files: fixed}.Undoing(buggy, buggy.Paths())
 }

@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -50,6 +51,8 @@ type Info struct {
 	// Split is "train", "valid" or "test".
 	Split  string   `json:"split,omitempty"`
 	Labels []string `json:"labels,omitempty"`
+	// GivenPart is Dev or Rest where the data set says so itself; see Part.
+	GivenPart string `json:"part,omitempty"`
 	// Changes is the published number of changed tokens, or 0.
 	Changes int `json:"changes,omitempty"`
 	// Exception is the published type of the error that the bug raises.
@@ -84,6 +87,9 @@ func PartOf(problem string) string {
 	}
 	return Rest
 }
+
+// Part returns the part that a bug belongs to.
+func (i Info) Part() string { return cmp.Or(i.GivenPart, PartOf(i.Problem)) }
 
 // Data is an opened copy of a suite.
 type Data struct {

@@ -29,6 +29,8 @@ type Task struct {
 	// Fix holds the reference version of each file that it changes. It is nil
 	// where the data set has none.
 	Fix Files
+	// Removed lists the Files that the reference deletes.
+	Removed []string
 	// Spec has Path and Harness relative to the folder that Files go to, and
 	// the inputs of Cases as they were published.
 	Spec project.Spec
@@ -44,6 +46,10 @@ type Task struct {
 	Unkempt bool
 	// Links maps relative paths to installed dependencies, which are too many to copy.
 	Links map[string]string
+	// Origin is nil unless the reference is a commit.
+	Origin *Origin
+	// Uncommitted makes an export a repository at the commit's parent, with Files as work in progress.
+	Uncommitted bool
 }
 
 // Tests stand in for a task's own: other cases, or other content for its test files.
@@ -66,6 +72,42 @@ func SingleProgram(name, buggy, fix string, cases []lang.Case) Task {
 func (t Task) With(files Files) Task {
 	t.Files = maps.Clone(t.Files)
 	maps.Copy(t.Files, files)
+	return t
+}
+
+// Changed lists the paths that the reference adds, changes or deletes, sorted.
+func (t Task) Changed() []string {
+	return slices.Sorted(slices.Values(slices.Concat(t.Fix.Paths(), t.Removed)))
+}
+
+// Reference returns the task with nothing left to fix.
+func (t Task) Reference() Task {
+	t = t.With(t.Fix)
+	for _, path := range t.Removed {
+		delete(t.Files, path)
+	}
+	t.Fix, t.Removed, t.Uncommitted = nil, nil, false
+	return t
+}
+
+// Undoing returns the task of getting back to t's files, once some paths are as
+// in earlier. A path that earlier lacks is absent.
+func (t Task) Undoing(earlier Files, paths []string) Task {
+	fixed := t.Files
+	t.Files, t.Fix, t.Removed, t.Program = maps.Clone(fixed), Files{}, nil, ""
+	for _, path := range paths {
+		if text, exists := fixed[path]; exists {
+			t.Fix[path] = text
+		} else {
+			t.Removed = append(t.Removed, path)
+		}
+		text, existed := earlier[path]
+		if t.Files[path] = text; !existed {
+			delete(t.Files, path)
+		} else if len(paths) == 1 {
+			t.Program = path
+		}
+	}
 	return t
 }
 
@@ -113,18 +155,25 @@ func (t Task) LacksNewline() bool {
 var exportTime = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Export writes Files into the empty folder dir and returns the subject there.
-// It writes no reference, no held-out test and no version history.
+// It writes no reference, no held-out test and no history that holds them.
 func (t Task) Export(dir string) (project.Spec, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return project.Spec{}, err
 	}
 	defer root.Close()
-	for path, text := range t.Files {
+	files, modified := t.Files, exportTime
+	if t.Uncommitted {
+		if files, err = t.Origin.checkOut(root, t.Files, slices.Collect(maps.Keys(t.Links))); err != nil {
+			return project.Spec{}, err
+		}
+		modified = time.Now()
+	}
+	for path, text := range files {
 		if slices.Contains(strings.Split(path, "/"), ".git") {
 			continue
 		}
-		if err := exportFile(root, filepath.FromSlash(path), text); err != nil {
+		if err := exportFile(root, filepath.FromSlash(path), text, modified); err != nil {
 			return project.Spec{}, fmt.Errorf("exporting %s: %w", path, err)
 		}
 	}
@@ -147,7 +196,7 @@ func (t Task) Export(dir string) (project.Spec, error) {
 	return spec, nil
 }
 
-func exportFile(root *os.Root, path, text string) error {
+func exportFile(root *os.Root, path, text string, modified time.Time) error {
 	if err := root.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -159,7 +208,7 @@ func exportFile(root *os.Root, path, text string) error {
 		return err
 	}
 	for ; ; path = filepath.Dir(path) {
-		if err := root.Chtimes(path, exportTime, exportTime); err != nil || path == "." {
+		if err := root.Chtimes(path, modified, modified); err != nil || path == "." {
 			return err
 		}
 	}

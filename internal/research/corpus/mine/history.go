@@ -17,7 +17,7 @@ import (
 // candidates returns the commits, newest first, that change a test and a little
 // source code, and counts all that it read.
 func candidates(ctx context.Context, clone string, options Options) (rows []commits.Row, read int, err error) {
-	args := []string{"log", "-z", "--numstat", "--no-renames", "--no-show-signature", "--min-parents=1", "--max-parents=1", "--format=%x01%H %s"}
+	args := []string{"log", "-z", "--numstat", "--find-renames", "--no-show-signature", "--min-parents=1", "--max-parents=1", "--format=%x01%H %s"}
 	if !options.Since.IsZero() {
 		args = append(args, fmt.Sprint("--max-age=", options.Since.Unix()))
 	}
@@ -27,29 +27,40 @@ func candidates(ctx context.Context, clone string, options Options) (rows []comm
 	}
 	entries := strings.Split("\x00"+log, "\x00\x01")[1:]
 	for _, entry := range entries {
-		if row, lines := parseEntry(entry); row.Sources != nil && row.Tests != nil && len(row.Sources) <= options.MaxFiles && lines <= options.MaxLines {
+		if row, files, lines := parseEntry(entry); row.Sources != nil && row.Tests != nil && files <= options.MaxFiles && lines <= options.MaxLines {
 			rows = append(rows, row)
 		}
 	}
 	return rows, len(entries), nil
 }
 
-// parseEntry also returns how many lines of source code the commit adds and removes.
-func parseEntry(entry string) (row commits.Row, lines int) {
+// parseEntry also returns how many source files the commit changes, and how many
+// lines it adds and removes in them. A renamed file counts once, with the lines that differ.
+func parseEntry(entry string) (row commits.Row, files, lines int) {
 	fields := strings.Split(entry, "\x00")
 	row.Commit, row.Note, _ = strings.Cut(fields[0], " ")
-	for _, field := range fields[1:] {
-		stat := strings.SplitN(strings.TrimPrefix(field, "\n"), "\t", 3)
+	for i := 1; i < len(fields); i++ {
+		stat := strings.SplitN(strings.TrimPrefix(fields[i], "\n"), "\t", 3)
 		if len(stat) < 3 {
 			continue
 		}
-		name := stat[2]
-		if language := all.ForFile(name); project.IsTestPath(name) {
-			row.Tests = append(row.Tests, name)
-		} else if language != nil && !project.IsGeneratedPath(name) {
+		names := stat[2:]
+		// The two names of a renamed file follow as fields of their own.
+		if stat[2] == "" && i+2 < len(fields) {
+			names, i = fields[i+1:i+3], i+2
+		}
+		sources := len(row.Sources)
+		for _, name := range names {
+			if language := all.ForFile(name); project.IsTestPath(name) {
+				row.Tests = append(row.Tests, name)
+			} else if language != nil && !project.IsGeneratedPath(name) {
+				row.Language, row.Sources = language.Name, append(row.Sources, name)
+			}
+		}
+		if len(row.Sources) > sources {
 			added, _ := strconv.Atoi(stat[0])
 			removed, _ := strconv.Atoi(stat[1])
-			row.Language, row.Sources, lines = language.Name, append(row.Sources, name), lines+added+removed
+			files, lines = files+1, lines+added+removed
 		}
 	}
 	// A list has no way to write such names.
@@ -57,5 +68,5 @@ func parseEntry(entry string) (row commits.Row, lines int) {
 	if row.Tests = slices.DeleteFunc(row.Tests, unwritable); slices.ContainsFunc(row.Sources, unwritable) {
 		row.Sources = nil
 	}
-	return row, lines
+	return row, files, lines
 }

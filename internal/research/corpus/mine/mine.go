@@ -152,14 +152,16 @@ func whyNoFix(ctx context.Context, rig *bench.Rig, bug suite.Bug) (string, error
 		return "", advice.Wrap(errors.New(check.Invalid), "Install what the tests need, or try other commits with --since or --revisions.")
 	case check.Invalid != "":
 		return check.Invalid, nil
+	case check.FailsToBuild():
+		return "", nil // That is no matter of chance.
 	case check.Targets == nil:
-		return "the tests do not build or run without the fix", nil
+		return "the tests do not run to their end without the fix", nil
 	}
 	// One run cannot tell a fix from a flaky test.
 	again := lang.Request{Tests: check.Targets, TestTimeout: check.TestTimeout}
 	for _, fixed := range []bool{false, true} {
 		if fixed {
-			task = task.With(task.Fix)
+			task = task.Reference()
 		}
 		report, err := rig.Test(ctx, task, again)
 		if err != nil {

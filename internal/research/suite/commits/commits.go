@@ -14,13 +14,15 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang/all"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/git"
 	"github.com/darn/darn/internal/research/suite"
 )
 
 // Suite names its bugs by repository and commit, such as pflag/298bcdf4.
 var Suite = suite.Suite{
 	Name:      "commits",
-	Layout:    "a list of fix commits such as darn corpus mine writes, or a folder with one called commits.tsv; the clones lie beside it",
+	Layout:    "a list of fix commits such as darn corpus mine writes, or a folder with commits.tsv, or with dev.tsv and rest.tsv; the clones lie beside it",
 	NewReader: newReader,
 }
 
@@ -29,31 +31,48 @@ const installed = "node_modules"
 
 type reader struct {
 	suite.List
-	list   string
-	clones []string
+	lists, clones []string
 }
 
-func newReader(list string) (suite.Reader, error) {
-	if info, err := os.Stat(list); err == nil && info.IsDir() {
-		if list = filepath.Join(list, "commits.tsv"); !suite.Exists(list) {
-			return nil, suite.ErrLayout
+// parts gives the part of the cases in a list with one of these names.
+var parts = map[string]string{"dev.tsv": suite.Dev, "rest.tsv": suite.Rest}
+
+func newReader(data string) (suite.Reader, error) {
+	r := reader{lists: listsAt(data)}
+	if r.lists == nil {
+		return nil, suite.ErrLayout
+	}
+	for _, list := range r.lists {
+		rows, err := ReadList(list)
+		if err != nil {
+			return nil, err
+		} else if len(rows) == 0 {
+			return nil, fmt.Errorf("%s lists no commit", list)
 		}
-	}
-	rows, err := ReadList(list)
-	if err != nil {
-		return nil, err
-	} else if len(rows) == 0 {
-		return nil, fmt.Errorf("%s lists no commit", list)
-	}
-	r, folder := reader{list: list}, filepath.Dir(list)
-	for _, row := range rows {
-		clone := findClone(folder, row.Repo)
-		r.List = append(r.List, row.Bug(clone))
-		if clone != "" && !slices.Contains(r.clones, clone) {
-			r.clones = append(r.clones, clone)
+		for _, row := range rows {
+			clone := findClone(filepath.Dir(list), row.Repo)
+			bug := row.Bug(clone)
+			bug.GivenPart = parts[filepath.Base(list)]
+			if r.List = append(r.List, bug); clone != "" && !slices.Contains(r.clones, clone) {
+				r.clones = append(r.clones, clone)
+			}
 		}
 	}
 	return r, nil
+}
+
+func listsAt(data string) (lists []string) {
+	if info, err := os.Stat(data); err != nil || !info.IsDir() {
+		return []string{data}
+	} else if suite.Exists(data, "commits.tsv") {
+		return []string{filepath.Join(data, "commits.tsv")}
+	}
+	for _, name := range suite.Names(data) {
+		if parts[name] != "" {
+			lists = append(lists, filepath.Join(data, name))
+		}
+	}
+	return lists
 }
 
 func findClone(folder, repo string) string {
@@ -68,7 +87,7 @@ func findClone(folder, repo string) string {
 
 // Secrets implements suite.Secretive.
 func (r reader) Secrets() []string {
-	secrets := []string{r.list}
+	secrets := slices.Clone(r.lists)
 	for _, clone := range r.clones {
 		secrets = slices.Concat(secrets, secretsOf(clone), suite.History(clone))
 	}
@@ -91,8 +110,8 @@ func secretsOf(clone string) []string {
 	return secrets
 }
 
-// Links returns what an export borrows from a clone, for suite.Task.
-func Links(clone string, files suite.Files) map[string]string {
+// links returns what an export borrows from a clone, for suite.Task.
+func links(clone string, files suite.Files) map[string]string {
 	committed := slices.ContainsFunc(files.Paths(), func(name string) bool { return strings.HasPrefix(name, installed+"/") })
 	if committed || !suite.Exists(clone, installed) {
 		return nil
@@ -123,7 +142,7 @@ func (r Row) Bug(clone string) suite.Bug {
 	return suite.Bug{Info: info, Load: func(ctx context.Context) (suite.Task, error) { return r.load(ctx, clone) }}
 }
 
-// ErrUnmodified is why a bug does not load if its row names a file that the commit leaves alone, adds or deletes.
+// ErrUnmodified is why a bug does not load if its row names a file that the commit leaves alone.
 var ErrUnmodified = errors.New("does not modify")
 
 func (r Row) load(ctx context.Context, clone string) (suite.Task, error) {
@@ -131,20 +150,36 @@ func (r Row) load(ctx context.Context, clone string) (suite.Task, error) {
 	if err != nil {
 		return suite.Task{}, err
 	}
-	parent, err := suite.Checkout(ctx, clone, r.Commit+"^")
+	origin := &suite.Origin{Clone: clone, Sources: slices.Compact(slices.Sorted(slices.Values(r.Sources)))}
+	if origin.Before, err = suite.Checkout(ctx, clone, r.Commit+"^"); err != nil {
+		return suite.Task{}, err
+	}
+	parent, err := git.Output(ctx, clone, "rev-parse", "--verify", r.Commit+"^")
 	if err != nil {
 		return suite.Task{}, err
 	}
-	buggy := suite.Files{}
+	origin.Parent = strings.TrimSpace(parent)
+	changed := changedPaths(origin.Before, fixed)
 	for _, name := range r.Sources {
-		before, existed := parent[name]
-		if after, exists := fixed[name]; !existed || !exists || before == after {
-			return suite.Task{}, advice.Wrap(fmt.Errorf("commit %.8s %w %s", r.Commit, ErrUnmodified, name),
-				"Give source_file from the repository's root, and leave out files that the commit adds or deletes.")
+		if !slices.Contains(changed, name) {
+			return suite.Task{}, advice.Wrap(fmt.Errorf("commit %.8s %w %s", r.Commit, ErrUnmodified, name), "Give source_file from the repository's root.")
 		}
-		buggy[name] = before
 	}
-	task := suite.Regression(fixed, buggy)
-	task.Links, task.Unkempt = Links(clone, fixed), true
-	return task, nil
+	for _, name := range changed {
+		if !slices.Contains(r.Sources, name) && (slices.Contains(r.Tests, name) || project.IsTestPath(name)) {
+			origin.Tests = append(origin.Tests, name)
+		}
+	}
+	task := suite.Task{Files: fixed, Links: links(clone, fixed), Unkempt: true, Origin: origin}
+	return task.Undoing(origin.Before, origin.Sources), nil
+}
+
+// changedPaths lists the files that are added, changed or deleted, sorted.
+func changedPaths(before, after suite.Files) []string {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Paths(), after.Paths()))))
+	return slices.DeleteFunc(paths, func(name string) bool {
+		old, existed := before[name]
+		text, exists := after[name]
+		return existed == exists && old == text
+	})
 }

@@ -20,11 +20,12 @@ const Header = "language\trepo\tfix_commit\tsource_file\ttest_files\tnote\n"
 type Row struct {
 	// Repo is a clone's path from the list's folder, or OWNER/NAME for a clone called NAME there.
 	Language, Repo, Commit string
-	// Sources are the files that the bug takes from the commit's parent.
+	// Sources are the files that the bug takes from the commit's parent. A rename is two.
 	Sources []string
-	// Tests and Note are only for the reader.
+	// Tests are the changed files on the tests' side, besides those whose names say so.
 	Tests []string
-	Note  string
+	// Note is only for the reader.
+	Note string
 }
 
 // String returns the row's line.
