@@ -43,7 +43,7 @@ func (d darn) fix(ctx context.Context, dir string) (result repair.Result, spent 
 	cmd := exec.CommandContext(ctx, path, append([]string{"fix", "--json"}, d.flags...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "DARN_STATE_DIR="+state), &stdout, &stderr
 	spent, err = measure(cmd.Run)
-	// A crash is a miss, and the measurement goes on.
+	// After a crash, what darn printed is the cause.
 	if json.Unmarshal([]byte(stdout.String()), &result) != nil {
 		result.Fail(errors.Join(err, fmt.Errorf("darn printed no result: %s", stderr.String())))
 	}

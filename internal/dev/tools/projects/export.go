@@ -9,17 +9,11 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/research/suite"
-	"github.com/darn/darn/internal/research/suite/commits"
 	"github.com/darn/darn/internal/sandbox"
 )
 
 // patient bounds a run of tests that are expected to pass.
 var patient = lang.Request{TestTimeout: time.Minute, Timeout: 10 * time.Minute}
-
-func checkout(ctx context.Context, clone, commit string) (suite.Task, error) {
-	files, err := suite.Checkout(ctx, clone, commit)
-	return suite.Task{Files: files, Links: commits.Links(clone, files)}, err
-}
 
 // exported writes a project into a temporary folder for the duration of use.
 func exported(task suite.Task, use func(dir string) error) error {

@@ -1,12 +1,8 @@
-// Projects measures darn fix on whole projects, as a user would run it.
+// Projects measures darn fix on generated projects, as a user would run it.
 //
-//	go run ./internal/dev/tools/projects seed [--count N] [--seed N] CLONE... > slips.jsonl
-//	go run ./internal/dev/tools/projects fix [--history MODE] [--each N] [--out FILE] slips.jsonl [DARN FLAGS]
 //	go run ./internal/dev/tools/projects growth [--lang NAME] [--files N] [DARN FLAGS after --]
 //
-// seed puts one-token slips into the tested lines of green projects, and keeps
-// those that turn a test red. fix runs darn on each. growth compares darn's
-// overhead on a generated project with that on one ten times as large.
+// growth compares darn's overhead on a project with that on one ten times as large.
 package main
 
 import (
@@ -21,10 +17,6 @@ import (
 	"github.com/darn/darn/internal/base/advice"
 )
 
-var commands = map[string]func(context.Context, *flag.FlagSet, []string, io.Writer) error{
-	"seed": seedCommand, "fix": fixCommand, "growth": growthCommand,
-}
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:], os.Stdout)
@@ -36,8 +28,8 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, out io.Writer) error {
-	if len(args) == 0 || commands[args[0]] == nil {
-		return errors.New("the commands are seed, fix and growth")
+	if len(args) == 0 || args[0] != "growth" {
+		return errors.New("the only command is growth")
 	}
-	return commands[args[0]](ctx, flag.NewFlagSet(args[0], flag.ContinueOnError), args[1:], out)
+	return growthCommand(ctx, flag.NewFlagSet(args[0], flag.ContinueOnError), args[1:], out)
 }
