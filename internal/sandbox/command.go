@@ -160,11 +160,11 @@ func (v *View) launch(command Command, stdin *os.File, longLived bool) (_ *child
 	if err := c.connect(stdin); err != nil {
 		return nil, err
 	}
-	dir := v.absolute(command.Dir)
-	env := v.env.with(command.Env)
+	dir := v.absolute(v.redirect(command.Dir))
+	env := v.env.with(v.redirectAll(command.Env))
 	env["PWD"] = dir
 	err = gob.NewEncoder(c.conn).Encode(request{
-		Argv: command.Argv, Dir: dir, Env: env.pairs(), SearchPath: env["PATH"], LongLived: longLived,
+		Argv: v.redirectAll(command.Argv), Dir: dir, Env: env.pairs(), SearchPath: env["PATH"], LongLived: longLived,
 		Timeout: command.Timeout, CPUTime: command.CPUTime, Memory: cmp.Or(command.Memory, defaultMemory()),
 	})
 	var started reply
@@ -209,6 +209,7 @@ func (c *child) wait() (Exit, error) {
 	if err := c.replies.Decode(&ended); err != nil {
 		return Exit{}, c.view.lost(err)
 	}
+	c.view.note(ended.Record)
 	return ended.Exit, nil
 }
 

@@ -41,19 +41,27 @@ func eachEntry(from, to string, visit func(entry fs.DirEntry, from, to string) e
 		return err
 	}
 	for _, entry := range entries {
-		err := visit(entry, filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name()))
-		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
+		if err := visit(entry, filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); !passable(err) {
 			return err
 		}
 	}
 	return nil
 }
 
+// passable reports whether a copy can go on, at most without a file that is unreadable or has gone.
+func passable(err error) bool {
+	return err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)
+}
+
+func (c *copier) skips(path string) bool {
+	return slices.Contains(c.skip, path) || strings.HasPrefix(filepath.Base(path), temporaryPrefix)
+}
+
 func (c *copier) entry(ctx context.Context, entry fs.DirEntry, from, to string) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case slices.Contains(c.skip, from) || strings.HasPrefix(entry.Name(), temporaryPrefix):
+	case c.skips(from):
 		return nil
 	case c.shallow && !isSmallFile(entry):
 		return nil

@@ -16,11 +16,11 @@ type dependencyStore struct {
 
 // share returns a folder with the content of the given one, to which views may
 // link: itself if commands cannot write there, else a copy that is made once.
-func (d *dependencyStore) share(ctx context.Context, folder string) (string, error) {
-	if canRestrictWrites() {
+func (s *Sandbox) share(ctx context.Context, folder string) (string, error) {
+	if s.proof.stopsWrites() {
 		return folder, nil
 	}
-	return d.copyOnce(ctx, folder)
+	return s.dependencies.copyOnce(ctx, folder)
 }
 
 func (d *dependencyStore) copyOnce(ctx context.Context, folder string) (string, error) {

@@ -21,6 +21,9 @@ const maxRead = 256 << 20
 // previous patch. Each file that it writes gets a modification time later, in
 // whole seconds, than any it had before, so that no build or bytecode is stale.
 func (v *View) Apply(patch source.Patch) error {
+	if err := v.sandbox.MayRunAltered(); err != nil && len(patch) > 0 {
+		return err
+	}
 	v.patching.Lock()
 	defer v.patching.Unlock()
 	changed := map[string]bool{}

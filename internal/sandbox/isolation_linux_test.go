@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -88,36 +87,10 @@ func TestNetwork(t *testing.T) {
 		if exit := run(t, v, Command{Argv: actor("dial", "unix", socket.Addr().String())}); !strings.Contains(exit.Stderr, "refused") {
 			t.Errorf("Network %v, the host's socket: %+v", shared, exit)
 		}
-		if exit := run(t, v, Command{Argv: actor("loopback")}); !exit.OK() {
+		if exit := run(t, v, Command{Argv: actor("loopback", "tcp", "127.0.0.1:0")}); !exit.OK() {
 			t.Errorf("Network %v, its own server: %+v", shared, exit)
 		}
 	}
-}
-
-func TestCopyKeepsThePromisesThatItDoesNotDisclaim(t *testing.T) {
-	home := fakeHome(t, map[string]string{"file": "mine"})
-	root := testenv.Project(t, map[string]string{"file": "mine"})
-	bystander := exec.CommandContext(t.Context(), "sleep", "60")
-	must(t, bystander.Start())
-	t.Cleanup(func() { _ = bystander.Wait() })
-	s := openSandbox(t, ModeCopy, Config{Root: root})
-	for gap, command := range map[string]Command{
-		"write to your files":         shell(`echo >"$1/file" || echo >"$2/file"`, root, home),
-		"signal your other processes": shell(`kill -0 "$1"`, fmt.Sprint(bystander.Process.Pid)),
-	} {
-		disclaimed := slices.ContainsFunc(s.Isolation().NotEnforced, func(text string) bool { return strings.Contains(text, gap) })
-		if exit := run(t, viewOf(t, s), command); exit.OK() != disclaimed {
-			t.Errorf("%q: disclaimed is %v, but %+v", gap, disclaimed, exit)
-		}
-	}
-}
-
-func TestCopyWithoutLandlock(t *testing.T) {
-	actual := landlockVersion
-	t.Cleanup(func() { landlockVersion = actual })
-	landlockVersion = func() int { return 0 }
-	t.Run("dependencies", TestCopyLinksToDependenciesWithoutExposingThem)
-	t.Run("promises", TestCopyKeepsThePromisesThatItDoesNotDisclaim)
 }
 
 const nobody = 65534

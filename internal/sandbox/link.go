@@ -36,14 +36,9 @@ func startSupervisor(ctx context.Context, attributes syscall.SysProcAttr, plan s
 	// A signal to darn's process group must leave the supervisor alive to clean up.
 	attributes.Setsid = true
 	link := &supervisorLink{conn: conn, process: &exec.Cmd{
-		Path: self, Args: []string{supervisorName}, Dir: "/", Env: []string{"GOMAXPROCS=2"},
+		Path: self, Args: []string{supervisorName}, Dir: "/", Env: append(loaderVariables(), "GOMAXPROCS=2"),
 		ExtraFiles: []*os.File{remote}, SysProcAttr: &attributes,
 	}}
-	for _, name := range []string{"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"} {
-		if value := os.Getenv(name); value != "" {
-			link.process.Env = append(link.process.Env, name+"="+value)
-		}
-	}
 	link.process.Stderr = &link.stderr
 	err = link.process.Start()
 	remote.Close()
@@ -66,6 +61,16 @@ func startSupervisor(ctx context.Context, attributes syscall.SysProcAttr, plan s
 		return nil, errors.Join(err, link.close())
 	}
 	return link, nil
+}
+
+// loaderVariables are what this program may need to start again.
+func loaderVariables() (pairs []string) {
+	for _, name := range []string{"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"} {
+		if value := os.Getenv(name); value != "" {
+			pairs = append(pairs, name+"="+value)
+		}
+	}
+	return pairs
 }
 
 // handOver returns when the supervisor has the files. Closing them sooner could

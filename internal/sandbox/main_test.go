@@ -41,11 +41,14 @@ var actors = map[string]func(args []string) error{
 		_, err := net.Dial(args[0], args[1])
 		return err
 	},
-	"loopback": func([]string) error {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err == nil {
-			_, err = net.Dial("tcp", listener.Addr().String())
+	// loopback dials a server of its own, on a network and at an address.
+	"loopback": func(args []string) error {
+		server, address, err := serve(args[0], args[1])
+		if err != nil {
+			return err
 		}
+		defer server.Close()
+		_, err = net.Dial(args[0], address)
 		return err
 	},
 	// darn starts a script in a view and waits to be killed.

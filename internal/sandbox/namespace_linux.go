@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -29,7 +30,7 @@ var toolFolderVariables = []string{
 	"CARGO_HOME", "CCACHE_DIR", "UV_CACHE_DIR", "PYTHONPYCACHEPREFIX",
 }
 
-func (s *Sandbox) namespaceView(ctx context.Context) (*View, error) {
+func (s *Sandbox) namespaceView(ctx context.Context, how scrutiny) (*View, error) {
 	env := maps.Clone(s.inherited)
 	env["TMPDIR"] = "/tmp"
 	maps.Copy(env, s.granted)
@@ -37,9 +38,24 @@ func (s *Sandbox) namespaceView(ctx context.Context) (*View, error) {
 	for _, name := range toolFolderVariables {
 		throwaway = append(throwaway, env[name])
 	}
+	for _, path := range s.config.Writable {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			path = filepath.Dir(path) // An overlay covers only a folder.
+		}
+		if path != "/" && !within("/dev", path) {
+			throwaway = append(throwaway, path)
+		}
+	}
+	throwaway = outermost(realPaths(throwaway))
+	var rules *policy
+	if how != plain {
+		rules = &policy{
+			Own: append([]string{s.config.Root, "/dev", "/run"}, throwaway...), Network: s.config.Network, Namespaced: true, Unconfined: true,
+		}
+	}
 	state, _ := userdir.State()
-	link, err := startSupervisor(ctx, namespaceAttributes(s.config.Network), setup{Mounts: &mountPlan{
-		Root: s.config.Root, Throwaway: outermost(realPaths(throwaway)), Hidden: hiddenPaths(s.config), Foreign: foreignEntries(s.config.Root),
+	link, err := startSupervisor(ctx, namespaceAttributes(s.config.Network), setup{Policy: rules, Mounts: &mountPlan{
+		Root: s.config.Root, Throwaway: throwaway, Hidden: hiddenPaths(s.config), Foreign: foreignEntries(s.config.Root),
 		Shallow: s.config.Shallow, State: state, Cache: s.cache, DiskLimit: s.config.diskLimit, Network: s.config.Network,
 	}})
 	if err != nil {

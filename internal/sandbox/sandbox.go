@@ -36,6 +36,11 @@ type Config struct {
 	Env []string
 	// Network shares the host's network instead of giving a private loopback.
 	Network bool
+	// Writable lists files and folders outside the project that commands may
+	// change: for good in a copy, and until the view closes with namespaces.
+	Writable []string
+	// Unconfined allows altered code to run where a copy cannot be confined.
+	Unconfined bool
 	// Hide lists absolute paths that commands must not be able to read.
 	Hide []string
 	// Copy forces the fallback, a private copy without namespaces.
@@ -64,6 +69,8 @@ type Isolation struct {
 	Reason string `json:"reason,omitempty"`
 	// NotEnforced lists, in plain words, the promises that do not hold.
 	NotEnforced []string `json:"not_enforced,omitempty"`
+	// Unconfined says why altered code runs only with Config.Unconfined.
+	Unconfined string `json:"unconfined,omitempty"`
 }
 
 // A Sandbox makes views of one project. It is safe for concurrent use.
@@ -76,6 +83,9 @@ type Sandbox struct {
 	// cache is the host's folder behind View.Cache, or "" if there can be none.
 	cache        string
 	dependencies dependencyStore
+	// proof is nil with namespaces.
+	proof *proof
+	seen  ledger
 
 	mu     sync.Mutex
 	closed bool
@@ -95,6 +105,9 @@ func New(config Config) (*Sandbox, error) {
 		return nil, advice.Wrap(errors.New("the whole file system cannot be a project"), "Name the project's own folder.")
 	}
 	config.Root = root
+	if config.Writable, err = grantedPaths(config.Writable); err != nil {
+		return nil, err
+	}
 	config.diskLimit = cmp.Or(config.diskLimit, defaultDisk())
 	s := &Sandbox{config: config, cache: sharedCache(), views: map[*View]bool{}}
 	if s.granted, err = grantedVariables(config.Env); err != nil {
@@ -129,7 +142,7 @@ func (s *Sandbox) chooseMode(wanted string) error {
 	case s.config.Root == "/":
 		reason = "no overlay can cover /"
 	default:
-		view, err := s.namespaceView(context.Background())
+		view, err := s.namespaceView(context.Background(), plain)
 		if err == nil {
 			s.spare, s.views[view] = view, true
 			s.isolation = Isolation{Mode: ModeNamespaces, NotEnforced: namespaceGaps()}
@@ -141,8 +154,24 @@ func (s *Sandbox) chooseMode(wanted string) error {
 		reason = err.Error()
 	}
 	sweepStaleFolders()
-	s.isolation = Isolation{Mode: ModeCopy, Reason: reason, NotEnforced: copyGaps(s.config)}
+	var err error
+	if s.proof, err = prove(); err != nil {
+		return err
+	}
+	s.isolation = Isolation{
+		Mode: ModeCopy, Reason: reason, NotEnforced: slices.Concat(s.proof.gaps(s.config), copyGaps, processGaps), Unconfined: s.proof.shortfall(s.config),
+	}
 	return nil
+}
+
+// MayRunAltered returns an error if only the project's own code may be run.
+// View.Apply asks; so must whoever gets code into a view in another way.
+func (s *Sandbox) MayRunAltered() error {
+	if s.isolation.Unconfined == "" || s.config.Unconfined {
+		return nil
+	}
+	return advice.Wrap(fmt.Errorf("darn runs no altered code here, since it cannot confine it: %s", s.isolation.Unconfined),
+		"Use a machine that allows namespaces or seccomp. On a throw-away one, such as a CI runner, pass --unconfined.")
 }
 
 // Isolation reports what the views enforce.
@@ -151,8 +180,25 @@ func (s *Sandbox) Isolation() Isolation { return s.isolation }
 // Withheld lists the names of the host's variables that commands do not get.
 func (s *Sandbox) Withheld() []string { return slices.Clone(s.withheld) }
 
+// scrutiny is how much a view records of what its commands do.
+type scrutiny int
+
+const (
+	plain scrutiny = iota
+	watched
+	traced
+)
+
 // View returns a fresh, unpatched view.
-func (s *Sandbox) View(ctx context.Context) (*View, error) {
+func (s *Sandbox) View(ctx context.Context) (*View, error) { return s.open(ctx, plain) }
+
+// WatchedView is View, and records Denials with namespaces too, as a copy always does.
+func (s *Sandbox) WatchedView(ctx context.Context) (*View, error) { return s.open(ctx, watched) }
+
+// TracedView is WatchedView, and in a copy also records OriginalsRead, which slows each open.
+func (s *Sandbox) TracedView(ctx context.Context) (*View, error) { return s.open(ctx, traced) }
+
+func (s *Sandbox) open(ctx context.Context, how scrutiny) (*View, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -161,8 +207,10 @@ func (s *Sandbox) View(ctx context.Context) (*View, error) {
 		s.mu.Unlock()
 		return nil, ErrClosed
 	}
-	view := s.spare
-	s.spare = nil
+	var view *View
+	if how == plain {
+		view, s.spare = s.spare, nil
+	}
 	s.opening.Add(1)
 	s.mu.Unlock()
 	defer s.opening.Done()
@@ -174,7 +222,7 @@ func (s *Sandbox) View(ctx context.Context) (*View, error) {
 	if s.isolation.Mode == ModeCopy {
 		open = s.copyView
 	}
-	view, err := open(ctx)
+	view, err := open(ctx, how)
 	if err != nil {
 		return nil, err
 	}

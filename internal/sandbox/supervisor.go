@@ -23,10 +23,16 @@ const supervisorName = "darn-sandbox-supervisor"
 const controlDescriptor = 3
 
 func init() {
-	if len(os.Args) != 1 || os.Args[0] != supervisorName {
+	var err error
+	switch {
+	case len(os.Args) == 1 && os.Args[0] == supervisorName:
+		err = supervise()
+	case len(os.Args) >= 4 && os.Args[1] == probeName:
+		err = actAsProbe(os.Args[2], os.Args[3], os.Args[4:])
+	default:
 		return
 	}
-	if err := supervise(); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -34,7 +40,8 @@ func init() {
 }
 
 type supervisor struct {
-	jobs sync.WaitGroup
+	jobs  sync.WaitGroup
+	guard guard
 	// closing is closed when darn has gone.
 	closing chan struct{}
 	spawned chan struct{}
@@ -70,7 +77,7 @@ func supervise() error {
 		// command, and is never unlocked.
 		runtime.LockOSThread()
 		var ready reply
-		if err := confine(plan); err != nil {
+		if err := s.guard.confine(plan); err != nil {
 			ready.Failure = err.Error()
 		}
 		setInheritedLimits()
@@ -82,6 +89,7 @@ func supervise() error {
 		s.jobs.Wait()
 	}()
 	<-served
+	s.guard.cleanUp()
 	if plan.Temporary != "" {
 		return removeTree(plan.Temporary)
 	}
@@ -135,7 +143,8 @@ func (s *supervisor) accept(conn *net.UnixConn, streams []int) {
 			_, _ = conn.Read(make([]byte, 1))
 			close(killed)
 		}()
-		_ = replies.Encode(reply{Exit: j.watch(killed, s.closing)})
+		exit := j.watch(killed, s.closing)
+		_ = replies.Encode(reply{Exit: exit, Record: s.guard.seen.drain()})
 	})
 }
 
@@ -147,12 +156,13 @@ func (s *supervisor) spawn(j *job, streams []int) (refusal reply, ok bool) {
 	if !found {
 		return reply{NotFound: true}, false
 	}
+	program, argv := s.guard.command(program, j.Argv, j.Env)
 	// The lock keeps the reaper from meeting a process that is not yet listed.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	j.family.mark = markNextChild()
 	j.started = time.Now()
-	pid, err := syscall.ForkExec(program, j.Argv, &syscall.ProcAttr{
+	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{
 		Dir: j.Dir, Env: j.Env, Sys: &syscall.SysProcAttr{Setsid: true},
 		Files: []uintptr{uintptr(streams[0]), uintptr(streams[1]), uintptr(streams[2])},
 	})

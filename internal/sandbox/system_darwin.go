@@ -14,19 +14,14 @@ const maxrssUnit = 1
 var processGaps = []string{
 	"memory is checked only after a command has ended, and CPU time is not limited",
 	"a process that starts a session of its own can outlive its command",
+	"tests can connect to a local server that starts after their view",
 }
 
-func (s *Sandbox) namespaceView(context.Context) (*View, error) {
+func (s *Sandbox) namespaceView(context.Context, scrutiny) (*View, error) {
 	return nil, errors.New("macOS has no namespaces")
 }
 
 func namespaceGaps() []string { return nil }
-
-func canRestrictWrites() bool { return false }
-
-func canRestrictSignals() bool { return false }
-
-func confine(setup) error { return nil }
 
 func executable() (string, error) { return os.Executable() }
 

@@ -47,8 +47,8 @@ func newTemporaryFolder() (*temporaryFolder, error) {
 }
 
 // supervise hands the folder to a new supervisor, which removes it at its end.
-func (t *temporaryFolder) supervise(ctx context.Context, writable []string) (*supervisorLink, error) {
-	link, err := startSupervisor(ctx, syscall.SysProcAttr{}, setup{Temporary: t.path, Writable: writable})
+func (t *temporaryFolder) supervise(ctx context.Context, rules *policy) (*supervisorLink, error) {
+	link, err := startSupervisor(ctx, syscall.SysProcAttr{}, setup{Temporary: t.path, Policy: rules})
 	if err != nil {
 		return nil, errors.Join(err, t.remove())
 	}

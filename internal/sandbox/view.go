@@ -24,6 +24,8 @@ type View struct {
 	applied  map[string]*source.File
 	stamps   map[string]time.Time
 
+	seen ledger
+
 	closed atomic.Bool
 	close  func() error
 }

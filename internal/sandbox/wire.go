@@ -22,8 +22,8 @@ type setup struct {
 	Mounts *mountPlan
 	// Temporary is a folder to remove at the end.
 	Temporary string
-	// Writable, if set, lists the only folders that commands may change.
-	Writable []string
+	// Policy is nil where no command is to be judged.
+	Policy *policy
 }
 
 // A mountPlan describes a view's file system. All paths are real and sorted.
@@ -55,6 +55,7 @@ type reply struct {
 	Errno    syscall.Errno
 	NotFound bool
 	Exit     Exit
+	Record   record
 }
 
 // connectedPair returns a connection, and its other end for another process.
