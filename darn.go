@@ -33,6 +33,10 @@ type Options struct {
 	Env []string
 	// Network lets tests use the host's network.
 	Network bool
+	// Writable lists files and folders outside the project that tests may change.
+	Writable []string
+	// Unconfined runs altered code even where the machine offers no way to confine it.
+	Unconfined bool
 	// Timeout bounds the search, and TestTimeout one test.
 	Timeout, TestTimeout time.Duration
 	MaxCandidates, Jobs  int
@@ -94,7 +98,7 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 	}
 	s, err := project.Open(ctx, project.Spec{
 		Path: path, TestCommand: options.Test, CasesDir: options.Cases,
-		Sandbox: sandbox.Config{Env: options.Env, Network: options.Network},
+		Sandbox: sandbox.Config{Env: options.Env, Network: options.Network, Writable: options.Writable, Unconfined: options.Unconfined},
 	})
 	if err != nil {
 		return nil, withAdvice(err)

@@ -24,6 +24,8 @@ type layers struct {
 	Seccomp  bool
 }
 
+func (l layers) silent() bool { return l.landlockWrites() && !l.Seccomp }
+
 // offeredLayers lists what to try, the best first.
 func offeredLayers() []layers {
 	return []layers{{Landlock: landlockVersion(), Seccomp: true}, {Landlock: landlockVersion()}, {}}

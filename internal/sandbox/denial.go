@@ -31,6 +31,8 @@ const (
 	DeniedSocket DenialKind = "socket" // of any other protocol
 	// DeniedProgram is a call of a program that darn cannot look into, such as a 32-bit one.
 	DeniedProgram DenialKind = "program"
+	// DeniedSomething stands for any denial where the sandbox keeps no record.
+	DeniedSomething DenialKind = "something"
 )
 
 const dnsPort = 53
@@ -42,6 +44,8 @@ func (d Denial) String() string {
 		return "writing to " + d.Target
 	case d.Kind == DeniedProgram:
 		return "running " + d.Target + ", which darn cannot watch"
+	case d.Kind == DeniedSomething:
+		return "writing outside the project, or from connecting"
 	case address.Port() == dnsPort:
 		return "looking up a host's name"
 	}
@@ -59,6 +63,8 @@ func (s *Sandbox) Remedy(d Denial) string {
 		return "--writable " + folder
 	case d.Kind == DeniedProgram:
 		return "--unconfined"
+	case d.Kind == DeniedSomething:
+		return "--writable FOLDER or --network"
 	case d.Kind == DeniedSocket && d.Target[0] == '/' && s.isolation.Mode == ModeNamespaces:
 		return "--network and DARN_SANDBOX=copy"
 	}
@@ -137,6 +143,9 @@ func (v *View) note(r record) {
 	v.seen.add(r)
 	v.sandbox.seen.add(record{Denials: r.Denials})
 }
+
+// RecordsDenials is false where the system denies without telling darn, as macOS does.
+func (s *Sandbox) RecordsDenials() bool { return s.proof == nil || !s.proof.layers.silent() }
 
 // Denials lists what the view's commands were denied, up to the end of the last one.
 func (v *View) Denials() []Denial { return v.seen.read().Denials }

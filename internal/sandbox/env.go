@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/secret"
 )
 
 // An environment maps the names of variables to their values.
@@ -32,18 +32,12 @@ var allowedVariables = strings.Fields(`
 	PHPRC PHP_INI_* PHPENV_* COMPOSER_HOME XDEBUG_MODE
 	CARGO_HOME RUSTUP_* ASDF_* MISE_*`)
 
-var (
-	secretName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|AUTH|KEY|(^|_)(PASS|PWD|PAT|DSN)(_|$)`)
-	// secretValue finds a URL with a user or a signature, and options such as -Dproxy.password=x.
-	secretValue = regexp.MustCompile(`(?i)://[^/\s]*@|(token|secret|passw(or)?d|api[._-]?key|signature)=`)
-)
-
 func inheritable(name, value string) bool {
 	allowed := slices.ContainsFunc(allowedVariables, func(pattern string) bool {
 		prefix, open := strings.CutSuffix(pattern, "*")
 		return name == pattern || open && strings.HasPrefix(name, prefix)
 	})
-	return allowed && !secretName.MatchString(name) && !secretValue.MatchString(value)
+	return allowed && !secret.Variable(name, value)
 }
 
 // filterVariables divides the host's variables into those that commands inherit

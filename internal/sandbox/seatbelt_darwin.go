@@ -12,6 +12,8 @@ import (
 // layers are the means by which a copy is confined.
 type layers struct{ Seatbelt bool }
 
+func (l layers) silent() bool { return l.Seatbelt }
+
 // offeredLayers lists what to try, the best first.
 func offeredLayers() []layers { return []layers{{Seatbelt: true}, {}} }
 

@@ -4,12 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/darn/darn/internal/sandbox"
 )
-
-var networkFailure = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|` +
-	`name resolution|name or service not known|getaddrinfo|ENOTFOUND|EAI_AGAIN|UnknownHostException|no such host|could not connect|failed to connect`)
 
 // Hints names causes of the baseline's failures that may lie with the sandbox or
 // its limits rather than with the code.
@@ -28,8 +23,8 @@ func (v *Session) Hints() []string {
 		hints = append(hints, fmt.Sprintf("the failing tests may need %s, which the sandbox withholds; let it in with --env %s",
 			strings.Join(wanted, ", "), strings.Join(wanted, " --env ")))
 	}
-	if !v.subject.Sandbox.Network && v.Isolation().Mode != sandbox.ModeCopy && networkFailure.MatchString(messages.String()) {
-		hints = append(hints, "a test could not connect, and the sandbox has only a loopback of its own; if it needs a server of yours, add --network")
+	if !v.subject.Sandbox.Network && connectionError.MatchString(messages.String()) {
+		hints = append(hints, "a test could not connect, and may reach only servers that it starts; if it needs one of yours, start that and add --network")
 	}
 	if b.hangs() {
 		hints = append(hints, fmt.Sprintf("a test ran past %s and counts as hanging; if it is only slow, raise --test-timeout", v.limits.TestTimeout))

@@ -55,6 +55,8 @@ type Session struct {
 	// limits are those under which the baseline ran.
 	limits   lang.Request
 	baseline *Baseline
+	// confinementDoubt is set by SetAsideConfined.
+	confinementDoubt string
 	// turn is held by a cold run that may not go beside another.
 	turn sync.Mutex
 

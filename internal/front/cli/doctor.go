@@ -55,6 +55,9 @@ func printDiagnosis(w io.Writer, d doctor.Diagnosis) {
 	for _, promise := range d.Sandbox.NotEnforced {
 		row("unenforced", "%s", promise)
 	}
+	if d.Sandbox.Unconfined != "" {
+		row("problem", "altered code runs only with --unconfined: %s", d.Sandbox.Unconfined)
+	}
 	fmt.Fprintln(w, "\nProject")
 	p := d.Project
 	if p.Problem != "" {

@@ -47,6 +47,8 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.Var((*duration)(&f.verify.TestTimeout), "test-timeout", "how long one test may take, such as 10s")
 	flags.StringArrayVar(&f.sandbox.Env, "env", nil, "let a variable into the sandbox, as NAME or NAME=VALUE (repeatable)")
 	flags.BoolVar(&f.sandbox.Network, "network", false, "let tests use the host's network")
+	flags.StringArrayVar(&f.sandbox.Writable, "writable", nil, "let tests write to this file or folder outside the project (repeatable)")
+	flags.BoolVar(&f.sandbox.Unconfined, "unconfined", false, "run altered code even where darn cannot confine it")
 	flags.Var((*natural)(&f.verify.Jobs), "jobs", "the number of workers (default: one for each core)")
 }
 

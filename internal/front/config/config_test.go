@@ -13,7 +13,7 @@ import (
 func TestAProjectMaySetOnlyHarmlessKeys(t *testing.T) {
 	for _, text := range []string{
 		`model = "openai:x"`, `base_url = "http://127.0.0.1"`, `Max-Cost = 99`, `network = true`,
-		`env = ["KEY"]`, `apply = true`, `record = "f"`, "[prices]\nx = 0",
+		`unconfined = true`, `writable = ["."]`, `env = ["KEY"]`, `apply = true`, `record = "f"`, "[prices]\nx = 0",
 	} {
 		if _, err := Project(testenv.Project(t, map[string]string{ProjectFile: text})); err == nil || !strings.Contains(err.Error(), "may not set") {
 			t.Errorf("%s: %v", text, err)
