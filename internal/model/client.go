@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/base/secret"
 )
 
 // Defaults for a Config.
@@ -50,7 +51,7 @@ type Client struct {
 // shared is what a client has in common with its scopes.
 type shared struct {
 	config           Config
-	secrets          *redactor
+	secrets          *secret.Set
 	chat, embeddings *endpoint
 	transcript       *Transcript
 
@@ -63,7 +64,7 @@ type shared struct {
 func New(config Config) *Client {
 	config.Concurrency = cmp.Or(config.Concurrency, DefaultConcurrency)
 	config.Backoff = cmp.Or(config.Backoff, time.Second)
-	s := &shared{config: config, secrets: newRedactor(config.Secrets)}
+	s := &shared{config: config, secrets: secret.New(config.Secrets...)}
 	s.maxTokens.Store(int64(cmp.Or(config.MaxTokens, DefaultMaxTokens)))
 	s.chat = newEndpoint(config.Name, config.Price, config, s.secrets)
 	if e := config.Embeddings; e != nil {
@@ -91,7 +92,10 @@ func (c *Client) Name() string { return c.Redact(c.config.Name) }
 func (c *Client) NativeTools() bool { return c.config.Provider.NativeTools() && !c.noTools.Load() }
 
 // Redact hides the secrets in text that is about to be stored.
-func (c *Client) Redact(text string) string { return c.secrets.redact(text) }
+func (c *Client) Redact(text string) string { return c.secrets.Hide(text) }
+
+// Conceal adds to the secrets of c, and of all that share its model.
+func (c *Client) Conceal(secrets ...string) { c.secrets.Add(secrets...) }
 
 // Usage returns what c has spent so far, its scopes included.
 func (c *Client) Usage() Usage {
@@ -110,8 +114,8 @@ func (c *Client) Exhausted() error {
 // Ask returns the model's next turn, which has text or tool calls. The error is
 // one that CostsAttempt, a *BudgetError, the context's, or a fatal one.
 func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
-	mask := c.secrets.newMask()
-	req.Messages = mask.hideMessages(req.Messages)
+	mask := c.secrets.Mask()
+	req.Messages = rewriteMessages(req.Messages, mask.Hide)
 	var reply Reply
 	err := c.chat.do(ctx, func() (err error) {
 		reply, err = c.complete(ctx, req)
@@ -124,7 +128,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
 		c.noTools.Store(true)
 	}
 	// A server could echo a key that no prompt held.
-	reply = rewriteReply(reply, c.secrets.dropKnown)
+	reply = rewriteReply(reply, c.secrets.HideKnown)
 	c.transcript.add(c, req, reply, err)
 	if err := c.config.Recorder.chat(c.Name(), req, reply, err); err != nil {
 		return Reply{}, err
@@ -140,7 +144,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
 		}
 		return Reply{}, &Error{Fault: Unusable, Message: c.Name() + ": " + why}
 	}
-	return rewriteReply(reply, mask.restore), nil
+	return rewriteReply(reply, mask.Restore), nil
 }
 
 // complete makes a call, and repeats it without any setting that is refused.

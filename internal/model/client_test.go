@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/modeltest"
 )
@@ -179,11 +180,11 @@ func TestSecretsStayHomeAndComeBackInTheReply(t *testing.T) {
 	m := &modeltest.Model{Answer: func(req model.Request) (model.Reply, error) {
 		return model.Reply{Text: req.Messages[0].Text}, nil
 	}}
-	environ := []string{"MY_API_KEY=" + secrets[0], "KEYBOARD=task-list", "SSH_KEY=/home/me/id", "DB_PASSWORD=postgres"}
-	if found := model.SecretsIn(environ); len(found) != 1 {
+	environ := []string{"MY_API_KEY=" + secrets[0], "KEYBOARD=task-list", "SSH_KEY=" + t.TempDir(), "DB_PASSWORD=postgres"}
+	if found := secret.InEnvironment(environ); len(found) != 1 {
 		t.Errorf("secrets in the environment: %q", found)
 	}
-	reply, err := model.New(model.Config{Provider: m, Secrets: model.SecretsIn(environ)}).Ask(t.Context(), ask(code))
+	reply, err := model.New(model.Config{Provider: m, Secrets: secret.InEnvironment(environ)}).Ask(t.Context(), ask(code))
 	if err != nil || reply.Text != code {
 		t.Errorf("the echo is %q, %v", reply.Text, err)
 	}

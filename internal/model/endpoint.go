@@ -10,6 +10,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/base/secret"
 )
 
 const (
@@ -24,7 +25,7 @@ type endpoint struct {
 	name    string
 	price   *Price
 	backoff time.Duration
-	secrets *redactor
+	secrets *secret.Set
 	events  event.Sink
 
 	slots chan struct{}
@@ -37,7 +38,7 @@ type endpoint struct {
 	notBefore atomic.Int64
 }
 
-func newEndpoint(name string, price *Price, config Config, secrets *redactor) *endpoint {
+func newEndpoint(name string, price *Price, config Config, secrets *secret.Set) *endpoint {
 	return &endpoint{
 		name: name, price: price, backoff: config.Backoff, secrets: secrets, events: config.Events,
 		slots: make(chan struct{}, config.Concurrency), first: make(chan struct{}, 1),
@@ -96,7 +97,7 @@ func (e *endpoint) describe(err error) *Error {
 	if failed, ok := errors.AsType[*Error](err); ok {
 		described = *failed
 	}
-	described.Message = e.secrets.redact(fmt.Sprintf("%s: %s", e.name, described.Message))
+	described.Message = e.secrets.Hide(fmt.Sprintf("%s: %s", e.name, described.Message))
 	return &described
 }
 

@@ -66,7 +66,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()
 	if c.remember && len(result.Patches) > 0 {
-		if err := c.models.pool.remember(cmd.Context(), s, result, redactor(cmd), options.Events); err != nil {
+		if err := c.models.pool.remember(cmd.Context(), s, result, options.Events); err != nil {
 			options.Events.Note("the patch did not join the pool: %s", advice.Full(err))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/front/ciformat"
 	"github.com/darn/darn/internal/front/page"
 	"github.com/darn/darn/internal/front/terminal"
@@ -82,27 +83,29 @@ func (e *exportFiles) Set(text string) error {
 // printResult puts the result of the project at root on standard output and in
 // the files that were asked for, and the explanation on standard error.
 func printResult(cmd *cobra.Command, output formatFlags, result *repair.Result, root string) error {
-	err := writeResult(cmd.OutOrStdout(), output.chosen(), result, root, redactor(cmd))
+	err := writeResult(cmd.OutOrStdout(), output.chosen(), result, root)
 	terminal.NewTerminal(cmd.ErrOrStderr()).Summary(result)
 	return cmp.Or(output.writeFiles(cmd, result, root), err)
 }
 
-func writeResult(w io.Writer, format string, result *repair.Result, root string, redact func(string) string) error {
+func writeResult(w io.Writer, format string, result *repair.Result, root string) error {
 	switch format {
 	case diffFormat:
 		return terminal.NewTerminal(w).Diff(result.Patch)
 	case jsonFormat:
 		return printJSON(w, result)
 	}
-	return ciWriters[format](w, withRedactedOutput(result, redact), repair.DiffPrefix(root))
+	return ciWriters[format](w, result, repair.DiffPrefix(root))
 }
 
 // writeFiles reports its own errors, since the result has been printed.
 func (f *formatFlags) writeFiles(cmd *cobra.Command, result *repair.Result, root string) error {
-	redact := redactor(cmd)
-	err := f.html.write(page.Repair{Result: result, Root: root, Calls: f.transcript.Calls(), Redact: redact}.Write)
+	err := f.html.write(func(w io.Writer) error {
+		// A page also shows whole source files.
+		return page.Repair{Result: result, Root: root, Calls: f.transcript.Calls(), Redact: secret.New(secretsOf(cmd, root)...).Hide}.Write(w)
+	})
 	for _, export := range f.exports {
-		err = errors.Join(err, writeFile(export.path, func(w io.Writer) error { return writeResult(w, export.format, result, root, redact) }))
+		err = errors.Join(err, writeFile(export.path, func(w io.Writer) error { return writeResult(w, export.format, result, root) }))
 	}
 	if err != nil {
 		terminal.NewTerminal(cmd.ErrOrStderr()).Error(err.Error(), advice.Next(err))
@@ -117,7 +120,7 @@ func printFailure(cmd *cobra.Command, err error) {
 		format: cmd.Flag("format").Value.String(), json: wantsJSON(cmd),
 		html: *cmd.Flag("html").Value.(*pageFile), exports: *cmd.Flag("export").Value.(*exportFiles),
 	}
-	result := repair.Failure(err)
-	_ = writeResult(os.Stdout, output.chosen(), result, "", redactor(cmd))
+	result := repair.Failure(err).Without(secret.New(secretsOf(cmd, "")...))
+	_ = writeResult(os.Stdout, output.chosen(), result, "")
 	_ = output.writeFiles(cmd, result, "")
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/darn/darn/internal/front/mcp"
 	"github.com/darn/darn/internal/model/tidy"
-	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/source"
 )
 
@@ -46,10 +45,6 @@ func (c *mcpCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	defer c.rungs.Close()
 	return (&mcp.Server{Host: c, Root: root, ReadOnly: c.readOnly, FixedTest: c.subject.spec.TestCommand != ""}).Run(cmd.Context())
-}
-
-func (c *mcpCommand) Redacted(result *repair.Result) *repair.Result {
-	return withRedactedOutput(result, redactor(c.cmd))
 }
 
 func (c *mcpCommand) Tidy(path string, code io.Reader, language string, options tidy.Options) (*source.File, tidy.Result, error) {

@@ -93,7 +93,7 @@ func (f *modelFlags) connect(events event.Sink) (_ *connection, err error) {
 		return nil, nil
 	}
 	options := f.options
-	options.Environ, options.Secrets, options.Events = os.Environ(), secretsOf(f.cmd), events
+	options.Environ, options.Secrets, options.Events = os.Environ(), secretsOf(f.cmd, ""), events
 	if dir, noHome := userdir.Config(); noHome == nil {
 		if options.Prices, err = connect.ReadPrices(filepath.Join(dir, "config.toml")); err != nil {
 			return nil, err

@@ -4,19 +4,21 @@ import (
 	"context"
 
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/research/learn"
 )
 
 // remember adds a repair to the pool. Its text will be sent to models, so keys are taken out.
-func (f poolFlag) remember(ctx context.Context, s *project.Subject, result *repair.Result, redact func(string) string, events event.Sink) error {
+func (f poolFlag) remember(ctx context.Context, s *project.Subject, result *repair.Result, events event.Sink) error {
 	example, err := learn.FromRepair(s, result)
 	if err != nil {
 		return err
 	}
+	secrets := secret.New(s.Secrets()...)
 	for _, text := range []*string{&example.Buggy, &example.Fixed, &example.Failure, &example.Explanation} {
-		*text = redact(*text)
+		*text = secrets.Hide(*text)
 	}
 	examples, err := f.open(ctx)
 	if err != nil {

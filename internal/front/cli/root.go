@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/base/version"
 	"github.com/darn/darn/internal/front/terminal"
 )
@@ -69,7 +71,8 @@ func reportError(root *cobra.Command, err error) {
 	if unknown != nil {
 		next = "See " + root.Name() + " --help."
 	}
-	terminal.NewTerminal(os.Stderr).Error(strings.TrimSpace(err.Error()), next)
+	secrets := secret.New(secretsOf(cmp.Or(cmd, root), "")...)
+	terminal.NewTerminal(os.Stderr).Error(secrets.Hide(strings.TrimSpace(err.Error())), secrets.Hide(next))
 	if cmd != nil && cmd.Annotations[printsResult] != "" {
 		printFailure(cmd, err)
 	}
@@ -137,7 +140,11 @@ func atMost(n int) cobra.PositionalArgs {
 // newProgress shows a command's events on standard error.
 func newProgress(cmd *cobra.Command) *terminal.Progress {
 	verbose, _ := cmd.Flags().GetBool("verbose")
-	return terminal.NewProgress(terminal.NewTerminal(cmd.ErrOrStderr()), verbose)
+	progress := terminal.NewProgress(terminal.NewTerminal(cmd.ErrOrStderr()), verbose)
+	if cmd.Annotations[readsProject] != "" {
+		progress.Await("reading the project")
+	}
+	return progress
 }
 
 func printJSON(w io.Writer, value any) error {

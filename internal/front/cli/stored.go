@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/front/terminal"
 	"github.com/darn/darn/internal/repair"
@@ -58,6 +59,8 @@ func newShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// The darn that stored it may have known fewer secrets.
+			record.Result = record.Result.Without(secret.New(secretsOf(cmd, store.Root)...))
 			restoreEdits(record, store.Root)
 			if len(args) == 0 && (output.chosen() != diffFormat || len(record.Patches) == 0) {
 				return printResult(cmd, output, record.Result, store.Root)

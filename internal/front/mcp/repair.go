@@ -70,8 +70,7 @@ func (s *Server) verify(ctx context.Context, p *progress, in verifyInput) (outco
 
 func (s *Server) locate(ctx context.Context, p *progress, in locateInput) (ranking, error) {
 	result, err := s.perform(ctx, p, in.Target, func(subject *project.Subject, options repair.Options) (*repair.Result, error) {
-		result, err := repair.Locate(ctx, subject, options)
-		return s.Host.Redacted(result), err
+		return repair.Locate(ctx, subject, options)
 	})
 	if err != nil {
 		return ranking{}, err
@@ -99,7 +98,7 @@ func (s *Server) repair(ctx context.Context, p *progress, target Target, apply b
 		} else if err != nil {
 			result.Notes = append(result.Notes, advice.Full(err))
 		}
-		out = outcomeOf(s.Host.Redacted(result), subject.Root)
+		out = outcomeOf(result, subject.Root)
 		return result, nil
 	})
 	return out, err

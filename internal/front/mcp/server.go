@@ -23,8 +23,6 @@ type Host interface {
 	Settings(path string) (project.Spec, repair.Options, error)
 	// Keep stores the result of the project at root, and applies it if asked.
 	Keep(root string, result *repair.Result, apply bool) error
-	// Redacted returns a result without the secrets that its tests printed.
-	Redacted(*repair.Result) *repair.Result
 	// Tidy cleans the code of the file at path, which is "-" if there is none.
 	Tidy(path string, code io.Reader, language string, options tidy.Options) (*source.File, tidy.Result, error)
 }

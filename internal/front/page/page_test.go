@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	secrets "github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/locate"
@@ -33,7 +34,7 @@ const (
 	secret = "hunter2-hunter2"
 )
 
-func redact(text string) string { return model.Redact(text, []string{secret}) }
+var redact = secrets.New(secret).Hide
 
 // fullRepair has words in every place that a user's or a model's text can reach.
 func fullRepair(words string) Repair {

@@ -51,7 +51,7 @@ func (v *repairView) shade() (files []shadedFile) {
 		byFile[line.Path] = append(byFile[line.Path], line)
 	}
 	for _, path := range paths[:min(len(paths), maxShadedFiles)] {
-		if file, patched := v.original(path); stillHolds(file, byFile[path][0]) {
+		if file, patched := v.original(path); v.stillHolds(file, byFile[path][0]) {
 			files = append(files, shadeFile(newListing(path, file.Text, v.input.Redact), byFile[path], patched, lines[0].Score))
 		}
 	}
@@ -80,8 +80,9 @@ func (v *repairView) original(path string) (*source.File, []int) {
 }
 
 // stillHolds is false once a stored result's file has moved on.
-func stillHolds(file *source.File, line locate.Line) bool {
-	return file.Text != "" && strings.Contains(strings.ToValidUTF8(file.LineText(line.Line), "\uFFFD"), strings.ToValidUTF8(line.Code, "\uFFFD"))
+func (v *repairView) stillHolds(file *source.File, line locate.Line) bool {
+	shown := func(code string) string { return v.input.Redact(strings.ToValidUTF8(code, "\uFFFD")) }
+	return file.Text != "" && strings.Contains(shown(file.LineText(line.Line)), shown(line.Code))
 }
 
 func shadeFile(code listing, suspects []locate.Line, patched []int, highest float64) shadedFile {

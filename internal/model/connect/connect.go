@@ -13,6 +13,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/model/anthropic"
 	"github.com/darn/darn/internal/model/command"
@@ -69,7 +70,7 @@ func Open(o Options) (*model.Client, error) {
 	config := model.Config{
 		Name: o.Model, Provider: chat.chat, Price: chat.price, Limit: o.Limit,
 		Concurrency: o.Concurrency, MaxTokens: o.MaxTokens, Recorder: o.Recorder, Events: o.Events,
-		Secrets: append(model.SecretsIn(o.Environ), o.Secrets...),
+		Secrets: append(secret.InEnvironment(o.Environ), o.Secrets...),
 	}
 	for _, key := range []string{chat.key, embeddings.key} {
 		// Local servers are given stand-ins such as "none", which occur in code too.
