@@ -101,11 +101,11 @@ func (s *testSuite) add(c testCase) {
 
 func failure(r *repair.Result, text string, patched bool) *problem {
 	if !patched {
-		return &problem{"darn has no patch for this", text}
+		return &problem{"darn has no patch for this", strings.Join(append(doubts(r), text), "\n")}
 	}
 	best := r.Patches[0]
 	message := fmt.Sprintf("darn has a patch (%s): %s", r.Status, best.Explanation)
-	parts := slices.Concat([]string{message, "", clip(best.Diff, maxDiff)}, terminal.Facts(best), best.Evidence.Limits, []string{"", text})
+	parts := slices.Concat([]string{message, "", clip(best.Diff, maxDiff)}, terminal.Facts(best), best.Evidence.Limits, doubts(r), []string{"", text})
 	return &problem{message, strings.TrimSpace(strings.Join(parts, "\n"))}
 }
 

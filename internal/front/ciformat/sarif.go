@@ -59,10 +59,13 @@ func rule(id, short, help string) object {
 }
 
 func patchResult(r *repair.Result, prefix string) object {
-	best := r.Patches[0]
+	best, lead := r.Patches[0], []string{r.Patches[0].Explanation}
+	if r.Status != repair.Fixed {
+		lead = []string{terminal.Headline(r) + ".", best.Explanation}
+	}
 	result := object{
 		"ruleId": patchRule, "level": "warning",
-		"message": message(slices.Concat([]string{best.Explanation}, terminal.Facts(best), best.Evidence.Limits)...),
+		"message": message(slices.Concat(lead, terminal.Facts(best), best.Evidence.Limits, doubts(r))...),
 	}
 	if all := blocks(best.Edits, prefix); len(all) > 0 {
 		first, last := all[0].lines()
@@ -83,7 +86,7 @@ func suspectResult(r *repair.Result, prefix string) object {
 	if len(r.Failing) > 0 {
 		lines = append(lines, "Failing: "+repair.List(r.Failing)+".")
 	}
-	result := object{"ruleId": suspectRule, "level": "warning", "message": message(lines...)}
+	result := object{"ruleId": suspectRule, "level": "warning", "message": message(append(lines, doubts(r)...)...)}
 	if len(r.Suspects) > 0 {
 		line := r.Suspects[0]
 		result["locations"] = []object{location(path.Join(prefix, line.Path), line.Line, line.Line)}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/advice"
@@ -18,6 +19,8 @@ type fixCommand struct {
 	apply, check bool
 	remember     bool
 	withTests    bool
+	// terms are those of the run that is to be concluded.
+	terms shelf.Terms
 }
 
 func newFixCommand() *cobra.Command {
@@ -55,6 +58,7 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.terms = shelf.TermsOf(s, c.subject.spec, options)
 	models, err := c.models.open(cmd.Context(), options.Strategy, options.Events)
 	if err != nil {
 		return err
@@ -78,7 +82,7 @@ func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Re
 	// The user's choice of intent comes after the explanation, and decides what is applied.
 	asks := c.apply && result.Status == repair.Fixed && !c.output.isJSON() && offersChoice(cmd, result)
 	c.apply = c.apply && !asks
-	if err := c.keep(root, result); err != nil && (c.apply || asks) && result.Status == repair.Fixed {
+	if err := c.keep(cmd.Context(), root, result); err != nil && (c.apply || asks) && result.Status == repair.Fixed {
 		// An error has no patch on standard output, and this may be the only copy.
 		_ = terminal.NewTerminal(cmd.ErrOrStderr()).Diff(result.Patch)
 		result.Fail(err)
@@ -92,7 +96,7 @@ func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Re
 		return err
 	}
 	if asks && result.Status == repair.Fixed {
-		if err := applyLast(cmd, nil, c.withTests, c.repair.repair.MinConfidence); err != nil {
+		if err := applyLast(cmd, nil, c.withTests, ""); err != nil {
 			return err
 		}
 	}
@@ -111,11 +115,7 @@ func addTests(result *repair.Result, root string, events event.Sink) {
 }
 
 // keep stores the result and, if asked, applies its patch.
-func (c *fixCommand) keep(root string, result *repair.Result) error {
-	// A run that came to nothing must not displace a result that did.
-	if len(result.Patches) == 0 && (result.Status != repair.Unfixed || result.Rejection != "") || result.AlreadyApplied {
-		return nil
-	}
+func (c *fixCommand) keep(ctx context.Context, root string, result *repair.Result) error {
 	store, err := shelf.Open(root)
 	if err != nil {
 		return err
@@ -124,10 +124,14 @@ func (c *fixCommand) keep(root string, result *repair.Result) error {
 	if err != nil {
 		return err
 	}
-	if err := store.Save(result, here); err != nil || !c.apply || result.Status != repair.Fixed {
+	if err := store.Save(result, c.terms, here); err != nil || !c.apply || result.Status != repair.Fixed || result.AlreadyApplied {
 		return err
 	}
-	err = store.Apply(shelf.Store(result.Patches[0]).With(c.withTests))
+	patch := shelf.Store(result.Patches[0])
+	// The user may have worked on while darn ran.
+	if err = c.terms.Stale(ctx, patch); err == nil {
+		err = store.Apply(patch.With(c.withTests))
+	}
 	result.Applied = err == nil
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/event"
+	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 )
@@ -60,6 +61,6 @@ func (r *resident) Settings(path string) (project.Spec, repair.Options, error) {
 }
 
 // Keep stores a result for darn show, apply and undo, and applies it if asked.
-func (r *resident) Keep(root string, result *repair.Result, apply bool) error {
-	return (&fixCommand{apply: apply}).keep(root, result)
+func (r *resident) Keep(root string, result *repair.Result, terms shelf.Terms, apply bool) error {
+	return (&fixCommand{apply: apply, terms: terms}).keep(r.cmd.Context(), root, result)
 }

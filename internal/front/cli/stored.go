@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -62,6 +63,9 @@ func newShowCommand() *cobra.Command {
 			// The darn that stored it may have known fewer secrets.
 			record.Result = record.Result.Without(secret.New(secretsOf(cmd, store.Root)...))
 			restoreEdits(record, store.Root)
+			if len(record.Patches) > 0 {
+				defer noteIfStale(cmd, record)
+			}
 			if len(args) == 0 && (output.chosen() != diffFormat || len(record.Patches) == 0) {
 				return printResult(cmd, output, record.Result, store.Root)
 			}
@@ -71,7 +75,7 @@ func newShowCommand() *cobra.Command {
 			}
 			shown := record.Result
 			if len(args) > 0 {
-				shown = onlyPatch(shown, i)
+				shown = onlyPatch(record, i)
 			}
 			if output.chosen() != diffFormat {
 				return printResult(cmd, output, shown, store.Root)
@@ -86,14 +90,17 @@ func newShowCommand() *cobra.Command {
 }
 
 func explainPatch(out terminal.Terminal, record *shelf.Record, i int) {
-	patch, status := record.Result.Patches[i], repair.Fixed
-	if !patch.Complete {
-		status = repair.Partial
-	} else if record.Result.Status == repair.Doubtful {
-		status = repair.Doubtful
+	out.Patch(record.Status(i), record.Result.Patches[i])
+	for _, doubt := range record.Result.TestDoubts {
+		fmt.Fprintln(out, "A test may be wrong:", terminal.Printable(doubt.Text))
 	}
-	out.Patch(status, patch)
-	fmt.Fprintf(out, "Patch %d of %d, found on %s.\n", i+1, len(record.Patches), record.Time.Local().Format("2 Jan 2006 at 15:04"))
+	fmt.Fprintf(out, "Patch %d of %d, found on %s.\n", i+1, len(record.Patches), shelf.When(record.Time))
+}
+
+func noteIfStale(cmd *cobra.Command, record *shelf.Record) {
+	if err := record.Stale(cmd.Context(), 0); err != nil {
+		cmd.PrintErrln("note:", terminal.Printable(err.Error()))
+	}
 }
 
 const noTests = "this patch has no tests to add; only --strategy intent writes some"
@@ -108,18 +115,21 @@ func newApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [N]",
 		Short: "Write the last result's patch, or its Nth, to your files",
-		Long: "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused if a file has changed since. " +
+		Long: "Write the last result's patch, or its Nth, to your files: all of it or none. It is refused after a later run, " +
+			"or once the source or the tests have changed. " +
 			"If several intents survived, a terminal asks which is meant.",
 		Args:        atMost(1),
 		Annotations: map[string]string{readsShelf: "yes"},
 		RunE:        func(cmd *cobra.Command, args []string) error { return applyLast(cmd, args, withTests, minimum) },
 	}
 	withTestsFlag(cmd, &withTests)
-	choiceFlag(cmd, (*string)(&minimum), "min-confidence", "the lowest rating that may be applied", "low", "medium", "high")
+	choiceFlag(cmd, (*string)(&minimum), "min-confidence", "the lowest rating that may be applied, if not the run's own", "low", "medium", "high")
+	minimum, cmd.Flag("min-confidence").DefValue = "", ""
 	return cmd
 }
 
 // applyLast writes the patch that args name, or that the user chooses, or else the first.
+// An empty minimum stands for the run's own.
 func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair.Confidence) error {
 	store, record, err := lastRecord()
 	if err != nil {
@@ -132,9 +142,11 @@ func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair
 	if err != nil {
 		return err
 	}
-	if rating := record.Result.Patches[i].Confidence; rating.Below(minimum) {
-		return advice.Wrap(fmt.Errorf("the patch's confidence is %s, which is below %s, so nothing was written", rating, minimum),
-			"Read it with darn show %d. darn apply %[1]d --min-confidence low writes it anyway.", i+1)
+	if err := record.Stale(cmd.Context(), i); err != nil {
+		return fmt.Errorf("%w, so nothing was written", err)
+	}
+	if err := checkRating(record, i, minimum); err != nil {
+		return advice.Wrap(err, "Read it with darn show %d. darn apply %[1]d --min-confidence low writes it anyway.", i+1)
 	}
 	files := record.Patches[i].With(withTests)
 	if err := store.Apply(files); err != nil {
@@ -144,6 +156,17 @@ func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair
 		cmd.PrintErrln("note:", noTests)
 	}
 	cmd.PrintErrf("Applied the patch to %s. darn undo takes it back.\n", fileNames(files))
+	return nil
+}
+
+func checkRating(record *shelf.Record, i int, minimum repair.Confidence) error {
+	rating, least := record.Result.Patches[i].Confidence, cmp.Or(minimum, record.Minimum)
+	switch {
+	case rating.Below(least):
+		return fmt.Errorf("the patch's confidence is %s, which is below %s, so nothing was written", rating, least)
+	case minimum == "" && record.Status(i) == repair.Doubtful:
+		return errors.New("the patch is doubtful, so nothing was written")
+	}
 	return nil
 }
 
@@ -187,15 +210,12 @@ func restoreEdits(record *shelf.Record, root string) {
 }
 
 // onlyPatch returns a stored result as if it had found its ith patch alone.
-func onlyPatch(whole *repair.Result, i int) *repair.Result {
-	r, p := *whole, whole.Patches[i]
+func onlyPatch(record *shelf.Record, i int) *repair.Result {
+	r, p := *record.Result, record.Result.Patches[i]
 	r.Patches, r.Patch, r.PatchBytes = []repair.Patch{p}, "", nil
 	r.Strategy, r.Confidence, r.Explanation, r.Evidence = p.Strategy, p.Confidence, p.Explanation, p.Evidence
-	switch {
-	case !p.Complete:
-		r.Status = repair.Partial
-	case r.Status != repair.Doubtful:
-		r.Status, r.Patch = repair.Fixed, p.Diff
+	if r.Status = record.Status(i); r.Status == repair.Fixed {
+		r.Patch = p.Diff
 		if !utf8.ValidString(p.Diff) {
 			r.PatchBytes = []byte(p.Diff)
 		}

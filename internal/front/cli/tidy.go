@@ -88,7 +88,7 @@ func (c *tidyCommand) run(cmd *cobra.Command, args []string) error {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), name)
 			status = exitNegative
 		case c.write && changed:
-			err = writeThroughLinks(name, result.Text)
+			err = rewriteFile(name, result.Text)
 		case !c.check && !c.write:
 			_, err = io.WriteString(cmd.OutOrStdout(), result.Text)
 		}
@@ -99,13 +99,8 @@ func (c *tidyCommand) run(cmd *cobra.Command, args []string) error {
 	return status
 }
 
-func writeThroughLinks(path, text string) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		atomicfile.Sweep(target)
-		err = atomicfile.Write(target, []byte(text), 0o644)
-	}
-	if err != nil {
+func rewriteFile(path, text string) error {
+	if err := atomicfile.Write(path, []byte(text), 0o644); err != nil {
 		return advice.Wrap(fmt.Errorf("cannot write %s: %w", path, err), "Check that its folder is writable, or leave out --write.")
 	}
 	return nil
@@ -124,6 +119,9 @@ func (c *tidyCommand) languageOf(path string) (*lang.Language, error) {
 func (c *tidyCommand) clean(cmd *cobra.Command, path string) (*source.File, tidy.Result, error) {
 	input, options := cmd.InOrStdin(), c.options
 	if path != "-" {
+		if c.write {
+			atomicfile.Sweep(path)
+		}
 		opened, err := os.Open(path)
 		if err != nil {
 			return nil, tidy.Result{}, advice.Wrap(err, "Check the file's name.")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/front/watch"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
@@ -39,8 +40,25 @@ func (c *watchCommand) run(cmd *cobra.Command, args []string) error {
 	verbose, _ := cmd.Flags().GetBool("verbose")
 	return watch.Run(cmd.Context(), watch.Config{
 		Settings: func() (project.Spec, repair.Options, error) { return c.Settings(pathArgument(args)) },
-		Keep:     func(root string, result *repair.Result) error { return c.Keep(root, result, false) },
+		Keep:     func(root string, result *repair.Result) error { return c.keep(pathArgument(args), root, result) },
 		Own:      []string{"/dev/stdout", "/dev/stderr", c.models.record},
 		Keys:     os.Stdin, Out: cmd.OutOrStdout(), Verbose: verbose,
 	})
+}
+
+// keep is called while the files are still as the run found them.
+func (c *watchCommand) keep(path, root string, result *repair.Result) error {
+	var terms shelf.Terms
+	if len(result.Patches) > 0 {
+		spec, options, err := c.Settings(path)
+		if err != nil {
+			return err
+		}
+		s, err := project.Open(c.cmd.Context(), spec)
+		if err != nil {
+			return err
+		}
+		terms = shelf.TermsOf(s, spec, options)
+	}
+	return c.Keep(root, result, terms, false)
 }

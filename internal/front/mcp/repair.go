@@ -10,6 +10,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/front/config"
+	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
 )
@@ -69,8 +70,10 @@ func (s *Server) verify(ctx context.Context, p *progress, in verifyInput) (outco
 }
 
 func (s *Server) locate(ctx context.Context, p *progress, in locateInput) (ranking, error) {
-	result, err := s.perform(ctx, p, in.Target, func(subject *project.Subject, options repair.Options) (*repair.Result, error) {
-		return repair.Locate(ctx, subject, options)
+	var result *repair.Result
+	err := s.perform(ctx, p, in.Target, func(subject *project.Subject, _ project.Spec, options repair.Options) (err error) {
+		result, err = repair.Locate(ctx, subject, options)
+		return err
 	})
 	if err != nil {
 		return ranking{}, err
@@ -85,21 +88,24 @@ func (s *Server) repair(ctx context.Context, p *progress, target Target, apply b
 	if err := s.mayWrite(apply); err != nil {
 		return out, err
 	}
-	_, err = s.perform(ctx, p, target, func(subject *project.Subject, options repair.Options) (*repair.Result, error) {
+	err = s.perform(ctx, p, target, func(subject *project.Subject, spec project.Spec, options repair.Options) error {
+		terms := shelf.TermsOf(subject, spec, options)
 		result, err := do(subject, options)
 		if err == nil {
 			err = s.confinePatches(subject.Root, result.Patches)
 		}
 		if err != nil {
-			return nil, err
+			// Even this outdates an earlier patch.
+			_ = s.Host.Keep(subject.Root, repair.Failure(err), terms, false)
+			return err
 		}
-		if err := s.Host.Keep(subject.Root, result, apply); err != nil && apply && result.Status == repair.Fixed {
-			return nil, err
+		if err := s.Host.Keep(subject.Root, result, terms, apply); err != nil && apply && result.Status == repair.Fixed {
+			return err
 		} else if err != nil {
 			result.Notes = append(result.Notes, advice.Full(err))
 		}
 		out = outcomeOf(result, subject.Root)
-		return result, nil
+		return nil
 	})
 	return out, err
 }
@@ -116,16 +122,16 @@ func (s *Server) confinePatches(root string, patches []repair.Patch) error {
 }
 
 // perform opens a target and works on it, once no other call is running tests.
-func (s *Server) perform(ctx context.Context, p *progress, target Target, do work) (*repair.Result, error) {
+func (s *Server) perform(ctx context.Context, p *progress, target Target, do func(*project.Subject, project.Spec, repair.Options) error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 	spec, options, err := s.settings(target)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	options.Events = p.event
 	if len(target.Focus) > 0 {
@@ -133,9 +139,9 @@ func (s *Server) perform(ctx context.Context, p *progress, target Target, do wor
 	}
 	subject, err := project.Open(ctx, spec)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return do(subject, options)
+	return do(subject, spec, options)
 }
 
 func (s *Server) settings(target Target) (spec project.Spec, options repair.Options, err error) {

@@ -14,7 +14,7 @@ import (
 // An outcome is the result of fix or verify. It has the names of the command
 // line's JSON, and less of it, since an agent pays for every word.
 type outcome struct {
-	Status      repair.Status     `json:"status" jsonschema:"passing (nothing fails), fixed, doubtful (passes, but is rated too low), partial or unfixed"`
+	Status      repair.Status     `json:"status" jsonschema:"passing (nothing fails), fixed, doubtful (no fix: a patch passes, but is rated too low or takes back recent work), partial or unfixed"`
 	Patch       string            `json:"patch,omitempty" jsonschema:"the unified diff, if the status is fixed"`
 	PatchFolder string            `json:"patch_folder,omitempty" jsonschema:"the folder that the paths in diffs are relative to"`
 	Explanation string            `json:"explanation,omitempty"`
@@ -39,6 +39,7 @@ type outcome struct {
 }
 
 type otherPatch struct {
+	Number      int               `json:"number" jsonschema:"the N of darn show N and darn apply N"`
 	Patch       string            `json:"patch"`
 	Explanation string            `json:"explanation"`
 	Complete    bool              `json:"complete" jsonschema:"whether it fixes every failure"`
@@ -96,8 +97,11 @@ func outcomeOf(r *repair.Result, root string) outcome {
 	} else {
 		out.Suspects = r.Suspects
 	}
-	for _, p := range others[:min(len(others), maxListed)] {
-		out.Others = append(out.Others, otherPatch{p.Diff, p.Explanation, p.Complete, p.Confidence})
+	for i, p := range others[:min(len(others), maxListed)] {
+		out.Others = append(out.Others, otherPatch{len(r.Patches) - len(others) + i + 1, p.Diff, p.Explanation, p.Complete, p.Confidence})
+	}
+	if r.Status == repair.Doubtful && out.Next == "" {
+		out.Next = "This is no fix. Read evidence.reasons and test_doubts, and decide whether the code or the test is wrong."
 	}
 	if r.PatchBytes != nil && !r.Applied {
 		out.Next = "The file is not UTF-8, so the diff here is not exact. Ask for apply, or run darn apply."

@@ -11,6 +11,7 @@ import (
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/base/version"
+	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/model/tidy"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/repair"
@@ -22,7 +23,7 @@ type Host interface {
 	// Settings returns what the server's flags and the configuration say of the subject at path.
 	Settings(path string) (project.Spec, repair.Options, error)
 	// Keep stores the result of the project at root, and applies it if asked.
-	Keep(root string, result *repair.Result, apply bool) error
+	Keep(root string, result *repair.Result, terms shelf.Terms, apply bool) error
 	// Tidy cleans the code of the file at path, which is "-" if there is none.
 	Tidy(path string, code io.Reader, language string, options tidy.Options) (*source.File, tidy.Result, error)
 }
@@ -43,6 +44,7 @@ type Server struct {
 
 const instructions = "darn runs a project's tests in a sandbox. When a test fails, try fix first: it is quick on small slips. " +
 	"If it finds nothing, locate ranks the suspect lines. Give your own patch to verify before you call it done. " +
+	"Only the status fixed is a fix. Doubtful is a question: read test_doubts, since the test may be what is out of date. " +
 	"A patch that passes the tests may still be wrong, so read it with its evidence. No file changes unless you ask."
 
 // Run serves on standard input and output until the client leaves or ctx ends.

@@ -42,7 +42,7 @@ func (s *Server) tidy(_ context.Context, _ *progress, in tidyInput) (out tidied,
 	path, options := "-", tidy.Options{Generated: in.Generated, Entry: in.Entry}
 	var code io.Reader = strings.NewReader(in.Code)
 	if in.Path != "" {
-		file, err := s.openSource(in.Path)
+		file, err := s.openSource(in.Path, in.Write)
 		if err != nil {
 			return out, err
 		}
@@ -61,13 +61,12 @@ func (s *Server) tidy(_ context.Context, _ *progress, in tidyInput) (out tidied,
 	}
 	out.Changed, out.Code, out.Explanation, out.Written = true, result.Text, result.Explanation(), in.Write
 	if in.Write {
-		atomicfile.Sweep(path)
 		err = atomicfile.Write(path, []byte(result.Text), 0o644)
 	}
 	return out, err
 }
 
-func (s *Server) openSource(name string) (*os.File, error) {
+func (s *Server) openSource(name string, toWrite bool) (*os.File, error) {
 	path, err := s.confine(name)
 	if err != nil {
 		return nil, err
@@ -75,6 +74,9 @@ func (s *Server) openSource(name string) (*os.File, error) {
 	// Opening a pipe would block.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, advice.Wrap(fmt.Errorf("%s is not a file", name), "Check its name.")
+	}
+	if toWrite {
+		atomicfile.Sweep(path)
 	}
 	return os.Open(path)
 }

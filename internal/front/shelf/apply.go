@@ -29,7 +29,10 @@ const maxUndos = 20
 // patch was made.
 func (s *Shelf) Apply(files []File) error {
 	return s.withJournal(func(j *journal) error {
-		files = s.withModes(files)
+		files, err := s.withIdentities(files)
+		if err != nil {
+			return err
+		}
 		pending, err := s.pending(files, "the patch was made", "Run darn fix again.")
 		if err != nil {
 			return err
@@ -51,20 +54,29 @@ func (s *Shelf) Apply(files []File) error {
 	})
 }
 
-// withModes notes the permissions of the files that are about to be deleted.
-func (s *Shelf) withModes(files []File) []File {
+// withIdentities notes what undo must give back to the files that are about to be deleted.
+func (s *Shelf) withIdentities(files []File) ([]File, error) {
 	files = slices.Clone(files)
 	for i, f := range files {
-		if info, err := os.Stat(filepath.Join(s.Root, f.Path)); err == nil && f.After == nil {
-			files[i].Mode = info.Mode().Perm()
+		path := filepath.Join(s.Root, f.Path)
+		info, err := os.Lstat(path)
+		if err != nil || f.After != nil {
+			continue
+		}
+		if info.Mode()&fs.ModeSymlink != 0 || atomicfile.Links(path) > 1 {
+			return nil, advice.Wrap(fmt.Errorf("the patch deletes %s, a link that undo could not bring back, so nothing was written", f.Path),
+				"Remove it yourself, and run darn apply again.")
+		}
+		if files[i].Identity, err = atomicfile.IdentityOf(path); err != nil {
+			return nil, err
 		}
 	}
-	return files
+	return files, nil
 }
 
-// sameChange ignores modes, since an apply that was cut short may have deleted the file already.
+// sameChange ignores identities, since an apply that was cut short may have deleted the file already.
 func sameChange(a, b File) bool {
-	a.Mode = b.Mode
+	a.Identity = b.Identity
 	return reflect.DeepEqual(a, b)
 }
 
@@ -93,7 +105,7 @@ func (s *Shelf) Undo() (files []File, err error) {
 func reversed(files []File) []File {
 	var back []File
 	for _, f := range files {
-		undo := File{Path: f.Path, Before: f.After, New: f.After == nil, Mode: f.Mode}
+		undo := File{Path: f.Path, Before: f.After, New: f.After == nil, Identity: f.Identity}
 		if !f.New {
 			undo.After = append([]byte{}, f.Before...)
 		}
@@ -167,7 +179,7 @@ func (s *Shelf) replace(files []File) error {
 		}
 		staged, err := stage(path, f)
 		if err != nil {
-			return advice.Wrap(fmt.Errorf("cannot write %s, so nothing was written: %w", f.Path, err), "Check its folder's permissions and free space.")
+			return advice.Wrap(fmt.Errorf("cannot write %s, so nothing was written: %w", f.Path, err), "Check its permissions and its folder's, and the free space.")
 		}
 		defer staged.Discard()
 		steps[i] = staged.Commit
@@ -187,5 +199,6 @@ func stage(path string, f File) (*atomicfile.Staged, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	return atomicfile.Stage(path, f.After, cmp.Or(f.Mode, 0o644))
+	f.Mode = cmp.Or(f.Mode, 0o644)
+	return atomicfile.StageAs(path, f.After, f.Identity)
 }

@@ -43,6 +43,9 @@ type Record struct {
 	Result  *repair.Result `json:"result"`
 	// Patches holds the exact bytes of each of the result's patches.
 	Patches []Stored `json:"patches"`
+	Terms
+	// Later is nil while this is the project's last run.
+	Later *Later `json:"later,omitempty"`
 }
 
 // A Stored is a patch as the whole content of its files, before and after.
@@ -68,8 +71,8 @@ type File struct {
 	After []byte `json:"after"`
 	// New says that the file did not exist before.
 	New bool `json:"new,omitempty"`
-	// Mode holds the permissions that a deleted file had, for its undo.
-	Mode fs.FileMode `json:"mode,omitempty"`
+	// Identity is the one that a deleted file had, for its undo.
+	atomicfile.Identity
 }
 
 // Store returns the stored form of a patch.
@@ -138,11 +141,20 @@ func Find(dir string) (*Shelf, error) {
 	}
 }
 
-// Save makes result the project's last, to be found from the project and from workDir.
-func (s *Shelf) Save(result *repair.Result, workDir string) error {
-	record := Record{Version: formatVersion, Time: time.Now(), Result: result}
+// Save makes result the project's last, to be found from the project and from
+// workDir. One with nothing to apply leaves earlier patches to be read, but out of date.
+func (s *Shelf) Save(result *repair.Result, terms Terms, workDir string) error {
+	record := &Record{Version: formatVersion, Time: time.Now(), Result: result}
 	for _, patch := range result.Patches {
-		record.Patches = append(record.Patches, Store(patch))
+		record.Patches, record.Terms = append(record.Patches, Store(patch)), terms
+	}
+	searched := result.Status == repair.Unfixed && result.Rejection == ""
+	if len(result.Patches) == 0 && !searched || result.AlreadyApplied {
+		if last, err := s.Last(); err == nil && len(last.Patches) > 0 {
+			record, last.Later = last, &Later{result.Status, record.Time}
+		} else if _, err := Find(workDir); err != nil {
+			return nil //nolint:nilerr // Nothing is stored that this run could outdate.
+		}
 	}
 	from, err := Open(workDir)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/repair"
 )
 
 var twoFilesAndANewOne = []File{
@@ -115,5 +116,47 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 	if _, err := s.Last(); err == nil || !strings.Contains(err.Error(), "newer darn") {
 		t.Error(err)
+	}
+}
+
+func TestALaterRunOutdatesAPatchFromWhereverItIsFound(t *testing.T) {
+	s := newShelf(t, nil)
+	other, _ := Open(t.TempDir())
+	here := t.TempDir()
+	fixed := &repair.Result{Status: repair.Fixed, Patches: []repair.Patch{{Complete: true}}}
+	for name, later := range map[string]struct {
+		shelf  *Shelf
+		result repair.Result
+	}{
+		"passing":         {s, repair.Result{Status: repair.Passing}},
+		"refused":         {s, repair.Result{Status: repair.Unfixed, Rejection: "it breaks a test"}},
+		"error":           {s, repair.Result{Status: repair.Error}},
+		"unfixed":         {s, repair.Result{Status: repair.Unfixed}},
+		"another project": {other, repair.Result{Status: repair.Passing}},
+	} {
+		for i, err := range []error{s.Save(fixed, Terms{}, here), later.shelf.Save(&later.result, Terms{}, here)} {
+			if err != nil {
+				t.Fatal(name, i, err)
+			}
+		}
+		found, err := Find(here)
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		if record, err := found.Last(); err != nil || len(record.Patches) > 0 && record.Stale(t.Context(), 0) == nil {
+			t.Errorf("%s: the earlier patch is still offered; %v", name, err)
+		}
+	}
+}
+
+func TestALinkIsNotDeleted(t *testing.T) {
+	for _, link := range []func(string, string) error{os.Link, os.Symlink} {
+		s := newShelf(t, map[string]string{"a.py": "a"})
+		if err := link(filepath.Join(s.Root, "a.py"), filepath.Join(s.Root, "b.py")); err != nil {
+			t.Fatal(err)
+		}
+		if err := s.Apply([]File{{Path: "b.py", Before: []byte("a")}}); err == nil || !strings.Contains(err.Error(), "a link") {
+			t.Error(err)
+		}
 	}
 }
