@@ -60,12 +60,10 @@ func TestStoredFormatsOpenWhole(t *testing.T) {
 	m.succeed("learn", "--pairs", "../pairs.jsonl", "--model", "replay:../script.jsonl", "--pool", "../replayed.db")
 	m.wantKept("recording", example, output("pool", "export", "--pool", "../replayed.db"), "model")
 
-	for _, name := range []string{"priors-1.tsv", "priors-2.tsv"} {
-		priors, err := mutate.ParsePriors(text(name))
-		m.check(err)
-		if _, rows, _ := strings.Cut(text(name), "factor\n"); !strings.HasSuffix(priors.String(), rows) {
-			t.Errorf("%s was read as:\n%s", name, priors)
-		}
+	priors, err := mutate.ParsePriors(text("priors-2.tsv"))
+	m.check(err)
+	if _, rows, _ := strings.Cut(text("priors-2.tsv"), "factor\n"); !strings.HasSuffix(priors.String(), rows) {
+		t.Errorf("the priors were read as:\n%s", priors)
 	}
 
 	m.write(map[string]string{config.ProjectFile: text("darn-1.toml")})

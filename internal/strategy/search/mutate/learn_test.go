@@ -58,7 +58,7 @@ func TestLearntPriorsPutTheUsualFixFirst(t *testing.T) {
 }
 
 func TestBadPriorsAreRefusedWithAdvice(t *testing.T) {
-	for _, table := range []string{"", "darn priors 3\n", "darn priors 1\nname\t\t\t-1\n", "darn priors 1\nname\t\t\tNaN\n", "darn priors 1\nname\t2\n"} {
+	for _, table := range []string{"", "darn priors 1\n", "darn priors 3\n", "darn priors 2\nname\t\t\t-1\n", "darn priors 2\nname\t\t\tNaN\n", "darn priors 2\nname\t2\n"} {
 		if _, err := mutate.ParsePriors(table); advice.Next(err) == "" {
 			t.Errorf("%q: got %v", table, err)
 		}

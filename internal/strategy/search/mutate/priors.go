@@ -73,8 +73,8 @@ func (p *Priors) weigh(op *Operator, t traits) float64 {
 	return weight
 }
 
-// A table has a factor on each line. A line "[NAME]" starts the corrections for a language, which version 1 lacked.
-const priorsHeader, olderHeader = "darn priors 2", "darn priors 1"
+// A table has a factor on each line. A line "[NAME]" starts the corrections for a language.
+const priorsHeader = "darn priors 2"
 
 //go:embed priors.tsv
 var embeddedPriors string
@@ -92,7 +92,7 @@ var DefaultPriors = sync.OnceValue(func() *Priors {
 func ParsePriors(table string) (*Priors, error) {
 	const next = "Make the table again with `darn corpus priors`."
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(table, byteOrderMark), "\r\n", "\n"), "\n")
-	if lines[0] != priorsHeader && lines[0] != olderHeader {
+	if lines[0] != priorsHeader {
 		return nil, advice.Wrap(errors.New("a table of priors starts with the line "+strconv.Quote(priorsHeader)), next)
 	}
 	factors := map[trait]float64{}
