@@ -11,6 +11,7 @@ import (
 
 	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/base/secret"
+	"github.com/darn/darn/internal/model/fence"
 )
 
 // Defaults for a Config.
@@ -217,6 +218,6 @@ func stripReasoning(text string) string {
 func insideCode(text string, offset int) bool {
 	before := text[:offset]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return strings.Count(before, "```")%2 == 1 || strings.Count(line, `"`)%2 == 1 ||
+	return fence.LeftOpen(before) || strings.Count(line, `"`)%2 == 1 ||
 		strings.HasSuffix(line, "'") || strings.Count(strings.ReplaceAll(line, "```", ""), "`")%2 == 1
 }

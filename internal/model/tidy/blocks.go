@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/darn/darn/internal/model/fence"
 )
 
 // A block is one run of code in a reply.
@@ -18,7 +20,6 @@ type block struct {
 var (
 	reasoningEnds  = strings.Fields("</think> </thinking> </thought> </reasoning> [/THINK] <|channel|>final<|message|>")
 	reasoningStart = regexp.MustCompile(`(?i)^\s*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])`)
-	fence          = regexp.MustCompile("^([ \t]*)(?:[^`]*[:.] *)?(```+|~~~+)[ \t]*([^`]*)$")
 	// A sentence, a heading or an item of a list, at the left margin.
 	prose = regexp.MustCompile(`^(?:[A-Z][a-z'’]*[,!.]?(?: [^ =({<]\S*)+ *|[A-Z][a-z]+[:.!]|#{2,} .*|\*\*.*|(?:\d+[.)]|[●•]) .*|\[/?[A-Z]+\]|</?code>)$`)
 
@@ -50,24 +51,16 @@ func withoutReasoning(reply string) string {
 // insideFence reports whether before leaves a fence open that after closes.
 // Reasoning may abandon a fence, but then those of the answer come in pairs.
 func insideFence(before, after string) bool {
-	if blocks := fenced(strings.Split(before, "\n")); len(blocks) == 0 || !blocks[len(blocks)-1].cut {
+	if !fence.LeftOpen(before) {
 		return false
 	}
 	var infos []string
 	for line := range strings.SplitSeq(after, "\n") {
-		if match := fenceIn(line); match != nil {
-			infos = append(infos, strings.TrimSpace(match[3]))
+		if info, found := fence.In(line); found {
+			infos = append(infos, info)
 		}
 	}
 	return len(infos)%2 == 1 && infos[0] == ""
-}
-
-// fenceIn matches a line against fence, which is too slow to try on every line.
-func fenceIn(line string) []string {
-	if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") {
-		return nil
-	}
-	return fence.FindStringSubmatch(line)
 }
 
 // blocksOf returns a reply's fenced code, or else what stands between its sentences.
@@ -83,37 +76,19 @@ func blocksOf(reply string) []block {
 
 func fenced(lines []string) []block {
 	var blocks []block
-	var heading, last string
-	for i := 0; i < len(lines); i++ {
-		open := fenceIn(lines[i])
-		if open == nil {
-			if line := strings.TrimSpace(lines[i]); strings.HasPrefix(line, "#") {
+	heading, at := "", 0
+	for _, b := range fence.Blocks(lines) {
+		last := ""
+		for _, line := range lines[at:b.Start] {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
 				heading, last = line, ""
 			} else if line != "" {
 				last = line
 			}
-			continue
 		}
-		b := block{info: strings.TrimSpace(open[3]), lead: heading + "\n" + last, cut: true}
-		var body []string
-		for i++; i < len(lines); i++ {
-			line := strings.TrimSpace(lines[i])
-			// A fence that is indented further belongs to the code's own documentation.
-			if strings.HasPrefix(line, open[2]) && strings.Trim(line, "`~") == "" && len(indentOf(lines[i])) < len(open[1])+4 {
-				b.cut = false
-				break
-			}
-			body = append(body, lines[i])
+		if at = b.End; strings.TrimSpace(b.Text) != "" {
+			blocks = append(blocks, block{text: b.Text + "\n", info: b.Info, lead: heading + "\n" + last, cut: b.Cut})
 		}
-		if !slices.ContainsFunc(body, func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, open[1]) }) {
-			for j := range body {
-				body[j] = strings.TrimPrefix(body[j], open[1])
-			}
-		}
-		if b.text = strings.Join(body, "\n") + "\n"; strings.TrimSpace(b.text) != "" {
-			blocks = append(blocks, b)
-		}
-		last = ""
 	}
 	return blocks
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/darn/darn/internal/model"
+	"github.com/darn/darn/internal/model/fence"
 	"github.com/darn/darn/internal/model/tidy"
 	"github.com/darn/darn/internal/source"
 )
@@ -66,19 +67,11 @@ func encodeLatin1(text string) string {
 // that only announces that block.
 func Prose(reply string) string {
 	lines := strings.Split(reply, "\n")
-	start, end, inside := len(lines), len(lines), false
-	for i, line := range lines {
-		if strings.HasPrefix(strings.TrimSpace(line), "```") {
-			if inside = !inside; inside {
-				start, end = i, len(lines)
-			} else {
-				end = i + 1
-			}
-		}
-	}
-	if start == len(lines) {
+	blocks := fence.Blocks(lines)
+	if len(blocks) == 0 {
 		return "" // Without a fence, nothing tells prose from code.
 	}
+	start, end := blocks[len(blocks)-1].Start, blocks[len(blocks)-1].End
 	before := strings.TrimSpace(strings.Join(lines[:start], "\n"))
 	if last := strings.LastIndexByte(before, '\n') + 1; strings.HasSuffix(strings.TrimRight(before, "*"), ":") && !strings.Contains(before[last:], ". ") {
 		before = strings.TrimSpace(before[:last])

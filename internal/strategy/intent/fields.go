@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/darn/darn/internal/model/fence"
 )
 
 // A field is one "LABEL 3: value" of a reply.
@@ -63,36 +65,21 @@ var allLabels = []string{"PLACE", "FILE", "INTENT", "FAULTY", "TEST", "INPUT", "
 func paragraphLength(lines, labels []string) int {
 	for i, line := range lines {
 		f, ok := labelled(line)
-		if ok && (slices.Contains(labels, f.label) || slices.Contains(allLabels, f.label)) || strings.TrimSpace(line) == "" || fenceOf(line) != "" {
+		if ok && (slices.Contains(labels, f.label) || slices.Contains(allLabels, f.label)) || strings.TrimSpace(line) == "" || fence.Starts(line) {
 			return i
 		}
 	}
 	return len(lines)
 }
 
-func fenceOf(line string) string {
-	line = strings.TrimSpace(line)
-	if rest := strings.TrimLeft(line, "`"); len(line)-len(rest) >= 3 && !strings.Contains(rest, "`") {
-		return line[:len(line)-len(rest)]
-	}
-	return ""
-}
-
 // blockAt returns the code block with which lines begin, and how many lines it
 // takes. That is 0 if there is none, or it is never closed.
 func blockAt(lines []string) (string, int) {
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
-	if start < 0 || fenceOf(lines[start]) == "" {
-		return "", 0
-	}
-	fence := fenceOf(lines[start])
-	indent, _, _ := strings.Cut(lines[start], "`")
-	var body []string
-	for i, line := range lines[start+1:] {
-		if strings.TrimSpace(line) == fence {
-			return strings.Join(body, "\n"), start + i + 2
+	if start >= 0 && fence.Starts(lines[start]) {
+		if b, _ := fence.First(lines, start); !b.Cut {
+			return b.Text, b.End
 		}
-		body = append(body, strings.TrimPrefix(line, indent))
 	}
 	return "", 0
 }
@@ -101,12 +88,10 @@ func blockAt(lines []string) (string, int) {
 func longestBlock(reply string) string {
 	lines := strings.Split(strings.ReplaceAll(reply, "\r\n", "\n"), "\n")
 	longest := ""
-	for i := 0; i < len(lines); {
-		block, taken := blockAt(lines[i:])
-		if len(block) > len(longest) {
-			longest = block
+	for _, b := range fence.Blocks(lines) {
+		if !b.Cut && len(b.Text) > len(longest) {
+			longest = b.Text
 		}
-		i += max(taken, 1)
 	}
 	return longest
 }

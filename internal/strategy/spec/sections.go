@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/darn/darn/internal/model/fence"
 )
 
 // heading matches the start of a section or a field, under whatever Markdown a
@@ -22,8 +24,6 @@ var (
 	functionField = heading(`function`)
 	behaviorField = heading(`behaviou?r`)
 	anyField      = heading(`function|purpose|signature|inputs?|outputs?|behaviou?r`)
-
-	fenceLine = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t\r]*(?:\n|$)")
 )
 
 // sectionOf returns the text under a heading, or "".
@@ -51,7 +51,8 @@ func specificationIn(reply string) string {
 	if behavior == nil || strings.TrimSpace(reply[behavior[1]:]) == "" {
 		return ""
 	}
-	return strings.TrimSpace(fenceLine.ReplaceAllString(reply[anyField.FindStringIndex(reply)[0]:], ""))
+	lines := strings.Split(reply[anyField.FindStringIndex(reply)[0]:], "\n")
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(lines, fence.Starts), "\n"))
 }
 
 // A subjectName is what a Function field says: a name, and perhaps a file.
