@@ -8,10 +8,16 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-func lineEdits(before, after string) []Edit {
+func lineEdits(before *File, after string) []Edit {
 	var edits []Edit
-	for _, e := range udiff.Lines(before, after) {
-		edits = append(edits, Edit(e))
+	growth := 0
+	for _, e := range udiff.Lines(before.WithLF(), NewFile("", after).WithLF()) {
+		// The result's own line ends are wanted.
+		e.New = after[e.Start+growth:][:len(e.New)]
+		edits, growth = append(edits, Edit(e)), growth+len(e.New)-(e.End-e.Start)
+	}
+	if Apply(before.Text, edits) != after { // Line ends changed too.
+		return []Edit{{End: len(before.Text), New: after}}
 	}
 	return edits
 }

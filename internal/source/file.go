@@ -38,8 +38,9 @@ func (s Span) Overlaps(other Span) bool { return s.Start < other.End && other.St
 func (f *File) starts() []int {
 	f.indexOnce.Do(func() {
 		f.lineStarts = append(f.lineStarts, 0)
+		cr := f.Newline() == "\r"
 		for i := range len(f.Text) - 1 {
-			if f.Text[i] == '\n' {
+			if f.Text[i] == '\n' || cr && f.Text[i] == '\r' && f.Text[i+1] != '\n' {
 				f.lineStarts = append(f.lineStarts, i+1)
 			}
 		}
@@ -85,8 +86,21 @@ func (f *File) Indent(offset int) string {
 
 // Newline returns the line terminator that new lines in this file should use.
 func (f *File) Newline() string {
-	if i := strings.IndexByte(f.Text, '\n'); i > 0 && f.Text[i-1] == '\r' {
+	switch i := strings.IndexAny(f.Text, "\r\n"); {
+	case i < 0 || f.Text[i] == '\n':
+		return "\n"
+	case strings.HasPrefix(f.Text[i:], "\r\n"):
 		return "\r\n"
+	case strings.Count(f.Text, "\r") > strings.Count(f.Text, "\n")+strings.Count(f.Text, "\r\n"):
+		return "\r"
 	}
-	return "\n"
+	return "\n" // A stray CR, as in a string, ends no line.
+}
+
+// WithLF returns the text for readers that know no CR line ends. Every offset stays where it was.
+func (f *File) WithLF() string {
+	if f.Newline() != "\r" {
+		return f.Text
+	}
+	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(f.Text)
 }

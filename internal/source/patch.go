@@ -63,7 +63,7 @@ func (f *File) Edit(edits ...Edit) Patch {
 // of changed lines, less the words that both sides share at its ends.
 func (f *File) Rewrite(text string) Patch {
 	var edits []Edit
-	for _, e := range lineEdits(f.Text, text) {
+	for _, e := range lineEdits(f, text) {
 		edits = append(edits, narrow(f.Text, e))
 	}
 	return f.Edit(edits...)

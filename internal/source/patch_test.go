@@ -91,3 +91,27 @@ func TestDecode(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesEndAsTheFileEndsThem(t *testing.T) {
+	for text, want := range map[string][]string{
+		"a\rb\rc":        {"a", "b", "c"},
+		"a\rb\rc\r\nd\r": {"a", "b", "c", "d"},
+		"a\rb\nc\n":      {"a\rb", "c"},
+		"a\r\nb\r\n":     {"a", "b"},
+	} {
+		file := NewFile("f", text)
+		var got []string
+		for n := range file.LineCount() {
+			got = append(got, file.LineText(n+1))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q has the lines %q", text, got)
+		}
+	}
+	file := NewFile("f", "a\rb\rc\r")
+	for after, edits := range map[string]int{"A\rb\rC\rd\r": 2, "a\nb\nc\n": 1} {
+		if change := file.Rewrite(after)[0]; change.Text() != after || len(change.Edits) != edits {
+			t.Errorf("%q is made by %+v", after, change.Edits)
+		}
+	}
+}

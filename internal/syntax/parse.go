@@ -41,7 +41,7 @@ func parse(tables *tables, file *source.File) (*Tree, error) {
 	if err := parser.SetLanguage(tables.language); err != nil {
 		return nil, fmt.Errorf("loading the grammar for %s: %w", file.Path, err)
 	}
-	text, deadline := validUTF8(file.Text), time.Now().Add(parseTimeout)
+	text, deadline := validUTF8(file.WithLF()), time.Now().Add(parseTimeout)
 	late := false
 	parsed := parser.ParseWithOptions(func(at int, _ sitter.Point) []byte {
 		if late = late || time.Now().After(deadline); late {

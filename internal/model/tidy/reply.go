@@ -95,7 +95,7 @@ func route(merges []*merge, b block) {
 		for _, h := range hunksOf(b.text) {
 			m := cmp.Or(named(merges, h.path), chosen)
 			for _, other := range merges {
-				if m == nil && h.place(other.file.File, 0) != nil {
+				if _, err := h.edit(other.file.File, source.Span{}); m == nil && err == nil && other.file.File.Text != "" {
 					m = other
 				}
 			}

@@ -37,6 +37,15 @@ func (d Diff) Apply(p Project) (patch source.Patch, applied bool, err error) {
 	return changes(forward.found, forward.now), false, nil
 }
 
+// Forward is Apply for a diff that the project is known not to hold.
+func (d Diff) Forward(p Project) (source.Patch, error) {
+	t := newTree(p)
+	if err := t.apply(d); err != nil {
+		return nil, err
+	}
+	return changes(t.found, t.now), nil
+}
+
 func (d Diff) reversed() Diff {
 	var back Diff
 	for _, e := range slices.Backward(d) {

@@ -3,6 +3,7 @@
 package unified
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -48,7 +49,7 @@ type line struct {
 
 var (
 	colour      = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
-	firstHeader = regexp.MustCompile(`(?m)^([ \t>]*)--- \S.*\n[ \t>]*\+\+\+ \S`)
+	specialMode = regexp.MustCompile(`^(?:new file mode|deleted file mode|new mode|old mode|index \S+) (12|16)0000$`)
 	hunkHeader  = regexp.MustCompile(`^@@ *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\d{1,9}))? *@@`)
 	timestamp   = regexp.MustCompile(`\t.*$| +\d{4}-\d\d-\d\d \d\d:\d\d.*$`)
 	bullet      = regexp.MustCompile(`^- \S`)
@@ -73,7 +74,7 @@ func Parse(data []byte) (Diff, error) {
 	return p.diff, nil
 }
 
-// asWritten undoes what terminals, web pages and quoting do to a diff.
+// asWritten undoes what terminals and web pages do to a diff.
 func asWritten(text string) string {
 	if strings.HasPrefix(text, "\x1b[") || strings.Contains(text, "\n\x1b[") {
 		text = colour.ReplaceAllString(text, "")
@@ -81,18 +82,33 @@ func asWritten(text string) string {
 	if strings.Contains(text, "\n\u00a0") || strings.Contains(text, "---\u00a0") {
 		text = strings.ReplaceAll(text, "\u00a0", " ")
 	}
-	header := firstHeader.FindStringSubmatch(text)
-	if header == nil || header[1] == "" {
-		return text
+	return text
+}
+
+// margin returns what stands before a diff, or a hunk, that starts at the first of the lines.
+func margin(lines []string) string {
+	text := strings.TrimLeft(lines[0], " \t>")
+	margin := lines[0][:len(lines[0])-len(text)]
+	names := strings.HasPrefix(text, "--- ") && len(lines) > 1 && strings.HasPrefix(lines[1], margin+"+++ ")
+	if names || strings.HasPrefix(text, "diff --git ") || strings.HasPrefix(text, "@@") && hunkHeader.MatchString(text) {
+		return margin
 	}
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) == strings.TrimSpace(header[1]) {
-			line = "\n"
+	return ""
+}
+
+// Unindent takes the margin off an indented or quoted diff that starts at the
+// first of the lines. Each diff in a reply may have its own.
+func Unindent(lines []string) {
+	margin := margin(lines)
+	for i := 0; margin != "" && i < len(lines); i++ {
+		rest, has := strings.CutPrefix(lines[i], margin)
+		if !has && !isBlank(strings.TrimLeft(rest, " >")) {
+			return
 		}
-		out.WriteString(strings.TrimPrefix(line, header[1]))
+		if lines[i] = rest; !has {
+			lines[i] = ""
+		}
 	}
-	return out.String()
 }
 
 type parser struct {
@@ -104,6 +120,7 @@ type parser struct {
 }
 
 func (p *parser) next() error {
+	Unindent(p.lines[p.at:])
 	text := strings.TrimRight(p.lines[p.at], " ")
 	switch {
 	case strings.HasPrefix(text, "diff --git "):
@@ -120,6 +137,13 @@ func (p *parser) next() error {
 		return nil
 	case text == "GIT binary patch", strings.HasPrefix(text, "Binary files ") && strings.HasSuffix(text, " differ"):
 		return advice.Wrap(errors.New("the patch changes a binary file"), "Leave that file out of it.")
+	case p.inGitHeader && specialMode.MatchString(text):
+		e, kind := p.diff[len(p.diff)-1], "symbolic link"
+		if strings.HasSuffix(text, "160000") {
+			kind = "submodule"
+		}
+		return advice.Wrap(fmt.Errorf("the patch changes the %s %s, and darn tests only changes to text", kind, cmp.Or(e.after, e.before)),
+			"Make that change by hand, and leave it out of the patch.")
 	case p.inGitHeader:
 		p.readGitHeader(text)
 	}
@@ -226,7 +250,7 @@ func inHunk(text string) bool { return text == "" || strings.IndexByte(" +-\\\t"
 // extent returns the end of the lines that look like a hunk's, less blank ones at the end.
 func (p *parser) extent(from int) int {
 	end := from
-	for i := from; i < len(p.lines) && inHunk(p.lines[i]) && !p.namesAt(i) && !p.signatureAt(i); i++ {
+	for i := from; i < len(p.lines) && inHunk(p.lines[i]) && !p.endsHunk(i); i++ {
 		if strings.TrimSpace(p.lines[i]) != "" {
 			end = i + 1
 		}
@@ -238,7 +262,7 @@ func (p *parser) extent(from int) int {
 // those for prose would be to test only a part of the patch.
 func (p *parser) looseExtent(from int) int {
 	end := p.extent(from)
-	for i := end; i < len(p.lines) && !pastHunk.MatchString(p.lines[i]) && !p.namesAt(i) && !p.signatureAt(i); i++ {
+	for i := end; i < len(p.lines) && !pastHunk.MatchString(p.lines[i]) && !p.endsHunk(i); i++ {
 		if i >= end && isChange(p.lines[i]) && !isMarkup(p.lines[i]) {
 			end = p.extent(i)
 		}
@@ -250,6 +274,11 @@ func isChange(text string) bool { return strings.HasPrefix(text, "+") || strings
 
 // isMarkup reports whether a line may be an item of a list in prose, or a rule.
 func isMarkup(text string) bool { return bullet.MatchString(text) || strings.Trim(text, "-") == "" }
+
+// endsHunk reports whether a line starts something else, where no counts tell.
+func (p *parser) endsHunk(i int) bool {
+	return p.namesAt(i) || p.signatureAt(i) || margin(p.lines[i:]) != ""
+}
 
 // signatureAt finds the line before git's version at the end of a mailed patch.
 func (p *parser) signatureAt(i int) bool {

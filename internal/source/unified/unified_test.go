@@ -84,8 +84,9 @@ func savedForms() map[string]string {
 
 func TestSavedFormsGiveTheSamePatch(t *testing.T) {
 	keeps := map[string]func(string) string{
-		"unix":    func(text string) string { return text },
-		"windows": func(text string) string { return bom + strings.ReplaceAll(text, "\n", "\r\n") },
+		"classic mac": func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+		"unix":        func(text string) string { return text },
+		"windows":     func(text string) string { return bom + strings.ReplaceAll(text, "\n", "\r\n") },
 	}
 	for name, text := range savedForms() {
 		for style, saved := range keeps {
@@ -119,6 +120,28 @@ func TestSloppyDiffsAreReadWhole(t *testing.T) {
 			names + "@@ -1,2 +1,2 @@\n-a\n+A\n--- a/g.go\n+++ b/g.go\n@@ -1 +1 @@\n-b\n+B\n",
 			files{"f.go": "a\n", "g.go": "b\n"}, files{"f.go": "A\n", "g.go": "B\n"},
 		},
+		"each diff at its own margin": {
+			"1. First:\n\n   " + strings.ReplaceAll(names+"@@ -1 +1 @@\n-a\n+A", "\n", "\n   ") +
+				"\n\n       --- a/g.go\n       +++ b/g.go\n       @@\n       -b\n       +B\n" +
+				"\n--- a/h.go\n+++ b/h.go\n@@\n-c\n+C\n\nAnd further down:\n\n> @@ -2 +2 @@\n> -d\n> +D\n",
+			files{"f.go": "a\n", "g.go": "b\n", "h.go": "c\nd\n"}, files{"f.go": "A\n", "g.go": "B\n", "h.go": "C\nD\n"},
+		},
+		"a diff among a file's lines": {
+			names + "@@ -1,4 +1,4 @@\n --- a/x\n +++ b/x\n @@ -1 +1 @@\n-a\n+A\n",
+			files{"f.go": "--- a/x\n+++ b/x\n@@ -1 +1 @@\na\n"}, files{"f.go": "--- a/x\n+++ b/x\n@@ -1 +1 @@\nA\n"},
+		},
+		"blank lines lost and invented": {
+			names + "@@\n a\n b\n\n-c\n+C\n",
+			files{"f.go": "a\n\nb\nc\n"}, files{"f.go": "a\n\nb\nC\n"},
+		},
+		"a blank line removed": {
+			names + "@@ -1,3 +1,2 @@\n a\n-\n b\n",
+			files{"f.go": "a\n\nb\n"}, files{"f.go": "a\nb\n"},
+		},
+		"CR line ends, which git takes for one line": {
+			names + "@@ -1 +1 @@\n-a\rb\r\n\\ No newline at end of file\n+a\rB\r\n\\ No newline at end of file\n",
+			files{"f.go": "a\rb\r"}, files{"f.go": "a\rB\r"},
+		},
 		"spaces for tabs, at a new depth": {
 			names + "@@ -1,2 +1,3 @@\n a\n-    b\n+    if c:\n+        d\n",
 			files{"f.go": "a\n\tb\n"}, files{"f.go": "a\n\tif c:\n\t\td\n"},
@@ -141,16 +164,19 @@ func TestBadDiffsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "names no file",
 		"just some prose": "names no file",
-		strings.ReplaceAll(clean, "x := 1", "y := 2"):           `hunk 1: the file has no line "y := 2"`,
-		strings.ReplaceAll(clean, "f.go", "g.go"):               "g.go, which is not in /home/p",
-		strings.ReplaceAll(clean, "/f.go", "/../f.go"):          "outside /home/p",
-		"--- /dev/null\n+++ b/f.go\n@@ -0,0 +1 @@\n+x\n":        "exists already",
-		"--- a/f.go\n+++ /dev/null\n@@ -5 +0,0 @@\n-}\n":        "lines that it does not know",
-		"--- a/t\n+++ b/t\n@@\n-x\n+y\n":                        "fits in several places",
-		"diff --git a/i b/i\nBinary files a/i and b/i differ\n": "binary",
-		names + "@@@ -1 -1 +1 @@@\n":                            "merge",
-		names + "@@\n-\tx := 1\n...\n-}\n":                      `the file has no line "..."`,
-		strings.Repeat("x", MaxSize+1):                          "limit",
+		strings.ReplaceAll(clean, "x := 1", "y := 2"):                                              `hunk 1: the file has no line "y := 2"`,
+		strings.ReplaceAll(clean, "f.go", "g.go"):                                                  "g.go, which is not in /home/p",
+		strings.ReplaceAll(clean, "/f.go", "/../f.go"):                                             "outside /home/p",
+		"--- /dev/null\n+++ b/f.go\n@@ -0,0 +1 @@\n+x\n":                                           "exists already",
+		"--- a/f.go\n+++ /dev/null\n@@ -5 +0,0 @@\n-}\n":                                           "lines that it does not know",
+		"--- a/t\n+++ b/t\n@@\n-x\n+y\n":                                                           "fits in several places",
+		"diff --git a/i b/i\nBinary files a/i and b/i differ\n":                                    "binary",
+		"diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+f.go\n": "symbolic link l",
+		"diff --git a/l b/l\nindex 1..2 120000\n":                                                  "symbolic link l",
+		"diff --git a/lib b/lib\nindex 1..2 160000\n":                                              "submodule lib",
+		names + "@@@ -1 -1 +1 @@@\n":                                                               "merge",
+		names + "@@\n-\tx := 1\n...\n-}\n":                                                         `the file has no line "..."`,
+		strings.Repeat("x", MaxSize+1):                                                             "limit",
 	} {
 		if _, _, _, err := (files{"f.go": buggy, "t": "x\nx\n"}).patched(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
