@@ -74,6 +74,9 @@ func ReadCases(dir string) ([]lang.Case, error) {
 		}
 		cases = append(cases, c)
 	}
+	if !slices.ContainsFunc(cases, func(c lang.Case) bool { return strings.TrimSpace(c.Output) != "" }) {
+		return nil, advice.Wrap(fmt.Errorf("every expected output in %s is empty, so a program that does nothing would pass", dir), "Fill them in.")
+	}
 	return cases, nil
 }
 
@@ -173,12 +176,7 @@ func readCase(dir, id string, pair casePair) (lang.Case, error) {
 	if err != nil {
 		return lang.Case{}, err
 	}
-	c := lang.Case{ID: id, Input: judge.Stdin(source.Decode(in)), Output: source.Decode(out)}
-	if strings.TrimSpace(c.Output) == "" {
-		return lang.Case{}, advice.Wrap(fmt.Errorf("%s is empty, and empty output never counts as right", output),
-			"Fill in the expected output, or remove the case.")
-	}
-	return c, nil
+	return lang.Case{ID: id, Input: judge.Stdin(source.Decode(in)), Output: source.Decode(out)}, nil
 }
 
 // naturalOrder puts case 2 before case 10.

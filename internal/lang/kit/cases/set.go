@@ -126,7 +126,8 @@ func (s *Set) outcome(c lang.Case, e Execution) lang.Outcome {
 		return lang.Pass
 	case s.Harness != nil && (e.Code == 0 || strings.Contains(strings.ToLower(e.Stderr), "assert")):
 		return lang.Fail
-	case s.Harness == nil && s.judge.Match(c.Output, e.Stdout):
+	// A program that fails at once prints nothing too.
+	case s.Harness == nil && s.judge.Match(c.Output, e.Stdout) && (e.Code == 0 || strings.TrimSpace(c.Output) != ""):
 		return lang.Pass
 	case e.Code != 0 && e.Stderr != "":
 		return lang.Error

@@ -29,12 +29,9 @@ func New(tolerance string) (Judge, error) {
 }
 
 // Match reports whether actual is right. Both texts are trimmed and must have
-// the same lines of tokens. Empty output never matches.
+// the same lines of tokens.
 func (j Judge) Match(expected, actual string) bool {
 	expected, actual = strings.Trim(expected, spaces), strings.Trim(actual, spaces)
-	if actual == "" {
-		return false
-	}
 	if expected == actual {
 		return true
 	}

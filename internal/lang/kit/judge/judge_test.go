@@ -26,7 +26,9 @@ func TestMatch(t *testing.T) {
 		{"x1.5", "x1.50", false},
 		{"9007199254740993", "9007199254740992", false},
 		{"Yes", "YES", false},
-		{"", "", false},
+		{"", " \n", true},
+		{"", "0", false},
+		{"0", "", false},
 	} {
 		if got := j.Match(c.expected, c.actual); got != c.want {
 			t.Errorf("Match(%q, %q) = %v", c.expected, c.actual, got)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/all"
@@ -84,6 +86,9 @@ func (r Record) bug(language, split string, testsOf testSource, eps tolerances) 
 		tests, err := testsOf(ctx, r.ProblemID)
 		if err != nil {
 			return suite.Task{}, err
+		}
+		if slices.ContainsFunc(tests, func(test Test) bool { return strings.TrimSpace(test.Output) == "" }) {
+			return suite.Task{}, errors.New("a test expects no output, which RunBugRun's judge never accepts")
 		}
 		task, err := r.Task(language, tests)
 		task.Spec.Tolerance = eps.of(r.ProblemID)
