@@ -6,6 +6,7 @@
 package darn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ type Options struct {
 	Timeout, TestTimeout time.Duration
 	MaxCandidates, Jobs  int
 	Seed                 uint64
-	// MinConfidence makes a patch that is rated lower Doubtful.
+	// MinConfidence makes a patch that is rated lower Doubtful. It is Medium by default.
 	MinConfidence Confidence
 	// Log, if set, gets each step and note as a line. It may be called concurrently.
 	Log func(line string)
@@ -54,7 +55,7 @@ type Status string
 const (
 	Passing  Status = "passing"  // nothing fails
 	Fixed    Status = "fixed"    // every failure passes and nothing else broke
-	Doubtful Status = "doubtful" // as Fixed, but below MinConfidence
+	Doubtful Status = "doubtful" // no fix: a patch passes, but is below MinConfidence or takes back recent work
 	Partial  Status = "partial"  // some failures pass and nothing else broke
 	Unfixed  Status = "unfixed"  // nothing was found within the budget
 )
@@ -73,7 +74,8 @@ const (
 type Result struct {
 	Status Status
 	// Patch is a unified diff, relative to the project or to the program's
-	// folder. It is set if the status is Fixed, Doubtful or Partial.
+	// folder. It is set if the status is Fixed, Doubtful or Partial, and is a
+	// fix only under the first.
 	Patch string
 	// Explanation says in one line what the patch does.
 	Explanation string
@@ -106,7 +108,7 @@ func Fix(ctx context.Context, path string, options Options) (*Result, error) {
 	found, err := repair.Run(ctx, s, repair.Options{
 		Options: session.Options{Focus: options.Focus, TestTimeout: options.TestTimeout, Jobs: options.Jobs, Events: logSink(options.Log)},
 		At:      options.At, Timeout: options.Timeout, MaxCandidates: options.MaxCandidates, Seed: options.Seed,
-		MinConfidence: repair.Confidence(options.MinConfidence),
+		MinConfidence: repair.Confidence(cmp.Or(options.MinConfidence, Medium)),
 	})
 	if err != nil {
 		return nil, withAdvice(err)

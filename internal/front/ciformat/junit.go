@@ -105,6 +105,9 @@ func failure(r *repair.Result, text string, patched bool) *problem {
 	}
 	best := r.Patches[0]
 	message := fmt.Sprintf("darn has a patch (%s): %s", r.Status, best.Explanation)
+	if r.Status == repair.Doubtful {
+		message = "darn has no fix, and doubts this patch: " + best.Explanation
+	}
 	parts := slices.Concat([]string{message, "", clip(best.Diff, maxDiff)}, terminal.Facts(best), best.Evidence.Limits, doubts(r), []string{"", text})
 	return &problem{message, strings.TrimSpace(strings.Join(parts, "\n"))}
 }

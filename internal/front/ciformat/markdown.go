@@ -53,6 +53,9 @@ func (c *comment) paragraph(format string, args ...any) { fmt.Fprintf(c, format+
 
 func (c *comment) patch(r *repair.Result, prefix string) {
 	best := r.Patches[0]
+	if r.Status == repair.Doubtful {
+		c.paragraph("This patch passes the tests, but darn does not suggest it:")
+	}
 	c.fence("diff", clip(best.Diff, maxDiff))
 	for _, sentence := range slices.Concat(terminal.Facts(best), best.Evidence.Limits) {
 		fmt.Fprintf(c, "- %s\n", prose(sentence))

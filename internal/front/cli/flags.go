@@ -71,9 +71,14 @@ func (f *repairFlags) register(cmd *cobra.Command) {
 func (f *repairFlags) registerJudging(cmd *cobra.Command) {
 	f.runFlags.register(cmd)
 	flags := cmd.Flags()
-	choiceFlag(cmd, (*string)(&f.repair.MinConfidence), "min-confidence", "the lowest rating that counts as fixed", "low", "medium", "high")
+	confidenceFlag(cmd, &f.repair.MinConfidence, repair.Medium, "the lowest rating that counts as fixed")
 	flags.Uint64Var(&f.repair.Seed, "seed", 0, "the seed of every random choice")
 	flags.BoolVar(&f.verify.Cold, "cold", false, "run each candidate in a fresh process, with no fast path")
+}
+
+func confidenceFlag(cmd *cobra.Command, value *repair.Confidence, preset repair.Confidence, usage string) {
+	choiceFlag(cmd, (*string)(value), "min-confidence", usage, "low", "medium", "high")
+	*value, cmd.Flag("min-confidence").DefValue = preset, string(preset)
 }
 
 func (f *repairFlags) options(events event.Sink) repair.Options {

@@ -123,8 +123,7 @@ func newApplyCommand() *cobra.Command {
 		RunE:        func(cmd *cobra.Command, args []string) error { return applyLast(cmd, args, withTests, minimum) },
 	}
 	withTestsFlag(cmd, &withTests)
-	choiceFlag(cmd, (*string)(&minimum), "min-confidence", "the lowest rating that may be applied, if not the run's own", "low", "medium", "high")
-	minimum, cmd.Flag("min-confidence").DefValue = "", ""
+	confidenceFlag(cmd, &minimum, "", "the lowest rating that may be applied, if not the run's own")
 	return cmd
 }
 
@@ -160,7 +159,7 @@ func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair
 }
 
 func checkRating(record *shelf.Record, i int, minimum repair.Confidence) error {
-	rating, least := record.Result.Patches[i].Confidence, cmp.Or(minimum, record.Minimum)
+	rating, least := record.Result.Patches[i].Confidence, cmp.Or(minimum, record.Minimum, repair.Medium)
 	switch {
 	case rating.Below(least):
 		return fmt.Errorf("the patch's confidence is %s, which is below %s, so nothing was written", rating, least)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/darn/darn/internal/base/advice"
+	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/source/unified"
 )
@@ -60,6 +61,7 @@ func (c *verifyCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	c.terms = shelf.TermsOf(s, c.subject.spec, options)
 	// The error is in the result too.
 	result, _ := repair.Verify(cmd.Context(), s, repair.Submission{Diff: diff, Allow: c.allow}, options)
 	progress.Close()

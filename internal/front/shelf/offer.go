@@ -61,7 +61,7 @@ func (r *Record) Status(i int) repair.Status {
 	switch patch := r.Result.Patches[i]; {
 	case !patch.Complete:
 		return repair.Partial
-	case r.Result.Status == repair.Doubtful, patch.Confidence.Below(r.Minimum):
+	case r.Result.Status == repair.Doubtful, patch.Confidence.Below(cmp.Or(r.Minimum, repair.Medium)):
 		return repair.Doubtful
 	}
 	return repair.Fixed
