@@ -44,6 +44,8 @@ type Language struct {
 	// Idioms and Tidying are the tables of the search and of tidy.
 	Idioms  *Idioms
 	Tidying *Tidying
+	// Following is the table of the project's index and of follow.
+	Following *Following
 
 	// ValueLog shows the values of expressions in a failing run.
 	ValueLog ValueLog

@@ -22,6 +22,7 @@ var Language = &lang.Language{
 	Exits:       cc.Exits(),
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   cc.Following,
 	ValueLog:    valueLog,
 	Probe:       cc.Probe,
 }

@@ -24,6 +24,7 @@ var Language = &lang.Language{
 	Exits:       []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"},
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   following,
 	ValueLog:    valueLog,
 	Probe:       probeStatement,
 }

@@ -24,10 +24,11 @@ var Language = &lang.Language{
 		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
 		"AssumptionViolatedException", "TestAbortedException", "SkipException",
 	},
-	Idioms:   idioms,
-	Tidying:  tidying,
-	ValueLog: valueLog,
-	Probe:    probeStatement,
+	Idioms:    idioms,
+	Tidying:   tidying,
+	Following: following,
+	ValueLog:  valueLog,
+	Probe:     probeStatement,
 }
 
 var tools = []lang.Tool{

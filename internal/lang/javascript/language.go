@@ -17,6 +17,7 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"},
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   following,
 	ValueLog:    valueLog,
 	Probe:       probeStatement,
 }

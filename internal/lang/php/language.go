@@ -20,6 +20,7 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"},
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   following,
 	ValueLog:    valueLog,
 	Probe:       probeStatement,
 }

@@ -22,6 +22,7 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "_exit", "quit", "abort", "SystemExit", "skip", "skipTest", "SkipTest", "xfail", "importorskip"},
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   following,
 	ValueLog:    valueLog,
 	Probe:       probeStatement,
 }

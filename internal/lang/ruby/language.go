@@ -21,6 +21,7 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"},
 	Idioms:      idioms,
 	Tidying:     tidying,
+	Following:   following,
 	ValueLog:    valueLog,
 	Probe:       probeStatement,
 }
