@@ -1,0 +1,187 @@
+// Package follow repairs by reading. It carries the user's change to the places
+// that it missed, and does what an error says.
+package follow
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/darn/darn/internal/project/index"
+	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+)
+
+// Name is the rung's name.
+const Name = "follow"
+
+const (
+	// maxRounds bounds how often a patch is built on one that got further.
+	maxRounds = 8
+	// maxDrafts bounds the patches that one round screens.
+	maxDrafts = 16
+)
+
+// New returns the strategy.
+func New() strategy.Strategy { return follower{} }
+
+type follower struct{}
+
+// Repair goes in rounds. Each reads the failures that are left, and keeps the patch that gets furthest.
+func (follower) Repair(ctx context.Context, lab strategy.Lab) error {
+	r := newReader(lab)
+	base := r.start()
+	for range maxRounds {
+		next, err := r.round(ctx, base)
+		if next == nil || err != nil {
+			return err
+		}
+		base = next
+	}
+	return nil
+}
+
+// A reader holds what stays the same through a repair.
+type reader struct {
+	*strategy.Problem
+	lab   strategy.Lab
+	index *index.Index
+	works func() []*work
+	tried map[source.Key]bool
+}
+
+func newReader(lab strategy.Lab) *reader {
+	p := lab.Problem()
+	r := &reader{Problem: p, lab: lab, index: index.New(p.Subject), tried: map[source.Key]bool{source.Patch(nil).Key(): true}}
+	r.works = sync.OnceValue(r.readWork)
+	return r
+}
+
+// start returns the empty draft, with the baseline's failures.
+func (r *reader) start() *draft {
+	d := &draft{reader: r, x: r.index}
+	said := r.Baseline.BuildError
+	if r.Baseline.Opaque || r.Baseline.Incomplete {
+		said += "\n" + r.Baseline.Output
+	}
+	d.failure = d.readFailure(said, r.Baseline.Failing)
+	return d
+}
+
+// round returns the draft to build on, or nil if a fix was confirmed or nothing got further.
+func (r *reader) round(ctx context.Context, base *draft) (*draft, error) {
+	carried := r.untried(base.carried(ctx))
+	var best *draft
+	// One reading of a change needs no screen: it is nearly always right.
+	if len(carried) > 0 {
+		r.tried[carried[0].patch().Key()] = true
+		verdict, err := r.lab.Confirm(ctx, carried[0].proposal())
+		if err != nil || verdict.Kind == session.Passes {
+			return nil, err
+		}
+		if best = carried[0].after(verdict); len(carried) == 1 && best.gain(base) > 0 {
+			return best, nil
+		}
+		carried = carried[1:]
+	}
+	drafts := r.untried(slices.Concat(carried, base.diagnosed(ctx), base.fixedAsPrinted(), base.learnt(ctx), base.awaited(), base.remedied(ctx), base.completed()))
+	drafts = drafts[:min(len(drafts), maxDrafts)]
+	var patches []source.Patch
+	for _, d := range drafts {
+		patches = append(patches, d.patch())
+		r.tried[d.patch().Key()] = true
+	}
+	if len(patches) == 0 {
+		return best, ctx.Err()
+	}
+	i := -1
+	for verdict := range r.lab.Try(ctx, slices.Values(patches), session.Thorough) {
+		i++
+		if verdict.Kind == session.Passes {
+			var err error
+			if verdict, err = r.lab.Confirm(ctx, drafts[i].proposal()); err != nil || verdict.Kind == session.Passes {
+				return nil, err
+			}
+		}
+		if next := drafts[i].after(verdict); next.gain(base) > best.gain(base) {
+			best = next
+		}
+	}
+	return best, ctx.Err()
+}
+
+// untried drops the drafts that repeat a patch.
+func (r *reader) untried(drafts []*draft) []*draft {
+	seen := maps.Clone(r.tried)
+	return slices.DeleteFunc(drafts, func(d *draft) bool {
+		key := d.patch().Key()
+		repeats := seen[key]
+		seen[key] = true
+		return repeats
+	})
+}
+
+// after returns the draft with the failures that it leaves.
+func (d *draft) after(verdict session.Verdict) *draft {
+	next := d.fork()
+	next.answers = d.answers
+	next.failure = next.readFailure(verdict.Reason, verdict.Failures)
+	next.failure.verdict = &verdict
+	return next
+}
+
+// gain says how much further than base a tested draft got. d may be nil.
+func (d *draft) gain(base *draft) int {
+	if d == nil {
+		return 0
+	}
+	now, before := d.failure.verdict, cmp.Or(base.failure.verdict, &session.Verdict{})
+	built := base.builds()
+	switch now.Kind {
+	case session.Refused, session.Unreached, session.TimesOut:
+		return 0
+	case session.Unbuildable:
+		if built {
+			return 0
+		}
+	default:
+		if built && len(now.Broke) > len(before.Broke) {
+			return 0
+		}
+	}
+	gain := 2 * max(0, len(now.Fixed)-len(before.Fixed))
+	if !built && now.Kind != session.Unbuildable {
+		gain += 2
+	}
+	// An error that it set out to answer has gone, though another may show behind it.
+	if slices.ContainsFunc(d.answers, func(said string) bool {
+		return strings.Count(d.failure.text, said) < strings.Count(base.failure.text, said)
+	}) {
+		gain++
+	}
+	return gain
+}
+
+// failingTests selects the tests that failed, or all if they did not build.
+func (r *reader) failingTests() (ids []string) {
+	for _, result := range r.Baseline.Failing {
+		if r.Baseline.BuildError == "" {
+			ids = append(ids, result.ID)
+		}
+	}
+	return ids
+}
+
+func (r *reader) isTest(path string) bool {
+	_, found := slices.BinarySearch(r.Subject.Tests, path)
+	return found
+}
+
+func (r *reader) isSource(path string) bool {
+	_, found := slices.BinarySearch(r.Subject.Sources, path)
+	return found
+}
