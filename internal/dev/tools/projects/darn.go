@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,40 +11,51 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/base/advice"
-	"github.com/darn/darn/internal/repair"
 )
 
-// A darn is the command under measurement.
+// A darn is a binary under measurement, with the flags that it is given.
 type darn struct {
 	path  string
 	flags []string
 }
 
-func (d *darn) register(flags *flag.FlagSet) {
-	flags.StringVar(&d.path, "darn", "darn", "the binary to measure")
-}
-
-// fix runs darn fix in a folder. Its results are stored in a state folder of their own.
-func (d darn) fix(ctx context.Context, dir string) (result repair.Result, spent cost, err error) {
+// with prepares a command in a folder, with darn's cache and state empty.
+func (d darn) with(ctx context.Context, dir string, args []string, use func(*exec.Cmd) error) error {
 	path, err := exec.LookPath(d.path)
 	if err == nil {
 		path, err = filepath.Abs(path)
 	}
 	if err != nil {
-		return result, spent, advice.Wrap(err, "Build darn, and name it with --darn.")
+		return advice.Wrap(err, "Build darn, and name it with --darn.")
 	}
-	state, err := os.MkdirTemp("", "darn-state-")
+	own, err := os.MkdirTemp("", "darn-folders-")
 	if err != nil {
-		return result, spent, err
+		return err
 	}
-	defer os.RemoveAll(state)
-	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, path, append([]string{"fix", "--json"}, d.flags...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "DARN_STATE_DIR="+state), &stdout, &stderr
-	spent, err = measure(cmd.Run)
-	// After a crash, what darn printed is the cause.
-	if json.Unmarshal([]byte(stdout.String()), &result) != nil {
-		result.Fail(errors.Join(err, fmt.Errorf("darn printed no result: %s", stderr.String())))
-	}
-	return result, spent, ctx.Err()
+	defer os.RemoveAll(own)
+	cmd := exec.CommandContext(ctx, path, append(args, d.flags...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "DARN_STATE_DIR="+filepath.Join(own, "state"), "DARN_CACHE_DIR="+filepath.Join(own, "cache"))
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	return use(cmd)
+}
+
+// An answer is the part of darn fix --json that every release prints.
+type answer struct {
+	Status, Error string
+	Candidates    int
+	Timing        struct{ Search float64 }
+}
+
+func (d darn) fix(ctx context.Context, dir string) (a answer, spent cost, err error) {
+	err = d.with(ctx, dir, []string{"fix", "--json"}, func(cmd *exec.Cmd) (err error) {
+		var stdout, stderr strings.Builder
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		if spent, err = measure(cmd); json.Unmarshal([]byte(stdout.String()), &a) != nil {
+			return errors.Join(err, fmt.Errorf("darn printed no result: %s", stderr.String()))
+		} else if a.Error != "" {
+			return fmt.Errorf("%s: %s", dir, a.Error)
+		}
+		return ctx.Err()
+	})
+	return a, spent, err
 }

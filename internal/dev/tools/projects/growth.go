@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"flag"
+	"errors"
 	"fmt"
-	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/darn/darn/internal/repair"
 	"github.com/darn/darn/internal/research/report"
 	"github.com/darn/darn/internal/research/suite"
 )
@@ -67,50 +68,63 @@ func (t template) generate(modules int) (green suite.Task, slipped suite.Files) 
 	return suite.Task{Files: files}.With(t.fixed), slipped
 }
 
-func growthCommand(ctx context.Context, flags *flag.FlagSet, args []string, out io.Writer) error {
-	var d darn
-	d.register(flags)
-	language := flags.String("lang", "python", "python (pytest), go or javascript (Mocha)")
-	modules := flags.Int("files", 20, "the source files of the smaller project, with ten tests each")
-	if err := flags.Parse(args); err != nil {
-		return err
-	}
-	t, known := templates[*language]
-	if d.flags = flags.Args(); !known || *modules < 1 {
-		return fmt.Errorf("there is no project of %d files in %q", *modules, *language)
-	}
+// growthTable compares what darn adds to two plain runs in a project, and in one ten times as large.
+func growthTable(ctx context.Context, o options) (report.Table, error) {
 	table := report.Table{
-		Title:   "Overhead in " + *language + ", in seconds",
-		Columns: []string{"source files", "tests", "test run", "darn fix", "overhead", "overhead in CPU"},
+		Title:   "Growth in " + o.language + ", in seconds",
+		Columns: []string{"darn", "source files", "plain run", "darn fix", "beyond two runs", "the same in CPU"},
 	}
-	var overheads []cost
-	for _, size := range []int{*modules, growthFactor * *modules} {
-		tests, whole, err := fixGenerated(ctx, d, t, size)
-		if err != nil {
-			return err
+	t, known := templates[o.language]
+	if !known || o.files < 1 {
+		return table, fmt.Errorf("there is no project of %d files in %q", o.files, o.language)
+	}
+	for _, d := range o.darns {
+		var added []cost
+		for _, size := range []int{o.files, growthFactor * o.files} {
+			plain, spent, err := fixGenerated(ctx, d, t, size)
+			if err != nil {
+				return table, err
+			}
+			beyond := cost{seconds: spent.seconds - 2*plain.seconds, cpu: spent.cpu - 2*plain.cpu}
+			added = append(added, beyond)
+			table.Rows = append(table.Rows, append([]string{d.path, fmt.Sprint(size)}, cells(plain.seconds, spent.seconds, beyond.seconds, beyond.cpu)...))
 		}
-		overhead := whole.minus(tests)
-		overheads = append(overheads, overhead)
-		table.Rows = append(table.Rows, strings.Fields(fmt.Sprintf("%d %d %.2f %.2f %.2f %.2f",
-			size, size*functionsEach, tests.Wall, whole.Wall, overhead.Wall, overhead.CPU)))
+		table.Rows = append(table.Rows, []string{d.path, "growth", "", "", times(added[0].seconds, added[1].seconds), times(added[0].cpu, added[1].cpu)})
 	}
-	small, large := overheads[0], overheads[1]
-	table.Rows = append(table.Rows, []string{"growth", "", "", "", fmt.Sprintf("%.1f times", large.Wall/small.Wall), fmt.Sprintf("%.1f times", large.CPU/small.CPU)})
-	return report.WriteText(out, []report.Table{table})
+	return table, nil
+}
+
+// times is empty where darn needed less than two runs for the smaller project.
+func times(small, large float64) string {
+	if small <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.1f times", large/small)
 }
 
 // fixGenerated returns the costs of a project's tests, and of its repair.
-func fixGenerated(ctx context.Context, d darn, t template, modules int) (tests, whole cost, err error) {
-	task, slipped := t.generate(modules)
-	if err := withGreen(ctx, task, func(g green) error { tests = g.cost; return nil }); err != nil {
-		return tests, whole, err
+func fixGenerated(ctx context.Context, d darn, t template, modules int) (plain, spent cost, err error) {
+	dir, err := os.MkdirTemp("", "darn-project-")
+	if err != nil {
+		return plain, spent, err
 	}
-	err = exported(task.With(slipped), func(dir string) (err error) {
-		var result repair.Result
-		if result, whole, err = d.fix(ctx, dir); err == nil && result.Status != repair.Fixed {
-			err = fmt.Errorf("the repair of %d files ended as %s %s", modules, result.Status, result.Error)
+	defer os.RemoveAll(dir)
+	task, slipped := t.generate(modules)
+	if _, err := task.Export(dir); err != nil {
+		return plain, spent, err
+	}
+	plain, green, err := plainRun(ctx, dir)
+	if err != nil || !green {
+		return plain, spent, cmp.Or(err, errors.New("the project fails without its slip; is its test runner installed?"))
+	}
+	for path, text := range slipped {
+		if err := os.WriteFile(filepath.Join(dir, path), []byte(text), 0o644); err != nil {
+			return plain, spent, err
 		}
-		return err
-	})
-	return tests, whole, err
+	}
+	a, spent, err := d.fix(ctx, dir)
+	if err == nil && a.Status != "fixed" {
+		err = fmt.Errorf("the repair of %d files ended as %s", modules, a.Status)
+	}
+	return plain, spent, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/darn/darn/internal/dev/tools/proctree"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 )
@@ -47,8 +48,8 @@ func measureMemory(ctx context.Context, t *trial) (row, error) {
 	seen := 0
 	for range s.Try(ctx, repeated(quick, t.candidates), session.Quick) {
 		if seen++; seen*samples/t.candidates > len(resident) {
-			now := treeUsage()
-			resident, own = append(resident, now.megabytes), max(own, now.ownMegabytes)
+			now := proctree.Now()
+			resident, own = append(resident, now.Megabytes), max(own, now.OwnMegabytes)
 		}
 	}
 	if len(resident) < samples {

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/darn/darn/internal/dev/tools/proctree"
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/session"
@@ -49,8 +50,8 @@ func (t *trial) open(ctx context.Context, jobs int, cold bool) (*measured, error
 // stopwatch starts the chosen clock.
 func (t *trial) stopwatch() func() time.Duration {
 	if t.cpu {
-		before := treeUsage().cpu
-		return func() time.Duration { return treeUsage().cpu - before }
+		before := proctree.Now().CPU
+		return func() time.Duration { return proctree.Now().CPU - before }
 	}
 	started := time.Now()
 	return func() time.Duration { return time.Since(started) }

@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"github.com/darn/darn/internal/dev/tools/proctree"
+)
 
 var workersColumns = []column{
 	{"run", "%.0f", "candidates that ran; they are repeated where there are too few"},
@@ -50,7 +54,7 @@ func (t *trial) measureLoad(ctx context.Context, jobs, cores int) (load, error) 
 		return load{}, err
 	}
 	defer release()
-	before := treeUsage().cpu
+	before := proctree.Now().CPU
 	run, err := s.screen(ctx, repeated(patches, t.candidates), ignore)
-	return load{run, (treeUsage().cpu - before).Seconds()}, err
+	return load{run, (proctree.Now().CPU - before).Seconds()}, err
 }
