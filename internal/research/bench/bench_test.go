@@ -15,6 +15,7 @@ import (
 
 	"github.com/darn/darn/internal/dev/testenv"
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/research/pose"
 	"github.com/darn/darn/internal/research/runstore"
 	"github.com/darn/darn/internal/research/suite"
 	suites "github.com/darn/darn/internal/research/suite/all"
@@ -194,7 +195,7 @@ func TestEvalIgnoresSetAsideTests(t *testing.T) {
 	equal(t, []bool{false, true}, []bool{result.Patches[0].Plausible, result.Patches[1].Plausible})
 }
 
-func TestSetAsideTestsAreNotCached(t *testing.T) {
+func TestSetAsideTestsAreTriedAgain(t *testing.T) {
 	rig, installed := newRig(t, Config{}), 0
 	task := fakeRunner(func(code string, _ lang.Request) []lang.Outcome {
 		return []lang.Outcome{lang.Pass, passIf(code == double && installed > 0), passIf(code == double && installed > 1)}
@@ -202,6 +203,21 @@ func TestSetAsideTestsAreNotCached(t *testing.T) {
 	for _, targets := range [][]string{nil, {"1"}, {"1", "2"}} {
 		equal(t, targets, must(rig.Check(t.Context(), "python", task)).Targets)
 		installed++
+	}
+}
+
+func TestASecondCheckRunsOnlyWhatIsSetAside(t *testing.T) {
+	for as, red := range map[pose.Pose]bool{pose.Bug: true, pose.Slip: true, pose.Unfinished: false} {
+		var asked [][]string
+		rig, task := newRig(t, Config{}), fakeRunner(func(code string, req lang.Request) []lang.Outcome {
+			asked = append(asked, req.Tests)
+			return []lang.Outcome{lang.Fail, passIf(code == double || !red)}
+		}).task()
+		first := must(rig.checkDraws(t.Context(), "python", as, []pose.Draw{{Task: task}}))
+		equal(t, red, first.Invalid == "")
+		asked = nil
+		equal(t, first, must(rig.checkDraws(t.Context(), "python", as, []pose.Draw{{Task: task}})))
+		equal(t, [][]string{{"0"}}, asked)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
@@ -32,7 +33,7 @@ type ReferenceRun struct {
 	// TestTimeout, if set, is what other code gets because a test is slow.
 	TestTimeout time.Duration `json:"test_timeout,omitempty"`
 	// SetAside lists the tests that it fails, which only an unkempt task may have.
-	SetAside []string `json:"-"`
+	SetAside []string `json:"set_aside,omitempty"`
 }
 
 // A BugRun is a failing run of a bug.
@@ -43,9 +44,11 @@ type BugRun struct {
 	Failure string `json:"failure"`
 	// Targets lists all that fail and are not set aside, where the task needs them.
 	Targets []string `json:"targets,omitempty"`
-	// Draw is the place of the first draw of a pose that is red.
+	// Draw is the place of the first draw of a pose that is red, or noDraw.
 	Draw int `json:"draw,omitempty"`
 }
+
+const noDraw = -1
 
 // FailsToBuild reports whether the bug or its tests do not compile, import or load.
 func (b BugRun) FailsToBuild() bool { return b.Failure == failureBuild }
@@ -53,9 +56,9 @@ func (b BugRun) FailsToBuild() bool { return b.Failure == failureBuild }
 // slowTestTimeout bounds a test that no judge has set a limit for.
 const slowTestTimeout = 2 * time.Minute
 
-// Check checks a task. Only two facts are cached, under the task's content and
-// the toolchain: that the reference passes every test, and that the bug then fails
-// without timing out. All else may be due to load or to a library that is
+// Check checks a task. It caches, under the task's content and the toolchain, that
+// the reference passes, and that the bug then fails without timing out or that no
+// draw of a pose does. All else may be due to load or to a library that is
 // installed tomorrow, and is found out again.
 func (r *Rig) Check(ctx context.Context, language string, task suite.Task) (Check, error) {
 	return r.checkDraws(ctx, language, pose.Bug, []pose.Draw{{Task: task}})
@@ -80,37 +83,49 @@ func (r *Rig) checkDraws(ctx context.Context, language string, as pose.Pose, dra
 	for _, draw := range draws {
 		tasks = append(tasks, draw.Task)
 	}
-	hasReference, referenceKey, bugKey := tasks[0].Fix != nil, key("reference", tasks[0].Reference()), key(string(as), tasks...)
+	hasReference, referenceKey := tasks[0].Fix != nil, key("passing reference", tasks[0].Reference())
 
 	var check Check
-	if hasReference && !r.memo.Recall(referenceKey, &check.ReferenceRun) {
+	if hasReference && (!r.memo.Recall(referenceKey, &check.ReferenceRun) || !r.stillSetAside(ctx, tasks[0], check.ReferenceRun)) {
 		if check, err = r.checkReference(ctx, tasks[0]); err != nil || check.Invalid != "" {
 			return check, err
 		}
-		if check.SetAside == nil {
-			r.memo.Remember(referenceKey, check.ReferenceRun)
-		}
+		r.memo.Remember(referenceKey, check.ReferenceRun)
 	}
-	if check.SetAside == nil && r.memo.Recall(bugKey, &check.BugRun) {
-		return check, nil
-	}
-	for i, task := range tasks {
-		if check, err = r.checkBug(ctx, as, task, check.ReferenceRun); err != nil {
+	bugKey := key(fmt.Sprintf("%s without %q", as, check.SetAside), tasks...)
+	if !r.memo.Recall(bugKey, &check.BugRun) {
+		if check, err = r.firstRed(ctx, as, tasks, check.ReferenceRun); err != nil {
 			return check, err
-		} else if check.Invalid != "" {
-			continue
 		}
-		check.Draw = i
 		// Without a reference, nothing shows that the toolchain can build anything.
-		if check.SetAside == nil && !check.TimedOut && (hasReference || !check.FailsToBuild()) {
+		if check.Invalid == "" && !check.TimedOut && (hasReference || !check.FailsToBuild()) {
 			r.memo.Remember(bugKey, check.BugRun)
 		}
-		return check, nil
 	}
-	if as != pose.Bug {
+	if check.Draw == noDraw {
 		check.Invalid = fmt.Sprintf("not a case: posed as %s, it turns no test red (%d tried)", as, len(tasks))
 	}
 	return check, nil
+}
+
+// stillSetAside runs only the tests that a reference once failed, and reports whether it fails them all again.
+func (r *Rig) stillSetAside(ctx context.Context, task suite.Task, run ReferenceRun) bool {
+	if run.SetAside == nil {
+		return true
+	}
+	report, err := r.Test(ctx, task.Reference(), lang.Request{Tests: run.SetAside, TestTimeout: run.TestTimeout})
+	return err == nil && slices.Equal(failingTests(report), run.SetAside)
+}
+
+func (r *Rig) firstRed(ctx context.Context, as pose.Pose, draws []suite.Task, reference ReferenceRun) (Check, error) {
+	for i, task := range draws {
+		check, err := r.checkBug(ctx, as, task, reference)
+		if err != nil || check.Invalid == "" || as == pose.Bug {
+			check.Draw = i
+			return check, err
+		}
+	}
+	return Check{ReferenceRun: reference, BugRun: BugRun{Draw: noDraw}}, nil
 }
 
 func (r *Rig) checkBug(ctx context.Context, as pose.Pose, task suite.Task, reference ReferenceRun) (Check, error) {

@@ -30,3 +30,17 @@ func TestEachPosedCaseHasOneAnswer(t *testing.T) {
 	equal(t, []int{5, 1, 4, 1}, []int{all.Cases, all.Within5, all.Within15, s.Posed.TimeOfRight.Cases})
 	equal(t, []Spread{{6, 32}, {8, 60}}, []Spread{all.PlainRuns, all.Beyond})
 }
+
+func TestEveryFixedIsWrongWhenTheTestIsStale(t *testing.T) {
+	judged := []runstore.Patch{{Plausible: true, Correct: new(true)}}
+	run := runOf("r",
+		runstore.Result{Status: "fixed", Patches: judged, Posed: &runstore.Posed{As: "stale"}},
+		runstore.Result{Status: "doubtful", Posed: &runstore.Posed{As: "stale", TestDoubts: []rate.Doubt{{}}, TestNamed: true}},
+		runstore.Result{Status: "unfixed", Posed: &runstore.Posed{As: "stale", TestDoubts: []rate.Doubt{{}}}})
+	run.Header.Kind = runstore.Bench
+	s, err := Summarize(run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, Answers{WrongFixed: 1, Doubtful: 1, Nothing: 1, TestDoubted: 2, TestNamed: 1}, s.Posed.Answers)
+}

@@ -146,3 +146,25 @@ func TestLabelsAreImportedWholeOrNotAtAll(t *testing.T) {
 		t.Errorf("the label is not on the first plausible patch: %+v", result.Patches)
 	}
 }
+
+func TestAStoreOfTheFirstReleaseOpens(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.db")
+	db := must(sql.Open("sqlite", path))
+	must(db.Exec(`PRAGMA application_id = 0x6461726e; PRAGMA user_version = 1;
+		CREATE TABLE run (only INTEGER PRIMARY KEY CHECK (only = 1), header TEXT NOT NULL);
+		CREATE TABLE results (bug TEXT PRIMARY KEY, result TEXT NOT NULL);
+		INSERT INTO run VALUES (1, '{"kind": "bench", "suite": "commits", "settings": {"min-confidence": "low"}}');
+		INSERT INTO results VALUES ('shop/1', '{"id": "shop/1", "status": "fixed", "seconds": 2, "timing": {"search": 1},
+			"patches": [{"rank": 1, "diff": "d", "plausible": true, "correct": true}]}')`))
+	db.Close()
+	store := must(runstore.Open(path))
+	defer store.Close()
+	want := runstore.Result{
+		Info: suite.Info{ID: "shop/1"}, Status: runstore.Fixed, Seconds: 2, Timing: map[string]float64{"search": 1},
+		Patches: []runstore.Patch{{Rank: 1, Diff: "d", Plausible: true, Correct: new(true)}},
+	}
+	got, _, err := store.Get("shop/1")
+	if diff := cmp.Diff(want, got); err != nil || diff != "" || store.Header.Suite != "commits" {
+		t.Errorf("%v, %+v: %s", err, store.Header, diff)
+	}
+}

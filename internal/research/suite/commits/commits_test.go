@@ -4,10 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/research/suite"
 )
 
 func shell(t *testing.T, dir, script string) string {
@@ -48,6 +50,27 @@ func TestAnUncommittedExportHoldsOnlyEarlierHistory(t *testing.T) {
 	} {
 		if got := shell(t, dir, script); got != want {
 			t.Errorf("%s gives\n%s\nwant\n%s", script, got, want)
+		}
+	}
+}
+
+func TestAllOfACloneButItsDependenciesIsSecret(t *testing.T) {
+	testenv.Need(t, "git")
+	dir := testenv.Project(t, map[string]string{
+		"dev.tsv": Header + "\tshop\tabcdef0\tfees.js\n", "shop/fees.js": "", "shop/node_modules/x": "",
+		"rest.tsv": Header + "\towner/till\tabcdef1\tfees.py\n", "till/fees.py": "",
+	})
+	shell(t, dir, "git init -q shop; git init -q till")
+	r, err := newReader(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	secrets := r.(suite.Secretive).Secrets()
+	for path, want := range map[string]bool{
+		"dev.tsv": true, "rest.tsv": true, "shop/fees.js": true, "shop/.git": true, "till": true, "shop": false, "shop/node_modules": false,
+	} {
+		if got := slices.Contains(secrets, filepath.Join(dir, path)); got != want {
+			t.Errorf("%s is secret: %t", path, got)
 		}
 	}
 }
