@@ -6,10 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/darn/darn/internal/lang"
-	"github.com/darn/darn/internal/lang/kit/cases"
 )
 
 var errNeedsCold = errors.New("the candidate needs a fresh process")
@@ -174,24 +172,4 @@ func (c *checking) runFile(ctx context.Context, place testPlace, run fileRun) er
 		c.entered = entered
 	}
 	return err
-}
-
-// coldAllowance is added to a warm budget in a fresh process, where nothing is compiled yet.
-const coldAllowance = time.Second
-
-// unknownSuiteLimit bounds a run of all tests, whose number is not known.
-const unknownSuiteLimit = 30 * time.Minute
-
-func coldRequest(trial lang.Trial) lang.Request {
-	req := lang.Request{TestTimeout: trial.DefaultBudget + coldAllowance, FailFast: !trial.Thorough, Budgets: map[string]time.Duration{}}
-	// No test's budget covers the build steps, or a runner that never exits.
-	req.Timeout = cases.BuildTimeout + lang.WallLimit(minLoadBudget)
-	if trial.Checks == nil {
-		req.Timeout = unknownSuiteLimit
-	}
-	for _, check := range trial.Checks {
-		req.Tests, req.Budgets[check.ID] = append(req.Tests, check.ID), check.Budget+coldAllowance
-		req.Timeout += lang.WallLimit(req.Budgets[check.ID])
-	}
-	return req
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -207,7 +208,7 @@ func (s *screen) screenAlone(ctx context.Context, c candidate) error {
 	if err := s.install(ctx, c.Patch); err != nil {
 		return err
 	}
-	*c.report, err = s.Run(ctx, s.view, coldRequest(c.Trial))
+	*c.report, err = s.Run(ctx, s.view, wire.ColdRequest(c.Trial, cases.BuildTimeout+lang.WallLimit(minLoadBudget)))
 	return err
 }
 

@@ -6,17 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/eventlog"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -192,27 +191,9 @@ func (m *manifest) optionsFor(view *sandbox.View, s stage) (o toolOptions, err e
 	return o, err
 }
 
-// installingProjectHelper keeps a run from starting scripts that another is still writing.
-var installingProjectHelper sync.Mutex
-
 // installProjectHelper writes the helper into the view once, and returns its folder.
 func installProjectHelper(view *sandbox.View) (string, error) {
 	// Transpilers leave alone what is in node_modules, and Vite serves nothing else from outside the project.
 	base := path.Join(view.Scratch(), "node_modules/darn")
-	dir := path.Join(base, "helper/project")
-	installingProjectHelper.Lock()
-	defer installingProjectHelper.Unlock()
-	if _, err := view.ReadFile(path.Join(dir, "preload.js")); err == nil {
-		return dir, nil
-	}
-	return dir, fs.WalkDir(projectHelper, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := projectHelper.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		return view.WriteFile(path.Join(base, name), data)
-	})
+	return path.Join(base, "helper/project"), wire.Install(view, base, projectHelper)
 }

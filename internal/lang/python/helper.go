@@ -4,13 +4,12 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -107,23 +106,5 @@ func (l launch) command(view *sandbox.View, dir, stage string, req request) (san
 // installHelper writes the helper into the view once, and returns its main file.
 func installHelper(view *sandbox.View) (string, error) {
 	dir := path.Join(view.Scratch(), "python")
-	main := path.Join(dir, "helper/main.py")
-	installing.Lock()
-	defer installing.Unlock()
-	if _, err := view.ReadFile(main); err == nil {
-		return main, nil
-	}
-	return main, fs.WalkDir(helperFiles, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := helperFiles.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		return view.WriteFile(path.Join(dir, name), data)
-	})
+	return path.Join(dir, "helper/main.py"), wire.Install(view, dir, helperFiles)
 }
-
-// installing keeps a run from starting a helper that another is still writing.
-var installing sync.Mutex

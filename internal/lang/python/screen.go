@@ -196,7 +196,7 @@ func (s *projectScreen) reload(ctx context.Context, trial lang.Trial) (report la
 		})
 	}
 	if died, ok := errors.AsType[*wire.Died](err); ok {
-		return lang.Report{Results: []lang.Result{killed(trial, died)}}, nil
+		return lang.Report{Results: []lang.Result{died.Result(trial)}}, nil
 	}
 	if err != nil {
 		return report, err

@@ -191,7 +191,7 @@ func (s *server) screen(ctx context.Context, trials []lang.Trial) ([]wireReport,
 		return reports, err
 	}
 	if len(trials) == 1 {
-		return []wireReport{{Results: []wireResult{{Result: killed(trials[0], died)}}}}, nil
+		return []wireReport{{Results: []wireResult{{Result: died.Result(trials[0])}}}}, nil
 	}
 	// One of the trials killed the helper itself, and halving finds it.
 	for _, half := range [][]lang.Trial{trials[:len(trials)/2], trials[len(trials)/2:]} {
@@ -202,13 +202,4 @@ func (s *server) screen(ctx context.Context, trials []lang.Trial) ([]wireReport,
 		reports = append(reports, part...)
 	}
 	return reports, nil
-}
-
-// killed returns the result of a trial that took its helper with it.
-func killed(trial lang.Trial, died *wire.Died) lang.Result {
-	result := lang.Result{Outcome: lang.Error, Message: died.Error()}
-	if len(trial.Checks) > 0 {
-		result.ID = trial.Checks[0].ID
-	}
-	return result
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-//go:embed helper/serve.rb
+//go:embed helper/serve.rb helper/darn_wire.rb
 var programHelper embed.FS
 
 func newProgram(p lang.Program) (lang.Runner, error) {

@@ -2,7 +2,7 @@ package ruby
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -15,14 +15,15 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/survey"
 	"github.com/darn/darn/internal/lang/kit/watch"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 )
 
-//go:embed helper/darn_report.rb
-var reportHelper []byte
+//go:embed helper/darn_*.rb
+var suiteHelper embed.FS
 
-// A suite is the lang.Runner, lang.Coverer and lang.TestWriter of a command
-// that ends up in minitest or RSpec.
+// A suite is the lang.Runner, lang.Coverer, lang.Warmer and lang.TestWriter of a
+// command that ends up in minitest or RSpec.
 type suite struct {
 	framework string
 	argv      []string
@@ -40,7 +41,7 @@ func (s *suite) Run(ctx context.Context, view *sandbox.View, req lang.Request) (
 	if err != nil {
 		return lang.Report{}, err
 	}
-	return events.session.Finish(func(id string) string { return events.files[id] }), nil
+	return events.report(), nil
 }
 
 // Cover implements lang.Coverer with Ruby's own Coverage module.
@@ -72,29 +73,37 @@ func planLines(key string, enabled bool, values ...string) string {
 	return lines.String()
 }
 
-// run starts the command again after each crash or hang, without the tests that are done.
-func (s *suite) run(ctx context.Context, view *sandbox.View, req lang.Request, plan string) (*eventReader, error) {
-	dir := path.Join(view.Scratch(), "ruby")
-	if err := view.WriteFile(dir+"/darn_report.rb", reportHelper); err != nil {
-		return nil, err
-	}
+func helperDir(view *sandbox.View) string { return path.Join(view.Scratch(), "ruby/helper") }
+
+// command installs the helper, and returns the user's command under it. The plan is for the caller to write.
+func (s *suite) command(view *sandbox.View, planPath string) (sandbox.Command, error) {
 	command := sandbox.Command{Argv: s.argv, Env: []string{
-		"DARN_RUBY_PLAN=" + dir + "/plan",
-		"RUBYLIB=" + strings.TrimSuffix(dir+":"+view.Getenv("RUBYLIB"), ":"),
+		"DARN_RUBY_PLAN=" + planPath,
+		"RUBYLIB=" + strings.TrimSuffix(helperDir(view)+":"+view.Getenv("RUBYLIB"), ":"),
 		"RUBYOPT=-rdarn_report " + view.Getenv("RUBYOPT"),
 		"SEED=1", // minitest shuffles, and every run must have the same order.
 	}}
+	return command, wire.Install(view, path.Dir(helperDir(view)), suiteHelper)
+}
+
+// run starts the command again after each crash or hang, without the tests that are done.
+func (s *suite) run(ctx context.Context, view *sandbox.View, req lang.Request, plan string) (*eventReader, error) {
+	planPath := helperDir(view) + "/plan"
+	command, err := s.command(view, planPath)
+	if err != nil {
+		return nil, err
+	}
 	for _, id := range req.Tests {
 		plan += planLines("only", true, strings.TrimSuffix(strings.TrimPrefix(id, "./"), "/"))
 	}
 	session := watch.NewSession(view, req, &s.pace)
-	events := &eventReader{session: session, files: map[string]string{}, covered: map[string]lang.Coverage{}}
+	events := newEventReader(session)
 	for !session.Over() {
 		var done []string
 		for _, result := range session.Results {
 			done = append(done, result.ID)
 		}
-		if err := view.WriteFile(dir+"/plan", []byte(plan+planLines("done", true, done...))); err != nil {
+		if err := view.WriteFile(planPath, []byte(plan+planLines("done", true, done...))); err != nil {
 			return nil, err
 		}
 		ending, err := session.Watch(ctx, command, events.read)

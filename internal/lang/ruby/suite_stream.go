@@ -17,6 +17,16 @@ type eventReader struct {
 	session *watch.Session
 	files   map[string]string
 	covered map[string]lang.Coverage
+	// deferred says that a screen could not swap a method.
+	deferred bool
+}
+
+func newEventReader(session *watch.Session) *eventReader {
+	return &eventReader{session: session, files: map[string]string{}, covered: map[string]lang.Coverage{}}
+}
+
+func (e *eventReader) report() lang.Report {
+	return e.session.Finish(func(id string) string { return e.files[id] })
 }
 
 var comparisons = []*regexp.Regexp{
@@ -35,6 +45,8 @@ func (e *eventReader) read(line string) {
 	switch {
 	case kind == "begin" && len(fields) == 1:
 		e.session.Begin(fields[0])
+	case kind == "deferred":
+		e.deferred = true
 	case kind == "broken" && len(fields) == 1:
 		e.session.BuildError += fields[0]
 	case kind == "end" && len(fields) == 5:

@@ -130,3 +130,54 @@ func (f *Fixture) Contains(text, part string) {
 		f.t.Errorf("%q is not in:\n%s", part, text)
 	}
 }
+
+// Warm starts the fast path.
+func (f *Fixture) Warm() lang.Screen {
+	f.t.Helper()
+	screen, err := f.Runner.(lang.Warmer).Warm(f.t.Context(), f.View)
+	f.check(err)
+	f.t.Cleanup(func() { _ = screen.Close() })
+	return screen
+}
+
+// A Change is a candidate, or the unpatched code if Old is empty. Want lists its outcomes, and then "unbuilt" if it is.
+type Change struct {
+	Old, New, Want string
+	Thorough       bool
+}
+
+// ExpectVerdicts screens changes to a file as one batch. One that should time out gets a short budget.
+func (f *Fixture) ExpectVerdicts(screen lang.Screen, path string, ids []string, changes ...Change) {
+	f.t.Helper()
+	file := source.NewFile(path, f.files[path])
+	var trials []lang.Trial
+	for _, c := range changes {
+		trial := lang.Trial{DefaultBudget: time.Minute, Thorough: c.Thorough}
+		if at := strings.Index(file.Text, c.Old); at < 0 {
+			f.t.Fatalf("%s has no %q", path, c.Old)
+		} else if c.Old != "" {
+			trial.Patch = file.Edit(source.Edit{Start: at, End: at + len(c.Old), New: c.New})
+		}
+		if strings.HasSuffix(c.Want, "timeout") {
+			trial.DefaultBudget = 20 * time.Millisecond
+		}
+		for _, id := range ids {
+			trial.Checks = append(trial.Checks, lang.Check{ID: id, Budget: trial.DefaultBudget})
+		}
+		trials = append(trials, trial)
+	}
+	reports, err := screen.Screen(f.t.Context(), trials)
+	f.check(err)
+	for i, report := range reports {
+		var got []string
+		for _, r := range report.Results {
+			got = append(got, string(r.Outcome))
+		}
+		if report.BuildError != "" {
+			got = append(got, "unbuilt")
+		}
+		if c := changes[i]; strings.Join(got, " ") != c.Want {
+			f.t.Errorf("%q to %q: got %v, want %s\n%+v", c.Old, c.New, got, c.Want, report)
+		}
+	}
+}

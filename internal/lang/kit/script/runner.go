@@ -12,6 +12,7 @@ import (
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cases"
+	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -142,21 +143,8 @@ func (r runner) whole(text string) string {
 
 func terminated(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
 
-func helperDir(view *sandbox.View) string { return path.Join(view.Scratch(), "darn-helper") }
+func helperDir(view *sandbox.View) string { return path.Join(view.Scratch(), "darn-helper/helper") }
 
 func (r runner) install(view *sandbox.View) error {
-	entries, err := fs.ReadDir(r.Helper, "helper")
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		text, err := fs.ReadFile(r.Helper, "helper/"+entry.Name())
-		if err != nil {
-			return err
-		}
-		if err := view.WriteFile(path.Join(helperDir(view), entry.Name()), text); err != nil {
-			return err
-		}
-	}
-	return nil
+	return wire.Install(view, path.Dir(helperDir(view)), r.Helper)
 }

@@ -18,13 +18,39 @@ module DarnReport
 
     # @param path [String] the plan's file
     def start(path)
-      File.foreach(path) do |line|
+      read_plan(File.binread(path))
+      start_coverage if PLAN.key?("cover")
+      if PLAN.key?("screen")
+        require_relative "darn_screen"
+        DarnScreen.start
+      end
+      TracePoint.new(:class) { |event| hook(event.self) }.enable
+    end
+
+    # @param text [String]
+    def read_plan(text)
+      PLAN.clear
+      text.each_line do |line|
         key, value = line.split
         PLAN[key] << value.to_s.unpack1("m0")
       end
       @only, @done = PLAN.values_at("only", "done").map { |ids| ids.to_h { |id| [id, true] } }
-      start_coverage if PLAN.key?("cover")
-      TracePoint.new(:class) { |event| hook(event.self) }.enable
+    end
+
+    # Starts a measurement that the project's own coverage tool can neither restart nor stop.
+    # @return [Method] the real Coverage.result
+    def take_over_coverage(**kinds)
+      require "coverage"
+      Coverage.start(**kinds)
+      Coverage.method(:result).tap do
+        Coverage.singleton_class.prepend(Module.new do
+          def start(*) end
+
+          def result(*)
+            {}
+          end
+        end)
+      end
     end
 
     # @param id [String] wanted if it, or a file, class or group that holds it, is named
@@ -52,7 +78,10 @@ module DarnReport
       leave_coverage(id) if PLAN.key?("cover")
       failed = %w[fail error].include?(outcome)
       @stopping ||= failed && PLAN.key?("fail-fast")
-      emit("end", id, outcome, format("%.6fs", seconds), File.expand_path(file.to_s, ROOT).delete_prefix(ROOT), failed ? describe(failure) : "")
+      # A screen wants only the outcome, and suggestions for a misspelt name take longer than most tests.
+      last = @stopping && PLAN.key?("screen")
+      emit("end", id, outcome, format("%.6fs", seconds), File.expand_path(file.to_s, ROOT).delete_prefix(ROOT), failed && !last ? describe(failure) : "")
+      exit!(0) if last
     end
 
     # @param failure [Exception]
@@ -77,6 +106,8 @@ module DarnReport
       when "Minitest::Test"
         opened.prepend(MinitestTest)
         opened.singleton_class.prepend(MinitestClass)
+        Minitest.singleton_class.prepend(DarnScreen::MinitestRun) if PLAN.key?("screen")
+      when "RSpec::Core::Runner" then opened.prepend(DarnScreen::RSpecRun) if PLAN.key?("screen")
       when "RSpec::Core::Reporter" then opened.prepend(RSpecReporter)
       when "RSpec::Core::FilterManager" then opened.prepend(RSpecFilter)
       when "RSpec::Core::Ordering::ConfigurationManager" then opened.prepend(RSpecOrdering)
@@ -84,12 +115,7 @@ module DarnReport
     end
 
     def start_coverage
-      require "coverage"
-      Coverage.start(lines: true)
-      @take = Coverage.method(:result)
-      # The project's own coverage tool must neither restart nor stop this measurement.
-      Coverage.define_singleton_method(:start) { |*| nil }
-      Coverage.define_singleton_method(:result) { |*| {} }
+      @take = take_over_coverage(lines: true)
       @lock = Mutex.new
     end
 

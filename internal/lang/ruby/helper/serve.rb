@@ -1,44 +1,23 @@
 # frozen_string_literal: true
 
+require_relative 'darn_wire'
+
 # The warm process for Ruby programs: compiles a candidate once, and forks for
 # each case. The protocol is described in the Go packages script and cases.
 module DarnHelper
-  # Messages to and from darn, on copies of descriptors 0 and 1.
-  class Wire
-    def initialize
-      @requests = $stdin.dup.binmode
-      @replies = $stdout.dup.binmode
-      @replies.sync = true
-    end
-
-    def receive
-      header = @requests.gets or exit!(0)
-      header.split.map { |size| @requests.read(size.to_i) }
-    end
-
-    def reply(*fields)
-      fields = fields.map { |field| field.to_s.b }
-      @replies.write("#{fields.map(&:bytesize).join(' ')}\n#{fields.join}")
-    end
-  end
-
   # The parent's side of one run: collects its output, and ends it if need be.
   class Watch
     BUFFER_SIZE = 1 << 16
     BUFFER = String.new(capacity: BUFFER_SIZE)
     MAX_STDERR = 1 << 14
-    # The limit for a candidate that blocks, as in a cold run.
-    WALL_FACTOR = 4
-    WALL_FLOOR = 2.0
 
     # The child holds the writing end of probes until it ends, whatever it closes.
     def initialize(pid, pipes, wire)
-      @pid = pid
+      @child = Child.new(pid)
       @out, @err, @probes = @open = pipes.dup
       @wire = wire
       @text = pipes.to_h { |pipe| [pipe, ''.b] }
       @ask_at = 0
-      @started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
     end
 
     # Returns the status, stdout, stderr and probes. Expected is nil for a run
@@ -46,29 +25,18 @@ module DarnHelper
     def finish(budget, max_output, expected)
       verdict = nil
       while !verdict && @open.include?(@probes)
-        left = budget - cpu
-        next verdict = 'timeout' if left <= 0 || wall > WALL_FLOOR + (WALL_FACTOR * budget)
+        left = @child.left(budget)
+        next verdict = 'timeout' if left <= 0
 
         collect(left.clamp(0.001, 0.05))
         verdict = 0 if @text[@out].bytesize > max_output || (expected && doomed?(expected))
       end
-      status = reap
+      status = @child.reap
       nil while @text[@out].bytesize <= max_output && collect(0)
       [verdict || status.exitstatus || "SIG#{Signal.signame(status.termsig)}", *@text.values]
     end
 
     private
-
-    def wall
-      Process.clock_gettime(Process::CLOCK_MONOTONIC) - @started
-    end
-
-    # Only Linux has a clock for the CPU time of another process.
-    def cpu
-      RUBY_PLATFORM.include?('linux') ? Process.clock_gettime((~@pid << 3) | 2) : wall
-    rescue SystemCallError
-      wall
-    end
 
     def collect(timeout)
       ready, = IO.select(@open, nil, nil, timeout) unless @open.empty?
@@ -87,15 +55,6 @@ module DarnHelper
       @wire.reply('partial', output)
       @wire.receive == ['stop']
     end
-
-    def reap
-      begin
-        Process.kill(:KILL, -@pid)
-      rescue SystemCallError
-        Process.kill(:KILL, @pid)
-      end
-      Process.wait2(@pid).last
-    end
   end
 
   # Answers darn's requests.
@@ -109,7 +68,7 @@ module DarnHelper
 
     def initialize(path)
       @path = path
-      @wire = Wire.new
+      @wire = Wire.new($stdin.dup, $stdout.dup)
       @input = File.open(File.join(__dir__, 'input'), 'w+b')
       $stdin.reopen(@input.path, 'r')
       $PROGRAM_NAME = path
