@@ -21,12 +21,20 @@ const stepCode = `def step(n)
 end
 `
 
+// Reporters wrap each test in this way.
+const aliasChain = `class Minitest::Test
+  def run_wrapped; run_plain; end
+  alias_method :run_plain, :run
+  alias_method :run, :run_wrapped
+end
+`
+
 func TestMinitest(t *testing.T) {
 	testenv.Need(t, "ruby", "rake")
 	f := runnertest.New(t, ruby.Language, runnertest.Files{
 		"lib/step.rb":         stepCode,
 		"Rakefile":            "require 'rake/testtask'\nRake::TestTask.new { |t| t.libs << 'test'; t.pattern = 'test/*_test.rb' }\n",
-		"test/test_helper.rb": "require 'minitest/autorun'\nrequire 'step'\n",
+		"test/test_helper.rb": "require 'minitest/autorun'\nrequire 'step'\n" + aliasChain,
 		"test/step_test.rb": `require "test_helper"
 class StepTest < Minitest::Test
   def test_raises; step(1); end

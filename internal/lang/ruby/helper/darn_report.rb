@@ -11,6 +11,7 @@ module DarnReport
   ROOT = "#{Dir.pwd}/"
   # Kept here because tests may stub the clock.
   CLOCK = Process.method(:clock_gettime)
+  NAME = Module.instance_method(:name)
 
   class << self
     # @return [Boolean] whether the remaining tests may be left out
@@ -24,7 +25,7 @@ module DarnReport
         require_relative "darn_screen"
         DarnScreen.start
       end
-      TracePoint.new(:class) { |event| hook(event.self) }.enable
+      TracePoint.new(:end) { |event| hook(event.self) }.enable
     end
 
     # @param text [String]
@@ -101,17 +102,34 @@ module DarnReport
       CLOCK.call(Process::CLOCK_MONOTONIC)
     end
 
-    def hook(opened)
-      case Module.instance_method(:name).bind(opened).call
+    def hook(closed)
+      screens = PLAN.key?("screen")
+      case NAME.bind(closed).call
       when "Minitest::Test"
-        opened.prepend(MinitestTest)
-        opened.singleton_class.prepend(MinitestClass)
-        Minitest.singleton_class.prepend(DarnScreen::MinitestRun) if PLAN.key?("screen")
-      when "RSpec::Core::Runner" then opened.prepend(DarnScreen::RSpecRun) if PLAN.key?("screen")
-      when "RSpec::Core::Reporter" then opened.prepend(RSpecReporter)
-      when "RSpec::Core::FilterManager" then opened.prepend(RSpecFilter)
-      when "RSpec::Core::Ordering::ConfigurationManager" then opened.prepend(RSpecOrdering)
+        wrap(closed, MinitestTest)
+        wrap(closed.singleton_class, MinitestClass)
+        wrap(Minitest.singleton_class, DarnScreen::MinitestRun) if screens
+      when "RSpec::Core::Runner" then wrap(closed, DarnScreen::RSpecRun) if screens
+      when "RSpec::Core::Reporter" then wrap(closed, RSpecReporter)
+      when "RSpec::Core::FilterManager" then wrap(closed, RSpecFilter)
+      when "RSpec::Core::Ordering::ConfigurationManager" then wrap(closed, RSpecOrdering)
       end
+    end
+
+    # As prepend, but plugins can still chain aliases onto the methods, which would then recurse for ever.
+    def wrap(target, wrapper)
+      own, wrapped = [target, wrapper].map { |owner| owner.instance_methods(false) + owner.private_instance_methods(false) }
+      return if target <= wrapper || (own & wrapped).empty?
+
+      originals = Module.new
+      verbose, $VERBOSE = $VERBOSE, nil
+      (own & wrapped).each do |name|
+        original = target.instance_method(name)
+        originals.define_method(name) { |*args, &block| original.bind(self).call(*args, &block) }
+        target.remove_method(name)
+      end
+      $VERBOSE = verbose
+      target.include(wrapper, originals)
     end
 
     def start_coverage
@@ -149,14 +167,14 @@ module DarnReport
     end
   end
 
-  # Prepended to Minitest::Test's singleton class.
+  # Wraps Minitest::Test's singleton class.
   module MinitestClass
     def runnable_methods
       DarnReport.stopping ? [] : super.select { |test| DarnReport.wanted?("#{name}##{test}") }
     end
   end
 
-  # Prepended to Minitest::Test.
+  # Wraps Minitest::Test.
   module MinitestTest
     def run
       return super if Thread.current[:darn_inside] # A test that runs a test of its own.
@@ -180,14 +198,14 @@ module DarnReport
     end
   end
 
-  # Prepended to RSpec::Core::FilterManager.
+  # Wraps RSpec::Core::FilterManager.
   module RSpecFilter
     def prune(examples)
       super.select { |example| DarnReport.wanted?(example.id.delete_prefix("./")) }
     end
   end
 
-  # Prepended to RSpec::Core::Ordering::ConfigurationManager. A random order must be
+  # Wraps RSpec::Core::Ordering::ConfigurationManager. A random order must be
   # the same in every run, and --seed would also shuffle a suite that has a fixed one.
   module RSpecOrdering
     def initialize(*)
@@ -196,7 +214,7 @@ module DarnReport
     end
   end
 
-  # Prepended to RSpec::Core::Reporter.
+  # Wraps RSpec::Core::Reporter.
   module RSpecReporter
     def example_started(example)
       DarnReport.begin_test(example.id.delete_prefix("./"))

@@ -196,7 +196,7 @@ module DarnScreen
     end
   end
 
-  # Prepended to Minitest's singleton class.
+  # Wraps Minitest's singleton class.
   module MinitestRun
     # Stands in for the threads that run parallel tests.
     module Inline
@@ -218,7 +218,7 @@ module DarnScreen
     alias run_all_suites __run
   end
 
-  # Prepended to RSpec::Core::Runner.
+  # Wraps RSpec::Core::Runner.
   module RSpecRun
     def run_specs(groups)
       examples = groups.flat_map(&:descendants).flat_map(&:filtered_examples)
