@@ -36,6 +36,9 @@ type Request struct {
 	FailFast bool
 	// Jobs is how many independent tests may run at once. Zero means one.
 	Jobs int
+	// Unpatched says that the view holds the project as it is, so that what the run
+	// builds may serve Cover and Warm too.
+	Unpatched bool
 	// First names files or tests that are likely to fail. A runner starts with
 	// them only where the order cannot change an outcome.
 	First []string
@@ -98,6 +101,8 @@ type Result struct {
 	Input    string `json:"input,omitempty"`
 	Expected string `json:"expected,omitempty"`
 	Actual   string `json:"actual,omitempty"`
+	// Cases counts the subtests or sets of parameters that ran, where they share the test's id.
+	Cases int `json:"cases,omitempty"`
 	// File is the project's file that defines the test, where it is known.
 	File string `json:"file,omitempty"`
 }

@@ -29,6 +29,8 @@ type tool interface {
 	// extend adds to the user's command what makes it run offline, go on after
 	// failures and report each test.
 	extend(view *sandbox.View, command *sandbox.Command, how invocation) error
+	// follow announces the results of a running command, until stop is called.
+	follow(view *sandbox.View, folder string, announce func(lang.Result)) (stop func(), err error)
 	// read returns what a finished command reported.
 	read(view *sandbox.View, folder string, exit sandbox.Exit) (lang.Report, error)
 }
@@ -51,9 +53,7 @@ type build struct {
 	agent helperJar
 	// noAgent is set when the tests run on a JDK too old for the helper.
 	noAgent atomic.Bool
-
-	mu   sync.Mutex
-	plan *plan
+	plan    plan
 }
 
 func newBuild(t tool, argv []string, files javaProject) *build {
@@ -72,12 +72,19 @@ func (b *build) ExtraTests(sourcePath, name string) lang.TestFile {
 
 // Run implements lang.Runner. A test that hangs ends the run; unless that
 // settles it, a second run makes such tests fail so that the others are heard.
-func (b *build) Run(ctx context.Context, view *sandbox.View, req lang.Request) (lang.Report, error) {
+func (b *build) Run(ctx context.Context, view *sandbox.View, req lang.Request) (report lang.Report, err error) {
 	if req.Tests != nil && len(req.Tests) == 0 {
 		return lang.Report{}, nil
 	}
+	req = b.announcing(req)
+	var hangs []lang.Result
+	if req.Unpatched = req.Unpatched && b.plan.claim(); req.Unpatched {
+		defer func() {
+			b.plan.release(err == nil && req.Tests == nil && !report.Incomplete && report.BuildError == "")
+		}()
+	}
 	started := time.Now()
-	report, hangs, err := b.attempt(ctx, view, req, watch, started)
+	report, hangs, err = b.attempt(ctx, view, req, watch, started)
 	if err == nil && len(hangs) > 0 && !req.FailFast {
 		report, hangs, err = b.attempt(ctx, view, req, unhang, started)
 	}
@@ -89,18 +96,40 @@ func (b *build) Run(ctx context.Context, view *sandbox.View, req lang.Request) (
 	return report, err
 }
 
+// announcing has req's listeners hear one thing at a time, with each test's file.
+func (b *build) announcing(req lang.Request) lang.Request {
+	var turn sync.Mutex
+	for _, listener := range []*func(lang.Result){&req.OnStart, &req.OnResult} {
+		if hear := *listener; hear != nil {
+			*listener = func(result lang.Result) {
+				turn.Lock()
+				defer turn.Unlock()
+				if named := []lang.Result{result}; !strings.HasSuffix(result.ID, setupSuffix) {
+					nameFiles(named, b.files.tests)
+					hear(named[0])
+				}
+			}
+		}
+	}
+	return req
+}
+
 // timedOut matches the failures that the timers of darn, JUnit 4 and JUnit 5 cause.
 var timedOut = regexp.MustCompile(`darn\.Hooks\$Stop|TestTimedOutException|TimeoutException: .* timed out after`)
 
 func (b *build) attempt(ctx context.Context, view *sandbox.View, req lang.Request, mode string, started time.Time) (report lang.Report, hangs []lang.Result, err error) {
-	exit, events, err := b.invoke(ctx, view, req, mode, started)
+	exit, err := b.invoke(ctx, view, req, mode, started, func(event []string) {
+		switch {
+		case event[0] == "hang" && len(event) == 3:
+			hangs = append(hangs, lang.Result{ID: event[1], Outcome: lang.Timeout, Duration: req.Budget(event[1], false), Message: event[2]})
+		case event[0] == "slow" && len(event) == 2:
+			req.AnnounceStart(event[1], "")
+		case req.Unpatched:
+			b.learn(ctx, view, event)
+		}
+	})
 	if err != nil {
 		return report, nil, err
-	}
-	for _, event := range events {
-		if event[0] == "hang" && len(event) == 3 {
-			hangs = append(hangs, lang.Result{ID: event[1], Outcome: lang.Timeout, Duration: req.Budget(event[1], false), Message: event[2]})
-		}
 	}
 	report, err = b.tool.read(view, buildFolder(view), exit)
 	for i, result := range report.Results {
@@ -116,7 +145,7 @@ func (b *build) attempt(ctx context.Context, view *sandbox.View, req lang.Reques
 
 func buildFolder(view *sandbox.View) string { return path.Join(view.Scratch(), "java-build") }
 
-func (b *build) invoke(ctx context.Context, view *sandbox.View, req lang.Request, mode string, started time.Time) (sandbox.Exit, [][]string, error) {
+func (b *build) invoke(ctx context.Context, view *sandbox.View, req lang.Request, mode string, started time.Time, onEvent func([]string)) (sandbox.Exit, error) {
 	how := invocation{folder: buildFolder(view), mode: mode, tests: req.Tests}
 	if !b.noAgent.Load() {
 		// Without the helper the tests still run, and only a hang costs more.
@@ -128,21 +157,26 @@ func (b *build) invoke(ctx context.Context, view *sandbox.View, req lang.Request
 	}
 	command := sandbox.Command{Argv: slices.Clone(b.argv), Memory: 2 * jvmMemory, Timeout: timeLeft(req, started)}
 	if err := view.RemoveAll(how.folder); err != nil {
-		return sandbox.Exit{}, nil, err
+		return sandbox.Exit{}, err
 	}
 	if err := b.tool.extend(view, &command, how); err != nil {
-		return sandbox.Exit{}, nil, err
+		return sandbox.Exit{}, err
+	}
+	stop := func() {}
+	if req.OnResult != nil {
+		var err error
+		if stop, err = b.tool.follow(view, how.folder, req.OnResult); err != nil {
+			return sandbox.Exit{}, err
+		}
 	}
 	lang.CountBuild(ctx)
-	var events [][]string
-	exit, err := exchange(ctx, view, command, how.folder, append([]string{mode}, limits(req, mode == unhang)...), func(event []string) {
-		events = append(events, event)
-	})
+	exit, err := exchange(ctx, view, command, how.folder, append([]string{mode}, limits(req, mode == unhang)...), onEvent)
+	stop()
 	if err == nil && how.agent != "" && strings.Contains(exit.Stdout+exit.Stderr, "UnsupportedClassVersionError: darn/") {
 		b.noAgent.Store(true)
-		return b.invoke(ctx, view, req, mode, started)
+		return b.invoke(ctx, view, req, mode, started, onEvent)
 	}
-	return exit, events, err
+	return exit, err
 }
 
 // testID returns the id of a test as a build tool names it: with its parameters

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -92,17 +93,27 @@ func testBuildTool(t *testing.T, command string) {
 		same(t, "details", []any{"3", "1", "app/src/test/java/shop/CartTest.java", "", false},
 			[]any{totals.Expected, totals.Actual, totals.File, report.BuildError, report.Incomplete})
 	}
-	check(cold(nil, lang.Request{TestTimeout: ample}))
+	var heard lang.Report
+	first := cold(nil, lang.Request{TestTimeout: ample, Unpatched: true, OnResult: func(r lang.Result) { heard.Results = append(heard.Results, r) }})
+	check(first)
+	same(t, "results as they came", baseline, outcomes(heard))
+	same(t, "sets of parameters", true, byID(first)["shop.CartTest#addsToZero"].Cases > 1)
 
 	fix := replace(t, calc, "a - b", "a + b")
 	subset := cold(fix, lang.Request{Tests: []string{"shop.CartTest#addsToZero"}})
 	same(t, subset.Output, map[string]lang.Outcome{"shop.CartTest#addsToZero": lang.Pass}, outcomes(subset))
 	mentions(t, "\n"+cold(replace(t, calc, "a - b", "a - c"), lang.Request{}).BuildError, "\n"+coreCalc+":5: error: cannot find symbol")
 
-	reports := must(warm(t, runner, viewOf(t, project.Root)).Screen(t.Context(), []lang.Trial{
+	var builds atomic.Int64
+	screenView := viewOf(t, project.Root)
+	screen := warm(t, runner, screenView)
+	must(screen.Screen(t.Context(), []lang.Trial{{Checks: []lang.Check{{ID: "shop.CalcTest#adds", Budget: ample}}}}))(t)
+	screen = must(runner.(lang.Renewer).Renew(t.Context(), screenView, screen))(t)
+	reports := must(screen.Screen(lang.WithBuildCounter(t.Context(), &builds), []lang.Trial{
 		{DefaultBudget: ample, Thorough: true}, {DefaultBudget: ample, Patch: fix},
 	}))(t)
 	check(reports[0])
+	same(t, "builds for the screen", int64(0), builds.Load())
 	for id, outcome := range outcomes(reports[1]) {
 		same(t, id+" under the fix", false, outcome.Failed())
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/eventlog"
 	"github.com/darn/darn/internal/sandbox"
 )
 
@@ -40,6 +41,39 @@ var (
 	assertionType  = regexp.MustCompile(`^\S*(Assertion\w*Error|ComparisonFailure|MultipleFailuresError)\b`)
 )
 
+// A gradleRow is a line that helper/darn.gradle writes.
+type gradleRow struct {
+	Class, Name, Result, Message string
+	Millis                       int64
+}
+
+func (row gradleRow) result() lang.Result {
+	outcome, known := gradleOutcomes[row.Result]
+	if !known {
+		if outcome = lang.Error; assertionType.MatchString(row.Message) {
+			outcome = lang.Fail
+		}
+	}
+	result := lang.Result{ID: testID(row.Class, row.Name), Outcome: outcome, Duration: time.Duration(row.Millis) * time.Millisecond}
+	if outcome.Failed() {
+		result.Message = lang.Clip(strings.TrimSpace(stackNoise.ReplaceAllString(row.Message, "")))
+	}
+	return result
+}
+
+func (gradle) follow(view *sandbox.View, folder string, announce func(lang.Result)) (func(), error) {
+	rows := path.Join(folder, "results")
+	if err := view.WriteFile(rows, nil); err != nil {
+		return nil, err
+	}
+	var gathered results
+	return eventlog.Follow(view, rows, lang.Request{OnResult: announce}, func(row gradleRow) {
+		if result, news := gathered.add(row.result()); news {
+			announce(result)
+		}
+	})
+}
+
 func (gradle) read(view *sandbox.View, folder string, exit sandbox.Exit) (lang.Report, error) {
 	if detail := gradleOffline.FindString(exit.Stderr); detail != "" && !exit.OK() {
 		if strings.HasSuffix(detail, "services.gradle.org") {
@@ -53,24 +87,11 @@ func (gradle) read(view *sandbox.View, folder string, exit sandbox.Exit) (lang.R
 	}
 	var gathered results
 	for decoder := json.NewDecoder(bytes.NewReader(rows)); ; {
-		var row struct {
-			Class, Name, Result, Message string
-			Millis                       int64
-		}
+		var row gradleRow
 		if decoder.Decode(&row) != nil {
 			break
 		}
-		outcome, known := gradleOutcomes[row.Result]
-		if !known {
-			if outcome = lang.Error; assertionType.MatchString(row.Message) {
-				outcome = lang.Fail
-			}
-		}
-		result := lang.Result{ID: testID(row.Class, row.Name), Outcome: outcome, Duration: time.Duration(row.Millis) * time.Millisecond}
-		if outcome.Failed() {
-			result.Message = lang.Clip(strings.TrimSpace(stackNoise.ReplaceAllString(row.Message, "")))
-		}
-		gathered.add(result)
+		gathered.add(row.result())
 	}
 	report := gathered.report()
 	if report.Incomplete = gradleCrash.MatchString(exit.Stderr); !exit.OK() && !report.Incomplete {

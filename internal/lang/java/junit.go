@@ -248,7 +248,7 @@ func (r *plainJUnit) Warm(ctx context.Context, view *sandbox.View) (lang.Screen,
 	if err != nil {
 		return nil, err
 	}
-	return openTests(ctx, view, []module{m}, false)
+	return m.warm(ctx, view, nil)
 }
 
 // Cover implements lang.Coverer.
@@ -257,5 +257,5 @@ func (r *plainJUnit) Cover(ctx context.Context, view *sandbox.View, req lang.Req
 	if err != nil {
 		return nil, err
 	}
-	return coverTests(ctx, view, []module{m}, req, files)
+	return m.screen(view).coverage(ctx, req, files)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,49 +28,130 @@ type module struct {
 	testFiles []string
 	// builds says that the real build compiled the sources, so the helper must too.
 	builds bool
+	// unpack, if set, puts the real build's outputs in the view.
+	unpack func(context.Context) error
 
+	// server is nil until a test of the module is wanted.
 	server *server
 }
 
-// A testScreen runs JUnit tests warm, with a server for each module.
-type testScreen struct{ modules []module }
+// A testScreen runs JUnit tests warm, with a server for each module that they are in.
+type testScreen struct {
+	view *sandbox.View
+	// nth returns a module, or nil after the last. It may wait for a build to get that far.
+	nth     func(context.Context, int) (*module, error)
+	modules []*module
+	cover   bool
+	trials  []lang.Trial
+	// earlier holds, by class path, the servers of an earlier screen whose JVMs may be taken over.
+	earlier map[string]*server
+}
 
-func openTests(ctx context.Context, view *sandbox.View, modules []module, cover bool) (*testScreen, error) {
-	s := &testScreen{}
-	for _, m := range modules {
-		var err error
-		m.cover = cover
-		if m.server, err = startServer(ctx, view, m.helper, m.workspace); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-		s.modules = append(s.modules, m)
-		if problem, _, _ := strings.Cut(m.server.baselineErrors, "\n"); m.builds && problem != "" {
-			return nil, errors.Join(fmt.Errorf("plain javac cannot compile the project, which may need an annotation processor: %s", problem), s.Close())
-		}
+// screen returns a screen of m alone.
+func (m module) screen(view *sandbox.View) *testScreen {
+	return &testScreen{view: view, modules: []*module{&m}, nth: func(context.Context, int) (*module, error) { return nil, nil }}
+}
+
+func (m module) warm(ctx context.Context, view *sandbox.View, earlier map[string]*server) (lang.Screen, error) {
+	s := m.screen(view)
+	s.earlier = earlier
+	return s.orClose(s.start(ctx, s.modules[0]))
+}
+
+func (s *testScreen) orClose(err error) (lang.Screen, error) {
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
+// extend adds the next module, if there is one.
+func (s *testScreen) extend(ctx context.Context) error {
+	m, err := s.nth(ctx, len(s.modules))
+	if m != nil {
+		s.modules = append(s.modules, m)
+	}
+	return err
+}
+
+// find returns the modules that have a test, or with "", all.
+func (s *testScreen) find(ctx context.Context, id string) (found []*module, err error) {
+	for i := 0; ; i++ {
+		if i == len(s.modules) && (id == "" || found == nil) {
+			err = s.extend(ctx)
+		}
+		if err != nil || i == len(s.modules) {
+			return found, err
+		}
+		if m := s.modules[i]; id == "" || classOf(id, m.classes) != "" {
+			found, err = append(found, m), s.start(ctx, m)
+		}
+	}
+}
+
+// start gives m a server, unless it has one.
+func (s *testScreen) start(ctx context.Context, m *module) error {
+	if m.server != nil {
+		return nil
+	}
+	if m.unpack != nil {
+		if err := m.unpack(ctx); err != nil {
+			return err
+		}
+	}
+	m.cover, m.earlier = s.cover, s.earlier[classPath(m.classPath)]
+	server, err := startServer(ctx, s.view, m.helper, m.workspace)
+	if err != nil {
+		return err
+	}
+	if problem, _, _ := strings.Cut(server.baselineErrors, "\n"); m.builds && problem != "" {
+		server.Stop()
+		return fmt.Errorf("plain javac cannot compile the project, which may need an annotation processor: %s", problem)
+	}
+	m.server = server
+	m.begin(s.trials)
+	return nil
+}
+
 // Close implements lang.Screen.
 func (s *testScreen) Close() error {
-	for _, m := range s.modules {
-		m.server.Stop()
+	for _, server := range s.servers() {
+		server.Stop()
 	}
 	return nil
 }
 
-func (s *testScreen) begin(trials []lang.Trial) {
+// servers returns every server that may be running, by class path.
+func (s *testScreen) servers() map[string]*server {
+	servers := map[string]*server{}
+	maps.Copy(servers, s.earlier)
 	for _, m := range s.modules {
-		batch := make([]candidate, len(trials))
-		for i, trial := range trials {
-			for _, change := range trial.Patch {
-				if slices.Contains(m.sources, change.File.Path) || change.File.Absent && isJava(change.File.Path) {
-					batch[i] = append(batch[i], change.File.Path, change.Text())
-				}
+		if m.server != nil {
+			servers[classPath(m.classPath)] = m.server
+		}
+	}
+	return servers
+}
+
+func (s *testScreen) begin(trials []lang.Trial) {
+	s.trials = trials
+	for _, m := range s.modules {
+		if m.server != nil {
+			m.begin(trials)
+		}
+	}
+}
+
+func (m *module) begin(trials []lang.Trial) {
+	batch := make([]candidate, len(trials))
+	for i, trial := range trials {
+		for _, change := range trial.Patch {
+			if slices.Contains(m.sources, change.File.Path) || change.File.Absent && isJava(change.File.Path) {
+				batch[i] = append(batch[i], change.File.Path, change.Text())
 			}
 		}
-		m.server.begin(batch)
 	}
+	m.server.begin(batch)
 }
 
 // Screen implements lang.Screen.
@@ -103,8 +185,12 @@ func (s *testScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Re
 // with that candidate chosen, while visit returns true. It returns compile errors.
 func (s *testScreen) each(ctx context.Context, n int, checks []lang.Check, budget time.Duration, visit func(*module, lang.Check) (bool, error)) (string, error) {
 	if checks == nil {
-		for i := range s.modules {
-			ids, problems, err := s.modules[i].list(ctx, n)
+		modules, err := s.find(ctx, "")
+		if err != nil {
+			return "", err
+		}
+		for _, m := range modules {
+			ids, problems, err := m.list(ctx, n)
 			if err != nil || problems != "" {
 				return problems, err
 			}
@@ -114,11 +200,11 @@ func (s *testScreen) each(ctx context.Context, n int, checks []lang.Check, budge
 		}
 	}
 	for _, check := range checks {
-		for i := range s.modules {
-			m := &s.modules[i]
-			if classOf(check.ID, m.classes) == "" {
-				continue
-			}
+		modules, err := s.find(ctx, check.ID)
+		if err != nil {
+			return "", err
+		}
+		for _, m := range modules {
 			if problems, err := m.server.choose(ctx, n); err != nil || problems != "" {
 				return problems, err
 			}
@@ -170,21 +256,19 @@ func (m *module) test(ctx context.Context, check lang.Check, mode string) (resul
 	return decodeResult(reply), m.server.settle(reply[doneFields]), nil
 }
 
-func coverTests(ctx context.Context, view *sandbox.View, modules []module, req lang.Request, paths []string) (map[string]lang.Coverage, error) {
+// coverage uses the screen up.
+func (s *testScreen) coverage(ctx context.Context, req lang.Request, paths []string) (map[string]lang.Coverage, error) {
 	files := map[string]*source.File{}
 	for _, path := range paths {
 		if isJava(path) {
-			text, err := view.ReadFile(path)
+			text, err := s.view.ReadFile(path)
 			if err != nil {
 				return nil, err
 			}
 			files[path] = source.NewFile(path, string(text))
 		}
 	}
-	s, err := openTests(ctx, view, modules, true)
-	if err != nil {
-		return nil, err
-	}
+	s.cover = true
 	defer s.Close()
 	s.begin([]lang.Trial{{}})
 	var checks []lang.Check
@@ -193,7 +277,7 @@ func coverTests(ctx context.Context, view *sandbox.View, modules []module, req l
 	}
 	lines, covered := newLineReader(files), map[string]lang.Coverage{}
 	started, hung := time.Now(), false
-	_, err = s.each(ctx, 0, checks, 0, func(m *module, check lang.Check) (bool, error) {
+	_, err := s.each(ctx, 0, checks, 0, func(m *module, check lang.Check) (bool, error) {
 		check.Budget = req.Budget(check.ID, hung)
 		result, rows, err := m.test(ctx, check, "quick")
 		if hung = hung || result.Outcome == lang.Timeout; result.Outcome != "" && m.server.Running() {

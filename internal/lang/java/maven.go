@@ -1,10 +1,13 @@
 package java
 
 import (
+	"io"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/darn/darn/internal/lang"
 	reports "github.com/darn/darn/internal/lang/kit/results"
@@ -79,24 +82,12 @@ func (m maven) read(view *sandbox.View, _ string, exit sandbox.Exit) (lang.Repor
 	}
 	var gathered results
 	crashed := strings.Contains(output, "The forked VM terminated") || strings.Contains(output, "error in the forked process")
-	for _, folder := range m.reportFolders() {
-		files, err := view.Glob(escapeGlob(folder) + "/TEST-*.xml")
-		if err != nil {
-			return lang.Report{}, err
-		}
-		for _, file := range files {
-			data, err := view.ReadFile(file)
-			if err != nil {
-				return lang.Report{}, err
-			}
-			tests, err := reports.JUnit(data)
-			crashed = crashed || err != nil
-			for _, test := range tests {
-				class, name, _ := strings.Cut(test.ID, "::")
-				test.ID, test.Message = testID(class, name), stackNoise.ReplaceAllString(test.Message, "")
-				gathered.add(test)
-			}
-		}
+	files, err := m.reportFiles(view)
+	if err != nil {
+		return lang.Report{}, err
+	}
+	for _, file := range files {
+		crashed = readSurefire(view, file, &gathered) != nil || crashed
 	}
 	report := gathered.report()
 	report.Incomplete = crashed
@@ -104,6 +95,62 @@ func (m maven) read(view *sandbox.View, _ string, exit sandbox.Exit) (lang.Repor
 		report.BuildError += mavenErrors(output)
 	}
 	return report, nil
+}
+
+func (m maven) reportFiles(view *sandbox.View) (files []string, err error) {
+	for _, folder := range m.reportFolders() {
+		found, err := view.Glob(escapeGlob(folder) + "/TEST-*.xml")
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
+func readSurefire(view *sandbox.View, file string, into *results) error {
+	data, err := view.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if len(data) == 0 {
+		return io.ErrUnexpectedEOF
+	}
+	tests, err := reports.JUnit(data)
+	for _, test := range tests {
+		class, name, _ := strings.Cut(test.ID, "::")
+		test.ID, test.Message = testID(class, name), stackNoise.ReplaceAllString(test.Message, "")
+		into.add(test)
+	}
+	return err
+}
+
+// follow looks for the report that Surefire writes as each class ends.
+func (m maven) follow(view *sandbox.View, _ string, announce func(lang.Result)) (func(), error) {
+	ended := make(chan struct{})
+	var following sync.WaitGroup
+	following.Go(func() {
+		read := map[string]bool{}
+		for more := true; more; {
+			select {
+			case <-ended:
+				more = false
+			case <-time.After(time.Second / 4):
+			}
+			// A report that cannot be read yet is tried again, and Run reports what stays wrong.
+			files, _ := m.reportFiles(view)
+			for _, file := range files {
+				var class results
+				if !read[file] && readSurefire(view, file, &class) == nil {
+					read[file] = true
+					for _, result := range class.list {
+						announce(result)
+					}
+				}
+			}
+		}
+	})
+	return func() { close(ended); following.Wait() }, nil
 }
 
 // mavenErrors returns Maven's closing message, with places written as javac writes them.

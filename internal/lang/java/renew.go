@@ -2,14 +2,14 @@ package java
 
 import (
 	"context"
+	"path"
 	"reflect"
+	"slices"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/wire"
 	"github.com/darn/darn/internal/sandbox"
 )
-
-// Maven and Gradle have no Renew, since their screens run classes that a real build made.
 
 // Renew implements lang.Renewer.
 func (r *program) Renew(ctx context.Context, view *sandbox.View, earlier lang.Screen) (lang.Screen, error) {
@@ -22,8 +22,26 @@ func (r *plainJUnit) Renew(ctx context.Context, view *sandbox.View, earlier lang
 	if err != nil {
 		return nil, err
 	}
-	m.earlier = earlier.(*testScreen).modules[0].server
-	return openTests(ctx, view, []module{m}, false)
+	return m.warm(ctx, view, earlier.(*testScreen).handOver())
+}
+
+// Renew implements lang.Renewer. The JVMs wait until their modules are wanted.
+func (b *build) Renew(_ context.Context, view *sandbox.View, earlier lang.Screen) (lang.Screen, error) {
+	s := b.newScreen(view)
+	s.earlier = earlier.(*testScreen).handOver()
+	return s, nil
+}
+
+// handOver gives up the servers. It ends those with a jar of the project's own, which they load only once.
+func (s *testScreen) handOver() map[string]*server {
+	servers := s.servers()
+	for _, m := range s.modules {
+		if m.builds && m.server != nil && slices.ContainsFunc(m.helper.libraries, func(jar string) bool { return !path.IsAbs(jar) }) {
+			m.server.Stop()
+		}
+	}
+	s.modules, s.earlier = nil, nil
+	return servers
 }
 
 // takeOver starts s in the JVM of an earlier server, which may be nil, if that

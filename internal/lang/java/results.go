@@ -32,7 +32,11 @@ type results struct {
 	at   map[string]int
 }
 
-func (r *results) add(result lang.Result) {
+// add returns the test's result so far, and reports whether its outcome is new.
+func (r *results) add(result lang.Result) (_ lang.Result, news bool) {
+	if result.Outcome != lang.Skip {
+		result.Cases = max(result.Cases, 1)
+	}
 	if result.Outcome == lang.Fail && result.Expected+result.Actual == "" {
 		if sides := comparison.FindStringSubmatch(result.Message); sides != nil {
 			result.Expected, result.Actual = sides[1], sides[2]
@@ -44,13 +48,14 @@ func (r *results) add(result lang.Result) {
 			r.at = map[string]int{}
 		}
 		r.at[result.ID], r.list = len(r.list), append(r.list, result)
-		return
+		return result, true
 	}
-	total := r.list[i].Duration + result.Duration
-	if !r.list[i].Outcome.Failed() && result.Outcome != lang.Skip {
+	before := r.list[i]
+	if !before.Outcome.Failed() && result.Outcome != lang.Skip {
 		r.list[i] = result
 	}
-	r.list[i].Duration = total
+	r.list[i].Duration, r.list[i].Cases = before.Duration+result.Duration, before.Cases+result.Cases
+	return r.list[i], r.list[i].Outcome != before.Outcome
 }
 
 // setupSuffix ends the id of a failure of a whole class, outside its tests.

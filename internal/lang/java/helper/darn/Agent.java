@@ -15,20 +15,22 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Rides in the JVM in which Maven or Gradle runs tests. Its argument is a folder with a request,
- * to which it adds events. The request's mode is one of:
+ * to which it adds events, first of all how this JVM was set up. The request's mode is one of:
  *
  * <ul>
  *   <li>watch: change nothing, but end the process if a test hangs, and say which;
  *   <li>unhang: instrument the project's classes, so that a test that hangs fails and the rest run;
- *   <li>describe: say how this JVM was set up, and end it before any test runs.
+ *   <li>describe: end the process before any test runs.
  * </ul>
  */
 public final class Agent implements ClassFileTransformer {
   private final File folder;
   private final String mode;
+  private final AtomicBoolean described = new AtomicBoolean();
   private final Properties initial = (Properties) System.getProperties().clone();
 
   /** Starts the agent, unless this JVM is the build tool's own or one that a test has started. */
@@ -42,9 +44,7 @@ public final class Agent implements ClassFileTransformer {
       request = new Wire(in, OutputStream.nullOutputStream()).read();
     }
     Agent agent = new Agent(new File(folder), request.text());
-    if (!agent.mode.equals("watch")) {
-      instrumentation.addTransformer(agent);
-    }
+    instrumentation.addTransformer(agent);
     Thread watchdog = new Thread(Thread.currentThread().getThreadGroup().getParent(),
         new HangWatch(agent, new Limits(request), agent.mode.equals("unhang")), "darn");
     watchdog.setDaemon(true);
@@ -64,7 +64,7 @@ public final class Agent implements ClassFileTransformer {
     }
     // Gradle gives a project's other modules as jars.
     boolean inFolder = origin.getPath().endsWith("/");
-    if (mode.equals("describe") && inFolder) {
+    if (inFolder && !described.getAndSet(true)) {
       describe(origin, loader);
     }
     if (!mode.equals("unhang") || !inFolder && !origin.getPath().contains("/build/libs/")) {
@@ -92,20 +92,21 @@ public final class Agent implements ClassFileTransformer {
         event.add("-D" + key + "=" + value);
       }
     });
-    end(event.toArray());
+    record(event.toArray());
+    if (mode.equals("describe")) {
+      Runtime.getRuntime().halt(1);
+    }
   }
 
   private static String file(String url) {
     return new File(URI.create(url)).getPath();
   }
 
-  /** Records an event and ends the process. */
-  void end(Object... event) {
+  void record(Object... event) {
     try (OutputStream out = new FileOutputStream(new File(folder, "events"), true)) {
       new Wire(InputStream.nullInputStream(), out).write(event);
     } catch (IOException e) {
       e.printStackTrace();
     }
-    Runtime.getRuntime().halt(1);
   }
 }

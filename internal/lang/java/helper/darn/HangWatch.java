@@ -6,6 +6,8 @@ import java.util.Map;
 /** Finds tests that hang by looking at stacks, which needs nothing from the test framework. */
 final class HangWatch implements Runnable {
   private static final long POLL_MILLIS = 100;
+  /** Maven tells of a test's end only with its class's, so only a slow test's start is told. */
+  private static final int LOOKS_UNTIL_SLOW = 20;
   private static final int MAX_ATTEMPTS_TO_STOP = 30;
 
   /** A thread's stay in one test. */
@@ -14,6 +16,7 @@ final class HangWatch implements Runnable {
     final long cpuAtStart;
     final long startedAt = System.nanoTime();
     int attemptsToStop;
+    int looks;
 
     Stay(String id, Thread thread) {
       this.id = id;
@@ -53,6 +56,9 @@ final class HangWatch implements Runnable {
     }
     Stay stay = before != null && before.id.equals(id) ? before : new Stay(id, thread);
     stays.put(thread, stay);
+    if (++stay.looks == LOOKS_UNTIL_SLOW) {
+      agent.record("slow", id);
+    }
     if (!limits.exceeded(id, (CpuMeter.nanos(thread) - stay.cpuAtStart) / 1000, (System.nanoTime() - stay.startedAt) / 1000)) {
       return;
     }
@@ -62,7 +68,8 @@ final class HangWatch implements Runnable {
     }
     StringBuilder message = new StringBuilder("timed out\n");
     Traces.append(message, frames);
-    agent.end("hang", id, message);
+    agent.record("hang", id, message);
+    Runtime.getRuntime().halt(1);
   }
 
   /** Returns the innermost method that JUnit has called by reflection, or null. */
