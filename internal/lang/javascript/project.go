@@ -28,7 +28,7 @@ type projectRunner struct {
 var _ interface {
 	lang.Runner
 	lang.Coverer
-	lang.Warmer
+	lang.Renewer
 	lang.TestWriter
 } = (*projectRunner)(nil)
 

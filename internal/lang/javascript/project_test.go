@@ -33,6 +33,7 @@ type fixture struct {
 	files  files
 	runner lang.Runner
 	view   *sandbox.View
+	root   string
 }
 
 func newFixture(t *testing.T, tool string, content files) *fixture {
@@ -52,7 +53,7 @@ func newFixture(t *testing.T, tool string, content files) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &fixture{T: t, files: content, runner: found[0].Runner, view: view}
+	return &fixture{T: t, files: content, runner: found[0].Runner, view: view, root: project.Root}
 }
 
 func (f *fixture) replace(path, old, repl string) {
@@ -207,6 +208,24 @@ func TestRunners(t *testing.T) {
 	}
 }
 
+func TestLikelyFilesRunFirst(t *testing.T) {
+	for tool, script := range map[string]string{"jest": "jest", "vitest": "vitest --globals"} {
+		t.Run(tool, func(t *testing.T) {
+			// Both start with the largest file.
+			f := newFixture(t, tool, files{
+				"package.json": `{"scripts": {"test": "` + script + `"}}`,
+				"cart.test.js": `test("is larger", () => {});`, "tax.test.js": `test("is", () => {});`,
+			})
+			var heard []string
+			req := lang.Request{First: []string{"src/tax.js"}, OnResult: func(r lang.Result) { heard = append(heard, r.File) }}
+			f.expect(req, outcomes{"cart.test.js::is larger": lang.Pass, "tax.test.js::is": lang.Pass})
+			if !slices.Equal(heard, []string{"tax.test.js", "cart.test.js"}) {
+				t.Errorf("heard of %v", heard)
+			}
+		})
+	}
+}
+
 func TestTape(t *testing.T) {
 	f := newFixture(t, "tape", files{
 		"package.json": `{"scripts": {"test": "` + tapeScript + `"}}`,
@@ -260,8 +279,8 @@ test("idle", () => {});`,
 		"a.test.mjs::hooked > waits": lang.Error, "a.test.mjs::idle": lang.Pass, "b.test.mjs": lang.Pass,
 	})
 	contains(t, resultOf(report, "a.test.mjs::hooked > waits").Message, "no database")
-	if got := resultOf(report, "a.test.mjs::outer").Actual; got != "2" || report.BuildError != "" {
-		t.Errorf("Actual = %q, BuildError = %q", got, report.BuildError)
+	if got := resultOf(report, "a.test.mjs::outer"); got.Actual != "2" || got.Cases != 1 || report.BuildError != "" {
+		t.Errorf("got %+v, BuildError = %q", got, report.BuildError)
 	}
 
 	req.Tests = []string{"a.test.mjs::outer", "a.test.mjs::spawns", "a.test.mjs::idle"}

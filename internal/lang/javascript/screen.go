@@ -33,6 +33,8 @@ type screen struct {
 	unbuilt *lang.Report
 	// buildLimit ends build steps in which a candidate hangs.
 	buildLimit time.Duration
+	// modified says which version of the project it is for.
+	modified map[string]time.Time
 }
 
 // BatchSize implements lang.Warmer. A batch shares the transpiling of each file.
@@ -40,19 +42,26 @@ func (*projectRunner) BatchSize() int { return 64 }
 
 // Warm implements lang.Warmer.
 func (r *projectRunner) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, error) {
-	if r.unusable != nil {
-		return nil, r.unusable
+	s := r.newScreen(view)
+	return s, s.start(ctx)
+}
+
+func (r *projectRunner) newScreen(view *sandbox.View) *screen {
+	return &screen{
+		projectRunner: r, view: view, trees: map[*source.File]*syntax.Tree{}, buildLimit: cases.BuildTimeout, modified: modificationTimes(r.Project),
 	}
-	s := &screen{projectRunner: r, view: view, trees: map[*source.File]*syntax.Tree{}, buildLimit: cases.BuildTimeout}
-	if len(r.build) > 0 {
+}
+
+func (s *screen) start(ctx context.Context) error {
+	if s.unusable != nil || len(s.build) > 0 {
 		// The runner may need the build's products to start.
-		return s, nil
+		return s.unusable
 	}
-	main, err := s.server(len(r.stages) - 1)
-	if err == nil {
-		err = main.start(ctx)
+	main, err := s.server(len(s.stages) - 1)
+	if err != nil {
+		return err
 	}
-	return s, err
+	return main.start(ctx)
 }
 
 // Close implements lang.Screen.

@@ -1,7 +1,10 @@
 package javascript_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -84,6 +87,8 @@ func TestScreen(t *testing.T) {
 		// A mock that outlived its run would have been called more than once.
 		mocked = ".mock('path', () => ({ sep: (globalThis.vi ?? jest).fn() }));"
 		called = "const { sep } = %s; sep(); same(sep.mock.calls.length, 1);"
+		// A library that adds a hook as it loads must do so in every run.
+		hooked = "const library = %s; beforeEach(() => { same(library.ready, true); library.ready = false; });"
 		tests  = `
 describe("sums", () => {
   let fresh;
@@ -103,19 +108,23 @@ require("tape")("sums", (t) => {
 			"node ESM", "node", "node --test", "sum.mjs", "export { total, first }\n", "mjs",
 			imported + "import { describe, it, beforeEach } from 'node:test'; import { strictEqual as same } from 'assert';" + tests, " > ",
 		},
-		{"mocha", "mocha", "mocha -t 0", "sum.js", exported, "js", required + asserted + tests, " > "},
+		{"mocha", "mocha", "mocha -t 0", "sum.js", exported, "js", required + asserted + fmt.Sprintf(hooked, "require('hooks')") + tests, " > "},
 		{"mocha ESM", "mocha", "mocha -t 0", "sum.mjs", "export { total, first }\n", "mjs", imported + "import { strictEqual as same } from 'assert';" + tests, " > "},
 		{"tape", "tape", tapeScript, "sum.js", exported, "js", required + tapeTests, " > "},
-		{"jest", "jest", "jest --testTimeout=60000", "sum.js", exported, "js", required + expected + "jest" + mocked + fmt.Sprintf(called, "require('path')") + tests, " > "},
-		{"jasmine", "jest", jasmineScript + " --testTimeout=60000", "sum.js", exported, "js", required + expected + tests, " "},
+		{"jest", "jest", "jest --testTimeout=60000", "sum.js", exported, "js", required + expected + "jest" + mocked + fmt.Sprintf(called, "require('path')") + fmt.Sprintf(hooked, "require('hooks')") + tests, " > "},
+		{"jasmine", "jest", jasmineScript + " --testTimeout=60000", "sum.js", exported, "js", required + expected + fmt.Sprintf(hooked, "require('hooks')") + tests, " "},
 		{
 			"vitest", "vitest", "vitest --globals --testTimeout=0", "sum.ts", "export { total, first }\ninterface Unused {}\n", "ts",
-			"import { total, first } from '../sum';" + expected + "vi" + mocked + fmt.Sprintf(called, "await import('path')") + tests, " > ",
+			"import { total, first } from '../sum';" + expected + "vi" + mocked + fmt.Sprintf(called, "await import('path')") + fmt.Sprintf(hooked, "(await import('hooks')).default") + tests, " > ",
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			file := "test/sum.test." + c.ending
-			f := newFixture(t, c.tool, files{"package.json": `{"scripts": {"test": "` + c.script + `"}}`, c.source: stateful + c.export, file: c.tests})
+			f := newFixture(t, c.tool, files{
+				"package.json": `{"scripts": {"test": "` + c.script + `"}}`, c.source: stateful + c.export, file: c.tests,
+				"test/node_modules/hooks/index.js":     "beforeEach(() => { exports.ready = true; });",
+				"test/node_modules/hooks/package.json": `{"name": "hooks", "main": "index.js"}`,
+			})
 			ids := []string{file + "::sums" + c.joint + "adds", file + "::sums" + c.joint + "is first"}
 			screen := f.warm()
 			f.expectVerdicts(screen, c.source, ids,
@@ -154,6 +163,33 @@ test("in a child", () => { require("child_process").execFileSync(process.execPat
 		change{"return sum", "Object.freeze(Array.prototype)", "fail"},
 		change{"START = 1", "START = 0", "pass pass"},
 	)
+}
+
+func TestRenewKeepsARunnerThatCanForget(t *testing.T) {
+	f := newFixture(t, "mocha", files{
+		"package.json": `{"scripts": {"test": "mocha -t 0 -r ./setup.js"}}`,
+		"setup.js":     `global.wanted = 2; global.runs = new Set();`,
+		"limit.js":     "module.exports = 0",
+		"test/limit.js": `const limit = require("../limit.js");
+it("is wanted", () => { runs.add(limit); require("assert").equal(limit, wanted); });
+it("has seen the first", () => require("assert").ok(runs.has(0)));`,
+	})
+	screen, ids := f.warm(), []string{"test/limit.js::is wanted", "test/limit.js::has seen the first"}
+	f.expectVerdicts(screen, "limit.js", ids, change{"", "", "fail"})
+	for i, step := range []struct{ path, text, want string }{
+		{"limit.js", "module.exports = 2", "pass pass"},
+		{"setup.js", "global.wanted = 2; global.runs = new Set([1]);", "pass fail"},
+	} {
+		later := time.Now().Add(time.Duration(i+1) * time.Minute)
+		err := errors.Join(f.view.WriteFile(step.path, []byte(step.text)), os.Chtimes(filepath.Join(f.root, step.path), later, later))
+		if err == nil {
+			screen, err = f.runner.(lang.Renewer).Renew(t.Context(), f.view, screen)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.expectVerdicts(screen, "limit.js", ids, change{"", "", step.want})
+	}
 }
 
 func TestScreenWithoutKnownTests(t *testing.T) {
@@ -215,12 +251,4 @@ func TestScreenEndsABuildThatHangs(t *testing.T) {
 	screen := f.warm()
 	javascript.LimitBuilds(screen, 100*time.Millisecond)
 	f.expectVerdicts(screen, "gen.js", []string{"gen.test.js::runs"}, change{"false", "true", "unbuilt"})
-}
-
-func TestAColdCandidateHasALimitBeyondItsBudgets(t *testing.T) {
-	for _, trial := range []lang.Trial{{DefaultBudget: time.Minute}, {Checks: []lang.Check{{ID: "a", Budget: time.Hour}}}} {
-		if req := javascript.ColdRequest(trial); req.Timeout <= req.Budget("a", false) {
-			t.Errorf("%+v gets the limit %v", trial, req.Timeout)
-		}
-	}
 }

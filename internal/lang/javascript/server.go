@@ -20,6 +20,8 @@ import (
 //	helper: "ready"
 //	darn:   "run" fileRun
 //	helper: "done" log entered retire, or "unknown", "pinned" file..., or "failed" reason
+//	darn:   "pinned"
+//	helper: "pinned" file...
 //
 // The log is as in a cold run. The last two fields are their own names, or empty.
 type server struct {

@@ -54,6 +54,7 @@ type recordConfig struct {
 	Log        string           `json:"log"`
 	Tests      []string         `json:"tests"`
 	Done       []string         `json:"done"`
+	First      []string         `json:"first"`
 	FailFast   bool             `json:"failFast"`
 	Budget     int64            `json:"budget"`
 	Budgets    map[string]int64 `json:"budgets"`
@@ -107,7 +108,7 @@ func (r *testRun) runStage(ctx context.Context, s stage, tests []string) error {
 
 func (r *testRun) config(s stage, tests []string) recordConfig {
 	c := recordConfig{
-		Tool: s.tool.name, Root: r.view.Root(), Tests: tests, FailFast: r.req.FailFast, Probes: r.probes,
+		Tool: s.tool.name, Root: r.view.Root(), Tests: tests, First: r.req.First, FailFast: r.req.FailFast, Probes: r.probes,
 		Budget: r.req.Budget("", r.hung).Milliseconds(), Budgets: map[string]int64{},
 	}
 	if r.req.TestTimeout > 0 {

@@ -52,6 +52,18 @@ func TestCasesAgreeWarmAndCold(t *testing.T) {
 	}
 }
 
+func TestLinesMayEndInCarriageReturns(t *testing.T) {
+	f := newFixture(t, files{"main.py": "# Halves\rdef half(n):\r    if n < 0:\r        return 0\r    return n // 3\r", "harness.py": "assert half(8) == 4\r"}).program()
+	f.agree(edit{"// 3", "// 2", lang.Pass}, edit{"// 3", "// 4", lang.Fail})
+	for _, coverage := range f.cover("main.py") {
+		if diff := cmp.Diff([]int{2, 3, 5}, coverage["main.py"]); diff != "" {
+			t.Errorf("coverage (-want +got):\n%s", diff)
+		}
+		return
+	}
+	t.Error("no coverage")
+}
+
 func TestHarnessAgreesWarmAndCold(t *testing.T) {
 	f := newFixture(t, files{
 		"main.py":    "def half(n):\n    if n < 0:\n        return 0\n    return n // 3",

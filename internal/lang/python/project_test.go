@@ -105,6 +105,9 @@ class B(unittest.TestCase):
 	if got := resultOf(report, in+"wrong"); got.Expected != "5" || got.Actual != "-1" {
 		t.Errorf("the wrong sum is reported as %+v", got)
 	}
+	if got := resultOf(report, in+"sub").Cases; got != 2 {
+		t.Errorf("%d subtests are reported, not 2", got)
+	}
 	f.contains(report.BuildError, `File "tests/test_broken.py", line 2`, "ZeroDivisionError")
 }
 

@@ -31,8 +31,9 @@ type server struct {
 	// stop lists the files before which it stops. With none, it loads all the tests.
 	stop     []string
 	planPath string
-	loaded   []string
-	startup  time.Duration
+	// loaded holds the text of each file that it has read.
+	loaded  map[string]string
+	startup time.Duration
 	// refused says that the command ends before it gets that far.
 	refused bool
 }
@@ -97,19 +98,50 @@ func (sv *server) start(ctx context.Context) error {
 	if _, sv.refused = errors.AsType[*wire.Died](err); sv.refused {
 		return nil
 	}
-	if err == nil {
-		sv.startup, _ = time.ParseDuration(reply[1] + "s")
-		sv.loaded = reply[2:]
+	if err != nil {
+		return err
 	}
-	return err
+	sv.startup, _ = time.ParseDuration(reply[1] + "s")
+	sv.loaded = map[string]string{}
+	for _, file := range reply[2:] {
+		sv.loaded[file] = sv.text(file)
+	}
+	return nil
+}
+
+// text returns "" for a file that is gone.
+func (sv *server) text(file string) string {
+	data, _ := sv.View.ReadFile(file)
+	return string(data)
+}
+
+// Renew implements lang.Renewer. It keeps the main server if that has read no file which has
+// changed, as where an application loads its classes when they are first used.
+func (s *suite) Renew(ctx context.Context, view *sandbox.View, earlier lang.Screen) (lang.Screen, error) {
+	old := earlier.(*screen)
+	main, current := old.main, old.main.Running()
+	for file, text := range main.loaded {
+		current = current && main.text(file) == text
+	}
+	if current {
+		old.main = &server{}
+	}
+	if old.stop(); !current {
+		return s.Warm(ctx, view)
+	}
+	return &screen{suite: s, view: view, main: main, trees: map[*source.File]*syntax.Tree{}, started: old.started}, nil
 }
 
 // Close implements lang.Screen.
 func (s *screen) Close() error {
+	s.stop()
+	return nil
+}
+
+func (s *screen) stop() {
 	for _, sv := range append(s.early, s.main) {
 		sv.Stop()
 	}
-	return nil
 }
 
 // Screen implements lang.Screen.
@@ -157,7 +189,7 @@ func (s *screen) judge(ctx context.Context, trial lang.Trial) (report lang.Repor
 // split divides a patch into methods to swap, and changes to files that the main server has yet to read.
 func (s *screen) split(patch source.Patch) (swaps []string, unread source.Patch, ok bool) {
 	for _, change := range patch {
-		if !slices.Contains(s.main.loaded, change.File.Path) {
+		if _, loaded := s.main.loaded[change.File.Path]; !loaded {
 			if !strings.HasSuffix(change.File.Path, ".rb") {
 				return nil, nil, false
 			}

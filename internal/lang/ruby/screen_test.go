@@ -1,9 +1,11 @@
 package ruby_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/darn/darn/internal/dev/testenv"
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/runnertest"
 	"github.com/darn/darn/internal/lang/ruby"
 )
@@ -86,6 +88,27 @@ end
 			f.ExpectVerdicts(screen, "lib/late.rb", c.ids[1:], runnertest.Change{Old: "1", New: "2", Want: "fail"}, runnertest.Change{Want: "pass"})
 			f.ExpectVerdicts(screen, "lib/shop.rb", c.ids, runnertest.Change{Old: "0 + 0", New: "exit!(0)", Thorough: true, Want: "error pass"})
 		})
+	}
+}
+
+func TestRenewKeepsWhatHasReadNoChangedFile(t *testing.T) {
+	testenv.Need(t, "ruby")
+	f := runnertest.New(t, ruby.Language, runnertest.Files{
+		"lib/early.rb": "EARLY = 1", "lib/late.rb": "LATE = 1", "extra": "0",
+		"test/sum_test.rb": `require "minitest/autorun"; require "early"; autoload :LATE, "late"; EXTRA = File.read("extra").to_i
+class SumTest < Minitest::Test; def test_sum; assert_equal 3, EARLY + LATE + EXTRA; end; end`,
+	})
+	screen := f.Warm()
+	// Only a new process reads extra again.
+	for _, step := range [][2]string{{"lib/late.rb", "LATE = 2"}, {"lib/early.rb", "EARLY = -4"}} {
+		err := errors.Join(f.View.WriteFile("extra", []byte("5")), f.View.WriteFile(step[0], []byte(step[1])))
+		if err == nil {
+			screen, err = f.Runner.(lang.Renewer).Renew(t.Context(), f.View, screen)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.ExpectVerdicts(screen, step[0], []string{"SumTest#test_sum"}, runnertest.Change{Want: "pass"})
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 //go:embed helper/darn_*.rb
 var suiteHelper embed.FS
 
-// A suite is the lang.Runner, lang.Coverer, lang.Warmer and lang.TestWriter of a
+// A suite is the lang.Runner, lang.Coverer, lang.Renewer and lang.TestWriter of a
 // command that ends up in minitest or RSpec.
 type suite struct {
 	framework string

@@ -23,7 +23,11 @@ module DarnScreen
       return unless PLAN.key?("serve") && path.start_with?(ROOT.b)
 
       name = path.delete_prefix(ROOT.b)
-      PLAN.fetch("stop", []).include?(name) ? serve : @loaded << name
+      if PLAN.fetch("stop", []).include?(name)
+        serve
+      elsif !name.start_with?("vendor/")
+        @loaded << name
+      end
       nil
     end
 
@@ -32,6 +36,7 @@ module DarnScreen
     # @yieldparam group [Class]
     # @yieldparam chosen [Array] some of its tests
     def run(tests)
+      loading($PROGRAM_NAME) if File.file?($PROGRAM_NAME)
       @swapper&.survey
       serve if PLAN.key?("serve")
       @swapper&.swap(PLAN["swap"])

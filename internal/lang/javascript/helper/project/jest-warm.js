@@ -19,6 +19,8 @@ let opened;
 /** @type {Set<string>} */
 let edited = new Set();
 const takenOver = new WeakSet();
+/** The modules that were loading when a hook was added. @type {Set<string>} */
+const addHooks = new Set();
 
 /** @param {any} TestRunner */
 function takeOver(TestRunner) {
@@ -116,6 +118,14 @@ function resetCircus(runtime, global) {
 }
 
 /**
+ * A library that adds a hook as it loads, as Testing Library does to clean up, must load in every run.
+ * @param {any} runtime
+ */
+function noteHook(runtime) {
+  for (const [file, module] of entriesOf(tablesOf(runtime).modules)) if (module.loaded === false) addHooks.add(file);
+}
+
+/**
  * Takes the place of Jest's run of a file, and fails when the file is closed.
  * @param {any} environment
  * @param {any} runtime
@@ -132,7 +142,7 @@ function keep(environment, runtime, runFile) {
     environment.fakeTimers?.useRealTimers();
     environment.fakeTimersModern?.useRealTimers();
     runtime.restoreAllMocks?.();
-    const kept = entriesOf(tablesOf(runtime).modules).filter(([file]) => pinned.has(file) || !isOwn(record.root, file));
+    const kept = entriesOf(tablesOf(runtime).modules).filter(([file]) => pinned.has(file) || !(isOwn(record.root, file) || addHooks.has(file)));
     runtime.resetModules();
     refill(tablesOf(runtime).modules, kept);
     refill(runtime._cacheFS, []);
@@ -151,4 +161,4 @@ function keep(environment, runtime, runFile) {
   return new Promise((_, reject) => opened({ global: environment.global, pinned, run, close: () => reject(new Error("closed")) }));
 }
 
-module.exports = { keep, takeOver };
+module.exports = { keep, noteHook, takeOver };

@@ -15,9 +15,20 @@ Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */
   const loaded = loadModule.call(this, request, ...rest);
   if (/\/jest-circus\/(build\/)?runner\.js$/.test(request)) return wrap(loaded.default ?? loaded, listenToCircus);
   if (/\/jest-jasmine2\/build\/index\.js$/.test(request)) return wrap(loaded.default ?? loaded, listenToJasmine);
-  if (/(^|\/)jest-runner(\/build\/index\.js)?$/.test(request)) warm?.takeOver(loaded.default ?? loaded);
+  if (/(^|\/)jest-runner(\/build\/index\.js)?$/.test(request)) (warm?.takeOver ?? reorder)(loaded.default ?? loaded);
   return loaded;
 };
+
+/**
+ * Each file has an environment of its own, so their order changes no outcome.
+ * @param {any} TestRunner
+ */
+function reorder({ prototype }) {
+  const { runTests } = prototype;
+  prototype.runTests = function (/** @type {{path: string}[]} */ tests, /** @type {unknown[]} */ ...rest) {
+    return runTests.call(this, record.likelyFirst(tests, (test) => test.path), ...rest);
+  };
+}
 
 /**
  * @param {(...args: any[]) => Promise<any>} framework
@@ -48,8 +59,9 @@ function wrap(framework, listen) {
 /**
  * @param {string} file
  * @param {any} environment
+ * @param {any} runtime
  */
-function listenToCircus(file, environment) {
+function listenToCircus(file, environment, runtime) {
   /** @type {WeakMap<object, Test>} */
   const tests = new WeakMap();
 
@@ -72,7 +84,8 @@ function listenToCircus(file, environment) {
   const own = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
     const test = tests.get(event.test);
-    if (event.name === "run_start") select(state.rootDescribeBlock, []);
+    if (event.name === "add_hook") warm?.noteHook(runtime);
+    else if (event.name === "run_start") select(state.rootDescribeBlock, []);
     else if (test && event.name === "test_start") record.begin(test);
     else if (test && (event.name === "test_skip" || event.name === "test_todo")) record.skip(test);
     else if (test && event.name === "test_done") {
@@ -116,6 +129,10 @@ function listenToJasmine(file, environment, runtime) {
       const own = jasmine.specFilter;
       jasmine.specFilter = (/** @type {any} */ spec) => record.wants(named(spec.result)) && own(spec);
       jasmine.addReporter(reporter);
+      for (const name of warm ? ["beforeAll", "beforeEach", "afterEach", "afterAll"] : []) {
+        const add = jasmine[name];
+        jasmine[name] = (/** @type {unknown[]} */ ...args) => (warm?.noteHook(runtime), add.apply(jasmine, args));
+      }
     }
     return requireModule.call(this, from, ...rest);
   };

@@ -41,6 +41,7 @@ function serve(Mocha, first) {
     const rootHooks = () => suite._beforeAll.length + suite._beforeEach.length + suite._afterAll.length + suite._afterEach.length;
     const declared = () => suite.suites.length + suite.tests.length;
     const needed = new Set();
+    for (const hook of ["beforeAll", "beforeEach", "afterEach", "afterAll"]) suite.on(hook, modules.noteHook);
     modules.forget();
     for (const file of chosen) {
       const [hooksBefore, declaredBefore] = [rootHooks(), declared()];

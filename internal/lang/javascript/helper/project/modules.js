@@ -23,6 +23,8 @@ const counters = new Int32Array(new SharedArrayBuffer(8));
 const compiled = new Map();
 /** @type {Map<string, boolean>} */
 const esModules = new Map();
+/** The modules that were loading when a hook was added. @type {Set<string>} */
+const addHooks = new Set();
 let entry = "";
 
 /** Lists the ES modules that are loaded. Node.js shows them only to a debugger, which is told of each as it starts. */
@@ -123,10 +125,15 @@ function runner(run, { has = () => true, standIns = {} } = {}) {
   };
 }
 
+/** A library that adds a hook as it loads, as Testing Library does to clean up, must load in every run. */
+function noteHook() {
+  for (const [file, module] of Object.entries(Module._cache)) if (!module.loaded) addHooks.add(file);
+}
+
 /** Makes the next loads evaluate the project's modules again. */
 function forget() {
   Atomics.add(counters, 0, 1);
-  for (const file of ownModules()) if (!pinned.has(file)) delete Module._cache[file];
+  for (const file of [...ownModules(), ...addHooks]) if (!pinned.has(file)) delete Module._cache[file];
 }
 
-module.exports = { forget, loadFile, runner };
+module.exports = { forget, loadFile, noteHook, runner };

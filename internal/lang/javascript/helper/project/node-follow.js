@@ -25,6 +25,15 @@ function cause(node) {
   return node.error?.cause ?? node.error;
 }
 
+/**
+ * Counts the subtests that ran.
+ * @param {any} node
+ * @returns {number}
+ */
+function casesIn(node) {
+  return node.subtests.reduce((/** @type {number} */ sum, /** @type {any} */ inner) => sum + (inner.skipped ? 0 : 1 + casesIn(inner)), 0);
+}
+
 /** Reports the test that is ending, if there is one. */
 function settle() {
   const node = ending;
@@ -33,6 +42,7 @@ function settle() {
   if (!test || ended.has(test)) return;
   ended.add(test);
   state.failed ||= !node.passed && !node.isTodo;
+  test.cases = casesIn(node);
   if (node.isTodo || (node.skipped && node.passed)) record.skip(test);
   else if (node.passed) record.pass(test);
   else record.fail(test, cause(node));

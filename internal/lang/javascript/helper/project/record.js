@@ -4,7 +4,7 @@
 // Tests may replace any of these.
 const { Buffer } = require("node:buffer");
 const { fstatSync, ftruncateSync, openSync, readFileSync, readSync, realpathSync, writeSync } = require("node:fs");
-const { join, relative } = require("node:path");
+const { basename, join, relative } = require("node:path");
 const { inspect, stripVTControlCharacters } = require("node:util");
 const { Worker, threadId } = require("node:worker_threads");
 const loops = require("./loops.js");
@@ -15,7 +15,7 @@ const kill = process.kill.bind(process);
 
 /**
  * Times are in milliseconds, and zero is no limit.
- * @type {{tool: string, root: string, log: string, tests: string[] | null, done: string[] | null, failFast: boolean,
+ * @type {{tool: string, root: string, log: string, tests: string[] | null, done: string[] | null, first: string[] | null, failFast: boolean,
  *   budget: number, budgets: Record<string, number>, loadBudget: number, probes: number, pipes: string}}
  */
 const config = JSON.parse(readFileSync(process.env.DARN_RUN ?? "", "utf8"));
@@ -31,7 +31,7 @@ const hits = new Uint8Array(new SharedArrayBuffer(config.probes));
 // It counts calls of watch, so that the watchdog never acts on an old one.
 const turn = new Int32Array(new SharedArrayBuffer(4));
 
-/** @typedef {{id: string, file: string, parent?: string}} Test */
+/** @typedef {{id: string, file: string, parent?: string, cases?: number}} Test */
 /** @type {Map<Test, bigint>} */
 const running = new Map();
 /** @type {Map<string, number>} */
@@ -167,6 +167,19 @@ function wantsFile(path) {
   return !done.has(file) && (isRequested(file) || (config.tests ?? []).some((id) => id.startsWith(file + "::")));
 }
 
+/**
+ * Puts first the test files that are likely to fail: those that are named, or are named after a file that is.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => string} pathOf
+ */
+function likelyFirst(items, pathOf) {
+  const stem = (/** @type {string} */ file) => basename(file.split("::")[0]).toLowerCase().split(/[._-](?:test|spec)|\./)[0];
+  const stems = new Set(config.first?.map(stem));
+  const isLikely = (/** @type {T} */ item) => Number(stems.has(stem(pathOf(item))));
+  return [...items].sort((a, b) => isLikely(b) - isLikely(a));
+}
+
 /** @param {Test} test */
 function begin(test) {
   if (!wants(test)) return;
@@ -257,6 +270,7 @@ module.exports = {
   wants,
   wantsInside,
   wantsFile,
+  likelyFirst,
   begin,
   fail,
   exposeHits,

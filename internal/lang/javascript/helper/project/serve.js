@@ -102,8 +102,16 @@ async function rehearse(realm, file) {
  */
 function refusal({ pinned }, edited) {
   if (!pinned || !edited.some((file) => pinned.has(file))) return undefined;
-  return ["pinned", ...[...pinned].filter((file) => isOwn(record.root, file)).map((file) => relative(record.root, file))];
+  return listed([...pinned]);
 }
+
+/** @param {string[]} pinned */
+function listed(pinned) {
+  return ["pinned", ...pinned.filter((file) => isOwn(record.root, file)).map((file) => relative(record.root, file))];
+}
+
+/** Those of every realm so far. @type {Set<Set<string>>} */
+const pinnedSets = new Set();
 
 /**
  * @param {Runner} runner
@@ -114,6 +122,7 @@ async function answer(runner, request) {
   const file = join(record.root, request.file);
   const realm = await runner.open(file);
   if (!realm) return refusal(runner, request.edited) ?? ["unknown"];
+  pinnedSets.add(realm.pinned);
   const state = await rehearse(realm, file);
   const refused = refusal(realm, request.edited);
   if (refused) return refused;
@@ -140,7 +149,12 @@ module.exports = async function serve(runner) {
     wire.receive();
     wire.send("ready");
     for (let build = 0; ; ) {
-      const request = parse(wire.receive()[1].toString());
+      const [verb, body] = wire.receive();
+      if (verb.toString() === "pinned") {
+        wire.send(...listed([runner.pinned ?? [], ...pinnedSets].flatMap((files) => [...files])));
+        continue;
+      }
+      const request = parse(body.toString());
       request.edited = request.edited.map((/** @type {string} */ file) => join(record.root, file));
       record.allowGrace(build !== request.build && request.edited.length > 0 ? TRANSPILING_GRACE_MS : GRACE_MS);
       if (build !== request.build) await runner.refresh(request.edited);

@@ -11,8 +11,19 @@ export default class Installer {
   /** @type {Map<string, string>} */
   stamps = new Map();
 
-  /** @param {{projects: any[]}} vitest */
-  onInit({ projects }) {
+  /** @param {{projects: any[], config: any}} vitest */
+  onInit({ projects, config }) {
+    // The order of files changes no outcome where each is isolated.
+    if (config.isolate !== false && config.sequence?.sequencer) {
+      /** @type {typeof import("./record.js")} */
+      const { likelyFirst } = createRequire(import.meta.url)("./record.js");
+      config.sequence.sequencer = class extends config.sequence.sequencer {
+        /** @param {any[]} files */
+        async sort(files) {
+          return likelyFirst(await super.sort(files), (/** @type {any} */ file) => file.moduleId ?? file[1] ?? file);
+        }
+      };
+    }
     const { resolve } = createRequire(realpathSync(process.argv[1]));
     process.env.DARN_VITEST_RUNNERS = pathToFileURL(resolve("vitest/runners")).href;
     process.env.DARN_VITEST_CORE = pathToFileURL(resolve("@vitest/runner")).href;

@@ -13,6 +13,42 @@ const { vi } = await import(new URL("index.js", process.env.DARN_VITEST_RUNNERS)
 
 let serving = false;
 
+/** Reports whether the caller's caller runs because a library is loading, and not because the project called it. */
+function calledByLoading() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (/** @type {Error} */ _, /** @type {NodeJS.CallSite[]} */ sites) => sites, stackTraceLimit: 30 });
+  /** @type {NodeJS.CallSite[]} */
+  const sites = /** @type {any} */ (new Error().stack);
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const files = sites.slice(2).map((site) => site.getFileName() ?? "");
+  return Boolean(files.find((file) => !file.includes("/node_modules/"))?.startsWith("node:internal/modules/"));
+}
+
+/**
+ * A library may add a hook as it loads, as Testing Library does to clean up. It loads only once, so later runs get the hook again.
+ * @param {any} runner
+ */
+function repeatLibraryHooks(runner) {
+  /** @type {(() => void)[]} */
+  const hooks = [];
+  const global = /** @type {any} */ (globalThis);
+  for (const name of ["beforeAll", "beforeEach", "afterEach", "afterAll"].filter((hook) => global[hook])) {
+    const add = global[name];
+    global[name] = (/** @type {unknown[]} */ ...args) => {
+      if (calledByLoading()) hooks.push(() => add(...args));
+      return add(...args);
+    };
+  }
+  const { importFile } = runner;
+  /** @type {(() => void)[]} */
+  let due = [];
+  runner.importFile = (/** @type {unknown[]} */ ...args) => {
+    for (const add of due.splice(0)) add();
+    return importFile.apply(runner, args);
+  };
+  return () => (due = [...hooks]);
+}
+
 /** @param {any} first the runner that Vitest made, which reports every step to the main process */
 export async function takeOver(first) {
   if (serving) return;
@@ -27,6 +63,7 @@ export async function takeOver(first) {
   const loader = first.__vitest_executor ?? first.moduleRunner;
   const runner = new first.constructor(first.config);
   for (const name of Object.getOwnPropertyNames(first)) if (typeof first[name] !== "function") runner[name] = first[name];
+  const renewHooks = repeatLibraryHooks(runner);
 
   /** Forgets modules with their code. @param {(id: string) => boolean} chosen */
   function drop(chosen) {
@@ -42,6 +79,7 @@ export async function takeOver(first) {
     loader.mocker.reset();
     drop((id) => id.startsWith("mock:"));
     workerState.filepath = file;
+    renewHooks();
     await startTests([file], runner);
   }
 

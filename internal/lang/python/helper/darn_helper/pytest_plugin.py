@@ -177,6 +177,8 @@ class Plugin:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         is_subtest = hasattr(report, "context")
+        if is_subtest and not report.skipped:
+            self.result["cases"] = self.result.get("cases", 0) + 1
         if str(report.outcome) == "rerun":
             self.result = {"id": self.result["id"], "outcome": "pass", "file": self.result["file"]}
         elif report.failed:

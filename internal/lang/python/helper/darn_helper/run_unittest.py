@@ -53,6 +53,7 @@ class Recorder(unittest.TestResult):
         self._note(test, "fail", err[1])
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
+        self.result["cases"] = self.result.get("cases", 0) + 1
         if err is not None:
             self._note(test, failure.outcome(err[1]), err[1])
 
