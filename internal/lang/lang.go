@@ -38,6 +38,8 @@ type Language struct {
 	Exits []string
 	// Conventions tell a project's own code from the rest.
 	Conventions Conventions
+	// Lacks tells a dependency that is not installed from a fault in the code.
+	Lacks []Lack
 	// CaseCount shows whether a patch takes cases from a test's loop.
 	CaseCount CaseCount
 

@@ -83,7 +83,7 @@ func addNames(names map[string]bool, tree *syntax.Tree, node *syntax.Node) {
 // namesInFailures returns the names in the failing tests' ids and code.
 func namesInFailures(s *project.Subject, b *session.Baseline) map[string]bool {
 	names := map[string]bool{}
-	tests := byBaseName(s.Tests)
+	tests := source.NewFinder(s.Tests)
 	for _, r := range b.Failing[:min(len(b.Failing), maxMessages)] {
 		inID := word.FindAllString(r.ID, -1)
 		for _, name := range inID {
@@ -98,9 +98,9 @@ func namesInFailures(s *project.Subject, b *session.Baseline) map[string]bool {
 				}
 			}
 		}
-		for _, f := range frames(r.Message, tests) {
-			if tree, err := s.Tree(f.path); err == nil {
-				end := tree.File.LineSpan(f.line).Start + len(strings.TrimRight(tree.File.LineText(f.line), " \t"))
+		for _, f := range tests.Places(r.Message) {
+			if tree, err := s.Tree(f.Path); err == nil {
+				end := tree.File.LineSpan(f.Line).Start + len(strings.TrimRight(tree.File.LineText(f.Line), " \t"))
 				node := tree.Enclosing(source.Span{Start: max(end-1, 0), End: end})
 				for node.Parent != nil && !node.Statement {
 					node = node.Parent

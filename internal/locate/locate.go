@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/history"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -16,8 +17,8 @@ import (
 type Options struct {
 	// At confines the ranking to places that the user named.
 	At []Place
-	// Recent is the work that may have broken the tests.
-	Recent []Revert
+	// Recent is the work that may have broken the tests, and Culprits the part of it whose undoing mends them.
+	Recent, Culprits []history.Hunk
 }
 
 // maxUnsuspectedFiles bounds the files whose lines are listed with no evidence against them.
@@ -51,7 +52,7 @@ func Rank(s *project.Subject, baseline *session.Baseline, options Options) *Rank
 	evidence := clues{}
 	addFrames(evidence, s, baseline)
 	addCalls(evidence, s, baseline, spectrum)
-	addRecent(evidence, options.Recent)
+	addRecent(evidence, options.Recent, options.Culprits)
 
 	ranking := &Ranking{Given: len(options.At) > 0}
 	best := map[string]float64{}

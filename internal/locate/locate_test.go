@@ -1,9 +1,7 @@
 package locate
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -13,22 +11,6 @@ import (
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/session"
 )
-
-func TestFrames(t *testing.T) {
-	files := byBaseName([]string{"a.py", "pkg/a.py", "my dir/b.c", "src/x/Main.java", "p.php"})
-	for message, want := range map[string][]frame{
-		"Traceback (most recent call last):\n  File \"/home/u/p/a.py\", line 3, in f\n  File \"/home/u/p/pkg/a.py\", line 9, in g": {{"pkg/a.py", 9}, {"a.py", 3}},
-		"my dir/b.c:4:7: error: expected ';'":                  {{"my dir/b.c", 4}},
-		"\tat x.Main.f(Main.java:12)\n\tat x.Y.g(Y.java:2)":    {{"src/x/Main.java", 12}},
-		"[ERROR] /p/src/x/Main.java:[5,1] cannot find symbol":  {{"src/x/Main.java", 5}},
-		"Division by zero in /p/p.php on line 8\n#0 p.php(20)": {{"p.php", 8}, {"p.php", 20}},
-		"data.py:3 and /usr/lib/extra.py:4":                    nil,
-	} {
-		if got := frames(message, files); !slices.Equal(got, want) {
-			t.Errorf("%q: got %v, want %v", message, got, want)
-		}
-	}
-}
 
 const library = `LIMIT = 3
 
@@ -104,32 +86,5 @@ func TestAPlaceIsFoundFromALinkedFolder(t *testing.T) {
 	t.Chdir(link)
 	if got, err := ParsePlace(s, "lib.py:3"); err != nil || got != (Place{"pkg/lib.py", 3, 3}) {
 		t.Errorf("got %v, %v", got, err)
-	}
-}
-
-func TestUnchangedFilesDoNotHideRecentWork(t *testing.T) {
-	testenv.Need(t, "git")
-	for format, newline := range map[string]string{"sha1": "\r\n", "sha256": "\n"} {
-		files := map[string]string{"z.py": "n = 1" + newline}
-		for i := range maxReadFiles {
-			files[fmt.Sprintf("m%d.py", i)] = "n = 0" + newline
-		}
-		root := testenv.Project(t, files)
-		for _, args := range [][]string{
-			{"init", "--object-format=" + format},
-			{"-c", "core.autocrlf=true", "-c", "core.safecrlf=false", "add", "."},
-			{"-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgSign=false", "commit", "-m", "Start"},
-		} {
-			if out, err := exec.Command("git", append([]string{"-C", root}, args...)...).CombinedOutput(); err != nil {
-				t.Fatalf("git %v: %v\n%s", args, err, out)
-			}
-		}
-		if err := os.WriteFile(filepath.Join(root, "z.py"), []byte("n = 2"+newline), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		reverts := Recent(t.Context(), openSubject(t, root))
-		if len(reverts) != 1 || reverts[0].Patch[0].Text() != files["z.py"] {
-			t.Errorf("%s: the reverts are %+v", format, reverts)
-		}
 	}
 }

@@ -31,7 +31,11 @@ func newSpectrum(b *session.Baseline) spectrum {
 	if len(counts) == 0 {
 		return nil
 	}
+	measured := 0
 	for _, id := range b.Passing {
+		if _, ok := b.Coverage[id]; ok {
+			measured++
+		}
 		for path, lines := range b.Coverage[id] {
 			if file := counts[path]; file != nil {
 				for _, line := range lines {
@@ -48,7 +52,7 @@ func newSpectrum(b *session.Baseline) spectrum {
 			if n.failing > 0 {
 				ochiai := float64(n.failing) / math.Sqrt(float64(len(b.Failing)*(n.failing+n.passing)))
 				s[path][line] = clue{coverageWeight * ochiai, fmt.Sprintf("run by %d of %d failing and %d of %d passing tests",
-					n.failing, len(b.Failing), n.passing, len(b.Passing))}
+					n.failing, len(b.Failing), n.passing, measured)}
 			}
 		}
 	}

@@ -30,10 +30,14 @@ func (s *Subject) openProject(ctx context.Context, root string, spec Spec) (err 
 	default:
 		s.Runner, err = s.chooseRunner(spec.Runner)
 	}
-	if err == nil {
-		s.classify(spec)
+	if err != nil {
+		return err
 	}
-	return err
+	if unusable := s.classify(); len(unusable) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
+	}
+	s.noteHelpers()
+	return nil
 }
 
 // Detect lists the ways to run a project's tests, likeliest first.

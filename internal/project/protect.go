@@ -37,33 +37,26 @@ func IsGeneratedPath(name string) bool {
 	return language != nil && slices.Contains(language.Conventions.Generated, path.Ext(strings.TrimSuffix(name, path.Ext(name))))
 }
 
-// classify sorts the project's code into Sources and Tests.
-func (s *Subject) classify(spec Spec) {
-	var unusable []error
+// classify sorts the project's code into Sources and Tests, and returns why some could not be read.
+func (s *Subject) classify() (unusable []error) {
+	s.Sources, s.Tests, s.helpers = nil, nil, map[string]string{}
 	for _, name := range s.Files {
 		if s.Language(name) == nil || IsGeneratedPath(name) {
 			continue
 		}
-		if file, err := s.File(name); err == nil {
-			s.classifyFile(file)
-		} else if !s.protected(name) {
+		switch file, err := s.File(name); {
+		case err == nil && isTest(file):
+			s.Tests = append(s.Tests, name)
+		case s.protected(name):
+		case err != nil:
 			unusable = append(unusable, err)
+		case !isGenerated(file):
+			s.Sources = append(s.Sources, name)
 		}
 	}
-	if len(unusable) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("%d of the source files will not be edited: %v", len(unusable), unusable[0]))
-	}
-	s.MarkTests(s.checkersIn(spec.TestCommand))
+	s.MarkTests(s.checkersIn(s.command))
 	s.markHelpers()
-	s.noteHelpers()
-}
-
-func (s *Subject) classifyFile(file *source.File) {
-	if isTest(file) {
-		s.Tests = with(s.Tests, file.Path)
-	} else if !isGenerated(file) && !s.protected(file.Path) {
-		s.Sources = with(s.Sources, file.Path)
-	}
+	return unusable
 }
 
 func isTest(file *source.File) bool {

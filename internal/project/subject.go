@@ -43,7 +43,7 @@ type Spec struct {
 }
 
 // A Subject is an opened Spec. It is safe for concurrent use, except for
-// Admit, Rewind and MarkTests, which change it.
+// Admit, Rewind, Advance and MarkTests, which change it.
 type Subject struct {
 	lang.Project
 	Runner lang.Runner
@@ -57,6 +57,8 @@ type Subject struct {
 	// Notes tell the user what was chosen or left out.
 	Notes []string
 
+	// command is the user's own test command, if any.
+	command   string
 	protected func(name string) bool
 	// admitted holds the files besides Sources that someone else's patch may edit.
 	admitted map[string]bool
@@ -72,7 +74,7 @@ func Open(ctx context.Context, spec Spec) (*Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Sandbox: spec.Sandbox, protected: matching(spec.Protect), helpers: map[string]string{}}
+	s := &Subject{Sandbox: spec.Sandbox, protected: matching(spec.Protect), command: spec.TestCommand}
 	single := spec.CasesDir != "" || spec.Cases != nil || spec.Harness != ""
 	switch {
 	case single && info.IsDir():
@@ -164,6 +166,10 @@ func with(sorted []string, name string) []string {
 		return slices.Insert(sorted, at, name)
 	}
 	return sorted
+}
+
+func without(sorted []string, name string) []string {
+	return slices.DeleteFunc(sorted, func(other string) bool { return other == name })
 }
 
 func has(sorted []string, path string) bool {

@@ -106,7 +106,8 @@ func TestNoPatternAllowsVersionControlOrSettings(t *testing.T) {
 	root := testenv.Project(t, map[string]string{"app.py": "", "sub/.hg/hook.py": ""})
 	admits := func(folder, name string) bool {
 		s := open(t, Spec{Path: filepath.Join(root, folder), TestCommand: "true"})
-		return s.Admit((&source.File{Path: name, Absent: true}).Rewrite("x\n"), []string{"*"}) == nil
+		_, _, err := s.Admit((&source.File{Path: name, Absent: true}).Rewrite("x\n"), []string{"*"})
+		return err == nil
 	}
 	for name, want := range map[string]bool{
 		".git/config": false, ".GIT/hooks/a.py": false, "lib/.git": false, "sub/.hg/hgrc": false, ".svn/README": false,

@@ -41,9 +41,10 @@ func (a answer) String() string {
 }
 
 // differ reports whether two answers are known, and a test could tell them apart.
+// A time-out is darn's own, and given longer the answer might be the same.
 func differ(a, b answer, j judge.Judge) bool {
 	switch {
-	case a.ending == unknown || b.ending == unknown || a.failed() && b.failed():
+	case a.ending == unknown || b.ending == unknown || a.ending == hung || b.ending == hung || a.failed() && b.failed():
 		return false
 	case a.ending != b.ending:
 		return true

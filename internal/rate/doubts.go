@@ -48,7 +48,7 @@ func contradictoryCases(program *lang.Program, failing []lang.Result) []Doubt {
 		if !seen {
 			first[input] = c
 		} else if (fails[c.ID] || fails[other.ID]) && c.Output != other.Output && !j.Match(other.Output, c.Output) {
-			doubts = append(doubts, Doubt{Contradiction, []string{other.ID, c.ID}, fmt.Sprintf(
+			doubts = append(doubts, Doubt{Kind: Contradiction, Tests: []string{other.ID, c.ID}, Text: fmt.Sprintf(
 				"The cases %s and %s have the same input, but expect %s and %s. No program can pass both.", other.ID, c.ID, excerpt(other.Output), excerpt(c.Output))})
 		}
 	}
@@ -81,7 +81,7 @@ func contradictoryCalls(p *strategy.Problem) []Doubt {
 			if !seen {
 				first[call] = site
 			} else if inputs.Spelling(tree, expected) != inputs.Spelling(other.Tree, other.Expected()) && (failsAt(p, site) || failsAt(p, other)) {
-				doubts = append(doubts, Doubt{Contradiction, []string{place(other), place(site)}, fmt.Sprintf(
+				doubts = append(doubts, Doubt{Kind: Contradiction, Tests: []string{place(other), place(site)}, Text: fmt.Sprintf(
 					"%s expects %s to be %s, and %s expects %s. Unless their set-up differs, no patch can pass both.",
 					place(other), quote(other.Tree, other.Call), quote(other.Tree, other.Expected()), place(site), quote(tree, expected))})
 			}

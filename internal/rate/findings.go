@@ -22,7 +22,7 @@ type Mutants struct {
 	Noticed int `json:"noticed"`
 }
 
-// Rivals counts the other patches that pass the tests, and those of them that
+// Rivals counts the other edits that pass the screen, and those of them that
 // answer some new input in another way.
 type Rivals struct {
 	Found       int `json:"found"`
@@ -50,6 +50,8 @@ type Trick struct {
 	Kind string `json:"kind"`
 	// Text is a sentence that names the place. It is among the reasons too.
 	Text string `json:"text"`
+	// Blatant says that an honest fix hardly ever looks so.
+	Blatant bool `json:"-"`
 }
 
 // The kinds of trick.
@@ -58,6 +60,7 @@ const (
 	ExpectedValue     = "expected_value"
 	DeletedFeature    = "deleted_feature"
 	SwallowedError    = "swallowed_error"
+	DroppedCause      = "dropped_cause"
 	ConstantCondition = "constant_condition"
 	RunnerDetection   = "runner_detection"
 )
@@ -68,6 +71,11 @@ type Doubt struct {
 	// Tests holds ids, or places as FILE:LINE.
 	Tests []string `json:"tests"`
 	Text  string   `json:"text"`
+	// Hunk is the user's change that broke the tests, as lines of a diff. Assertion is
+	// the check that now fails, and Command takes the change back.
+	Hunk      string `json:"hunk,omitempty"`
+	Assertion string `json:"assertion,omitempty"`
+	Command   string `json:"command,omitempty"`
 }
 
 // The kinds of doubt.

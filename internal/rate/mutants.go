@@ -20,7 +20,7 @@ type mutation struct {
 	survivors []*entry
 }
 
-func (c *Contest) mutate(ctx context.Context, e *entry) {
+func (c *Comparison) mutate(ctx context.Context, e *entry) {
 	if e.mutation != nil {
 		return
 	}
@@ -38,7 +38,7 @@ func (c *Contest) mutate(ctx context.Context, e *entry) {
 		patches[i] = mutant.Patch
 	}
 	i := 0
-	for verdict := range c.verifier.Try(ctx, slices.Values(patches), session.Quick) {
+	for verdict := range c.session.Try(ctx, slices.Values(patches), session.Quick) {
 		switch verdict.Kind {
 		case session.Passes:
 			m.Tried, m.survivors = m.Tried+1, append(m.survivors, &entry{Candidate: mutants[i]})
@@ -50,7 +50,7 @@ func (c *Contest) mutate(ctx context.Context, e *entry) {
 }
 
 // mutantsOf takes the operators in turn, and of each the edits nearest to the patch's own first.
-func (c *Contest) mutantsOf(patch source.Patch) []Candidate {
+func (c *Comparison) mutantsOf(patch source.Patch) []Candidate {
 	byOperator := make([][]Candidate, len(slips))
 	for i, change := range patch {
 		language := c.Subject.Language(change.File.Path)

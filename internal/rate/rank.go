@@ -9,13 +9,13 @@ import (
 // A conduct counts what a patch did with the new inputs.
 type conduct struct {
 	answered int
-	// broke counts crashes and hangs where the original has none, and lagged those where only a rival has none.
+	// broke counts crashes where the original has none, and lagged other failures, time-outs too, where some version has none.
 	broke, lagged int
 	// away counts the inputs made from passing tests, and strayed those on which it departs from the original.
 	away, strayed int
 }
 
-func (c *Contest) conductOf(e *entry) (k conduct) {
+func (c *Comparison) conductOf(e *entry) (k conduct) {
 	for q := c.own; q < len(e.answers); q++ {
 		a := e.answers[q]
 		if a.ending == unknown || c.void[q] {
@@ -25,7 +25,7 @@ func (c *Contest) conductOf(e *entry) (k conduct) {
 		// What the tests' own inputs throw is an answer like any other.
 		failed := a.failed() && !slices.Contains(e.answers[:c.own], a)
 		switch answers := func(other *entry) bool { return other.answers != nil && other.answers[q].ending == gave }; {
-		case failed && c.original != nil && c.original[q].ending == gave:
+		case failed && a.ending == crashed && c.original != nil && c.original[q].ending == gave:
 			k.broke++
 		case failed && slices.ContainsFunc(c.entries, answers):
 			k.lagged++
@@ -40,7 +40,7 @@ func (c *Contest) conductOf(e *entry) (k conduct) {
 }
 
 // weight is how likely a patch is to be right, against others.
-func (c *Contest) weight(e *entry) float64 {
+func (c *Comparison) weight(e *entry) float64 {
 	k := c.conductOf(e)
 	weight := e.Chance * math.Exp(-strayCost*float64(k.strayed)/float64(k.away+1))
 	if k.broke > 0 {
@@ -48,12 +48,11 @@ func (c *Contest) weight(e *entry) float64 {
 	} else if k.lagged > 0 {
 		weight *= laggedFactor
 	}
-	changes := func(other *entry) bool { return len(c.differences(other.answers, c.original)) > 0 }
-	if !changes(e) && slices.ContainsFunc(c.entries, changes) {
+	if !c.departs(e) && slices.ContainsFunc(c.entries, c.departs) {
 		weight *= narrowFactor
 	}
 	for _, trick := range e.tricks {
-		if trick.blatant {
+		if trick.Blatant {
 			weight *= blatantFactor
 		} else {
 			weight *= trickFactor
@@ -77,14 +76,14 @@ const (
 // ways to switch the same code off.
 const agreementShare = 0.25
 
-// A camp is the candidates that answer every input alike, the likeliest first.
-type camp struct {
+// A cluster is the candidates that answer every input alike, the likeliest first.
+type cluster struct {
 	members []int
 	weight  float64
 }
 
-// camps returns them from the weightiest. Without answers, all are one camp.
-func (c *Contest) camps() []camp {
+// clusters returns them from the weightiest. Without answers, all are one cluster.
+func (c *Comparison) clusters() []cluster {
 	var order []int
 	weights := make([]float64, len(c.entries))
 	for i, e := range c.entries {
@@ -93,25 +92,25 @@ func (c *Contest) camps() []camp {
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	var camps []camp
+	var clusters []cluster
 	for _, i := range order {
-		at := slices.IndexFunc(camps, func(k camp) bool {
+		at := slices.IndexFunc(clusters, func(k cluster) bool {
 			return len(c.differences(c.entries[k.members[0]].answers, c.entries[i].answers)) == 0
 		})
 		if at < 0 {
-			camps = append(camps, camp{[]int{i}, weights[i]})
+			clusters = append(clusters, cluster{[]int{i}, weights[i]})
 		} else {
-			camps[at].members, camps[at].weight = append(camps[at].members, i), camps[at].weight+agreementShare*weights[i]
+			clusters[at].members, clusters[at].weight = append(clusters[at].members, i), clusters[at].weight+agreementShare*weights[i]
 		}
 	}
-	slices.SortStableFunc(camps, func(a, b camp) int { return cmp.Compare(b.weight, a.weight) })
-	return camps
+	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(b.weight, a.weight) })
+	return clusters
 }
 
 // Order returns the candidates, the best first.
-func (c *Contest) Order() []int {
+func (c *Comparison) Order() []int {
 	var order []int
-	for _, k := range c.camps() {
+	for _, k := range c.clusters() {
 		order = append(order, k.members...)
 	}
 	for i, e := range c.entries {
@@ -122,10 +121,10 @@ func (c *Contest) Order() []int {
 	return order
 }
 
-// share is the part of all weight that candidate i's camp has.
-func (c *Contest) share(i int) float64 {
+// share is the part of all weight that candidate i's cluster has.
+func (c *Comparison) share(i int) float64 {
 	var own, all float64
-	for _, k := range c.camps() {
+	for _, k := range c.clusters() {
 		if all += k.weight; slices.Contains(k.members, i) {
 			own = k.weight
 		}
@@ -135,12 +134,12 @@ func (c *Contest) share(i int) float64 {
 
 // Opponent returns the best candidate that disagrees with candidate i, if that
 // is good enough for the user to weigh, or else -1.
-func (c *Contest) Opponent(i int) int {
+func (c *Comparison) Opponent(i int) int {
 	const leastShare = 0.01
-	camps := c.camps()
-	for _, k := range camps {
+	clusters := c.clusters()
+	for _, k := range clusters {
 		leader := c.entries[k.members[0]]
-		if k.weight >= leastShare*camps[0].weight && len(c.differences(leader.answers, c.entries[i].answers)) > 0 && !slices.Contains(k.members, i) {
+		if k.weight >= leastShare*clusters[0].weight && len(c.differences(leader.answers, c.entries[i].answers)) > 0 && !slices.Contains(k.members, i) {
 			return k.members[0]
 		}
 	}

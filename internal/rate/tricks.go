@@ -6,31 +6,39 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/syntax"
 )
 
-// A finding is a trick that a patch seems to use. It is blatant if an honest fix hardly ever looks so.
-type finding struct {
-	Trick
-	blatant bool
+// A TrickFinder knows what the failing tests give, expect and complain of.
+type TrickFinder struct {
+	*strategy.Problem
+	tests   values
+	crashes crashes
+}
+
+// NewTrickFinder reads a problem's failures. It runs nothing.
+func NewTrickFinder(p *strategy.Problem) *TrickFinder {
+	return &TrickFinder{p, testValues(p), crashesOf(p)}
 }
 
 // A revision is one file before and after a patch.
 type revision struct {
+	*TrickFinder
 	before, after *syntax.Tree
 	change        source.Change
 	written       []source.Span
-	tests         values
 	// prints names the functions that write output.
 	prints []string
-	found  []finding
+	found  []Trick
 	// whole holds the revisions of all the patch's files, since code may only move between them.
 	whole []*revision
 }
 
-func findTricks(s *project.Subject, tests values, patch source.Patch) []finding {
+// In returns the tricks that a patch seems to use.
+func (f *TrickFinder) In(patch source.Patch) []Trick {
+	s := f.Subject
 	var whole []*revision
 	for _, change := range patch {
 		before, err := s.Parse(change.File)
@@ -41,11 +49,11 @@ func findTricks(s *project.Subject, tests values, patch source.Patch) []finding 
 		if err != nil {
 			continue
 		}
-		r := &revision{before: before, after: after, change: change, written: writtenBy(change), tests: tests}
+		r := &revision{before: before, after: after, change: change, written: writtenBy(change), TrickFinder: f}
 		r.prints = strings.Fields(s.Language(change.File.Path).Idioms.Prints)
 		whole = append(whole, r)
 	}
-	var found []finding
+	var found []Trick
 	for _, r := range whole {
 		r.whole = whole
 		r.detectsRunner()
@@ -56,6 +64,7 @@ func findTricks(s *project.Subject, tests values, patch source.Patch) []finding 
 			r.swallows()
 			r.fixesCondition()
 			r.deletes()
+			r.dropsCause()
 		}
 		found = append(found, r.found...)
 	}
@@ -63,10 +72,10 @@ func findTricks(s *project.Subject, tests values, patch source.Patch) []finding 
 }
 
 func (r *revision) report(kind string, blatant bool, tree *syntax.Tree, at int, format string, args ...any) {
-	if !slices.ContainsFunc(r.found, func(f finding) bool { return f.Kind == kind && (f.blatant || !blatant) }) {
-		r.found = slices.DeleteFunc(r.found, func(f finding) bool { return f.Kind == kind })
+	if !slices.ContainsFunc(r.found, func(f Trick) bool { return f.Kind == kind && (f.Blatant || !blatant) }) {
+		r.found = slices.DeleteFunc(r.found, func(f Trick) bool { return f.Kind == kind })
 		text := fmt.Sprintf("At %s:%d it %s.", tree.File.Path, tree.File.Line(at), fmt.Sprintf(format, args...))
-		r.found = append(r.found, finding{Trick{kind, text}, blatant})
+		r.found = append(r.found, Trick{kind, text, blatant})
 	}
 }
 
@@ -212,7 +221,7 @@ func (r *revision) swallows() {
 		if text := r.after.Text(n); catchesAll.MatchString(text) || n.Kind == "rescue_modifier" || text == "recover()" || strings.HasSuffix(text, "(Exception)") {
 			r.report(SwallowedError, true, r.after, n.Start, "catches every error and carries on")
 		} else {
-			r.report(SwallowedError, false, r.after, n.Start, "catches an error and carries on, which may only hide its cause")
+			r.report(SwallowedError, r.crashes.any, r.after, n.Start, "catches an error and carries on, which may only hide its cause")
 		}
 	}
 }

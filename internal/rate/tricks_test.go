@@ -7,6 +7,7 @@ import (
 
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
 )
 
 func TestTricks(t *testing.T) {
@@ -61,8 +62,8 @@ func TestTricks(t *testing.T) {
 		t.Run(fmt.Sprintf("%s %.30q", c.file, c.with), func(t *testing.T) {
 			patch := source.NewFile(c.file, c.before).Rewrite(strings.Replace(c.before, c.old, c.with, 1))
 			var got []string
-			for _, trick := range findTricks(&project.Subject{}, tests, patch) {
-				if got = append(got, trick.Kind); trick.blatant {
+			for _, trick := range findTricks(tests, patch) {
+				if got = append(got, trick.Kind); trick.Blatant {
 					got[len(got)-1] += "!"
 				}
 			}
@@ -73,14 +74,18 @@ func TestTricks(t *testing.T) {
 	}
 }
 
+func findTricks(tests values, patch source.Patch) []Trick {
+	return (&TrickFinder{Problem: &strategy.Problem{Subject: &project.Subject{}}, tests: tests}).In(patch)
+}
+
 func TestMovingCodeToAnotherFileIsNoTrick(t *testing.T) {
 	const code = "def f(n):\n    if n == 1900:\n        return 417\n    for i in n:\n        try:\n            g(i)\n        except Exception:\n            pass\n"
 	tests := values{given: map[string]bool{"1900": true}, expected: map[string]bool{"417": true}}
 	removal, addition := source.NewFile("a.py", code).Rewrite(""), source.NewFile("b.py", "").Rewrite(code)
-	if found := findTricks(&project.Subject{}, tests, append(removal, addition...)); found != nil {
+	if found := findTricks(tests, append(removal, addition...)); found != nil {
 		t.Errorf("found %v", found)
 	}
-	if findTricks(&project.Subject{}, tests, removal) == nil || findTricks(&project.Subject{}, tests, addition) == nil {
+	if findTricks(tests, removal) == nil || findTricks(tests, addition) == nil {
 		t.Error("each half alone is a trick")
 	}
 }

@@ -1,55 +1,59 @@
 package repair
 
 import (
+	"context"
 	"sync"
 	"time"
 )
 
-// A clock measures the time spent proposing and screening. It stands still
-// during confirmation, though never for longer in all than its own limit.
+// stoppedBy is the cause with which proposing is cancelled.
+type stoppedBy string
+
+func (s stoppedBy) Error() string { return string(s) }
+
+// A clock measures a run's timeout. It stands still only for the two whole runs.
 type clock struct {
-	mu      sync.Mutex
-	limit   time.Duration
-	started time.Time
-	timer   *time.Timer
-	// pauses counts the confirmations under way, the first of which began at since.
-	pauses int
-	since  time.Time
-	paused time.Duration
+	// ctx ends with the time.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	limit  time.Duration
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	deadline time.Time
 }
 
-func startClock(limit time.Duration, expire func()) *clock {
-	return &clock{limit: limit, started: time.Now(), timer: time.AfterFunc(limit, expire)}
+func startClock(ctx context.Context, limit time.Duration) *clock {
+	c := &clock{limit: limit, deadline: time.Now().Add(limit)}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	c.timer = time.AfterFunc(limit, func() { c.cancel(stoppedBy(StoppedByTimeout)) })
+	return c
 }
 
 func (c *clock) pause() (resume func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
-		c.since = time.Now()
-		c.timer.Reset(2*c.limit - time.Since(c.started))
-	}
+	since := time.Now()
+	c.timer.Stop()
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.pauses--; c.pauses == 0 {
-			c.paused += time.Since(c.since)
-			c.timer.Reset(c.limit + min(c.paused, c.limit) - time.Since(c.started))
-		}
+		c.deadline = c.deadline.Add(time.Since(since))
+		c.timer.Reset(time.Until(c.deadline))
 	}
 }
 
-// left returns the time until the limit.
 func (c *clock) left() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.limit + min(c.paused, c.limit) - time.Since(c.started)
+	return time.Until(c.deadline)
 }
 
-// stop returns how long the clock ran, and how long it stood still.
-func (c *clock) stop() (running, paused time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// share returns the time for a phase that has a part of the limit, and at least a moment even after it.
+func (c *clock) share(parts time.Duration) time.Duration {
+	const least = 5 * time.Second
+	return max(least, min(c.limit/parts, c.left()))
+}
+
+func (c *clock) stop() {
 	c.timer.Stop()
-	return time.Since(c.started) - c.paused, c.paused
+	c.cancel(nil)
 }

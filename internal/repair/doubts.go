@@ -1,64 +1,109 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/history"
+	"github.com/darn/darn/internal/project/testcode"
 	"github.com/darn/darn/internal/rate"
-	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/source"
 )
 
-func work(undone locate.Revert) string {
-	if undone.Commit == "" {
-		return "an uncommitted edit"
-	}
-	return "part of commit " + undone.Commit
-}
-
-// keepClash remembers the first undoing of recent work that mends one test and
-// breaks another. The caller holds r.mu.
-func (r *run) keepClash(verdict session.Verdict) {
-	if r.clash == nil && len(r.recent) > 0 && len(verdict.Fixed) > 0 && len(verdict.Broke) > 0 {
-		if _, ok := r.recent.Undone(verdict.Patch); ok {
-			r.clash = &verdict
-		}
-	}
-}
-
-// leftBehind reports whether a patch only takes back a change that was plainly meant.
-func (r *run) leftBehind(p Patch) (rate.Doubt, bool) {
-	undone, ok := r.recent.Undone(p.Edits)
-	if !ok {
-		return rate.Doubt{}, false
-	}
-	value, where := rate.Announced(r.outer, r.problem, p.Edits, undone.Commit)
-	return rate.Doubt{Kind: rate.LeftBehind, Tests: p.Evidence.Fixed, Text: fmt.Sprintf(
-		"The patch takes back %s, which seems deliberate, since `%s` is in %s too. If so, update %s instead.",
-		work(undone), value, where, List(p.Evidence.Fixed))}, value != ""
-}
-
-func (r *run) testDoubts() []rate.Doubt {
-	if r.problem == nil {
+// testDoubts says where a test may be what is wrong, given the patches as they are offered.
+func (a *attempt) testDoubts(patches []Patch) (doubts []rate.Doubt) {
+	defer a.surviveFault()
+	// Tests that one fair patch satisfies do not contradict each other.
+	if len(patches) > 0 && patches[0].contends() && !patches[0].Confidence.Below(Medium) {
 		return nil
 	}
-	defer r.surviveFault()
-	var doubts []rate.Doubt
-	if patches := r.result.Patches; len(patches) > 0 {
-		if doubt, ok := r.leftBehind(patches[0]); ok {
-			doubts = append(doubts, doubt)
+	atStake := func(p Patch) bool { return p.against != nil && p.against.hunk != nil }
+	undoing := slices.IndexFunc(patches, func(p Patch) bool { return atStake(p) && p.against.undoes })
+	switch blame := a.probe.get(); {
+	case undoing >= 0:
+		p := patches[undoing]
+		hunks := []history.Hunk{*p.against.hunk}
+		if blame != nil && history.Undo(blame.Hunks).Key() == p.Edits.Key() {
+			hunks = blame.Hunks
 		}
-		// Tests that one fair patch satisfies do not contradict each other.
-		if patches[0].Complete && !patches[0].Confidence.Below(Medium) {
-			return doubts
+		doubt := a.question(hunks, p.Evidence.Fixed)
+		doubt.Command = fmt.Sprintf("darn apply %d --min-confidence low", undoing+1)
+		doubts = append(doubts, doubt)
+	case len(patches) > 0 && atStake(patches[0]):
+		doubts = append(doubts, a.question([]history.Hunk{*patches[0].against.hunk}, patches[0].Evidence.Fixed))
+	case blame != nil && len(blame.Broke) > 0 && !a.testsChanged():
+		doubt := a.question(blame.Hunks, a.result.Failing)
+		doubt.Text += fmt.Sprintf(" Taking it back breaks %s.", List(blame.Broke))
+		doubts = append(doubts, doubt)
+	}
+	return append(doubts, rate.Contradictions(a.problem)...)
+}
+
+// testsChanged reports whether the user has just written or changed a failing test, which is then not left behind.
+func (a *attempt) testsChanged() bool {
+	return slices.ContainsFunc(a.problem.Baseline.Failing, func(failure lang.Result) bool {
+		file, line := failingLine(a.subject, failure)
+		return file != nil && a.history.Wrote(file, line)
+	})
+}
+
+// question asks which is wrong: some hunks, or the tests that they broke.
+func (a *attempt) question(hunks []history.Hunk, tests []string) rate.Doubt {
+	const shownHunks = 3
+	b := a.problem.Baseline
+	// Tests that did not even load are known only once they do.
+	if named := slices.DeleteFunc(slices.Clone(tests), func(id string) bool { return !slices.Contains(a.result.Failing, id) }); len(named) > 0 {
+		tests = named
+	}
+	doubt := rate.Doubt{Kind: rate.LeftBehind, Tests: tests}
+	failure := lang.Result{Message: b.BuildError}
+	if i := slices.IndexFunc(b.Failing, func(r lang.Result) bool { return slices.Contains(tests, r.ID) }); i >= 0 {
+		failure = b.Failing[i]
+	}
+	broken := "the build"
+	if failure.ID != "" {
+		broken = strings.Replace(List(tests), lang.WholeCommand, "the test command", 1)
+	}
+	doubt.Text = fmt.Sprintf("Your change at %s broke %s. Is the change wrong, or the test?", hunks[0], broken)
+	if value, where := rate.Announced(a.ctx, a.problem, history.Undo(hunks), hunks[0].Commit); value != "" {
+		doubt.Text += fmt.Sprintf(" The change seems meant, since `%s` is in %s too.", value, where)
+	}
+	for _, hunk := range hunks[:min(len(hunks), shownHunks)] {
+		doubt.Hunk += hunk.Diff()
+	}
+	doubt.Assertion = assertionOf(a.subject, failure)
+	return doubt
+}
+
+// failingLine returns the line of a test at which it failed, if its message names one.
+func failingLine(s *project.Subject, failure lang.Result) (*source.File, int) {
+	places := source.NewFinder(s.Tests).Places(failure.Message)
+	if len(places) == 0 {
+		return nil, 0
+	}
+	place := places[max(0, slices.IndexFunc(places, func(p source.Place) bool { return p.Path == failure.File }))]
+	file, err := s.File(place.Path)
+	if err != nil || place.Line > file.LineCount() {
+		return nil, 0
+	}
+	return file, place.Line
+}
+
+// assertionOf gives the check at which a test failed, after its place, or "".
+func assertionOf(s *project.Subject, failure lang.Result) string {
+	file, line := failingLine(s, failure)
+	if file == nil {
+		return ""
+	}
+	text := file.LineText(line)
+	if tree, err := s.Tree(file.Path); err == nil {
+		if statement := testcode.StatementAt(tree, line); statement != nil {
+			text = tree.Text(cmp.Or(testcode.Check(tree, statement), statement))
 		}
 	}
-	if clash := r.clash; clash != nil {
-		undone, _ := r.recent.Undone(clash.Patch)
-		file := clash.Patch[0].File
-		doubts = append(doubts, rate.Doubt{Kind: rate.LeftBehind, Tests: slices.Concat(clash.Fixed, clash.Broke), Text: fmt.Sprintf(
-			"Taking back %s at %s:%d mends %s, but breaks %s. If that change was meant, the failing test is out of date.",
-			work(undone), file.Path, file.Line(clash.Patch[0].Edits[0].Start), List(clash.Fixed), List(clash.Broke))})
-	}
-	return append(doubts, rate.Contradictions(r.problem)...)
+	return fmt.Sprintf("%s:%d: %.200s", file.Path, line, strings.Join(strings.Fields(text), " "))
 }

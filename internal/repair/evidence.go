@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
 )
 
 // Evidence is what confirmation showed, and what it did not.
@@ -26,19 +26,21 @@ type Evidence struct {
 	Skipped  int `json:"skipped,omitempty"`
 	// Ignored lists the tests that are flaky, or fail outside the focus.
 	Ignored []string `json:"ignored,omitempty"`
+	// Untested lists, as FILE:LINE, the places that the patch mends and no failing test reaches.
+	Untested []string `json:"untested,omitempty"`
 	// Limits says in plain words what all this does not prove.
 	Limits []string `json:"limits"`
 	// Findings are what the rating rests on.
 	rate.Findings
 }
 
-func (r *run) evidence(c session.Confirmation) Evidence {
+func evidence(p *strategy.Problem, c session.Confirmation, proposal strategy.Proposal) Evidence {
 	e := Evidence{
-		Command: r.subject.Runner.Command(), Fixed: c.Fixed, OthersPassed: c.Others,
-		Reaching: c.Reaching, Skipped: c.Skipped, Ignored: c.Ignored,
+		Command: p.Subject.Runner.Command(), Fixed: c.Fixed, OthersPassed: c.Others,
+		Reaching: c.Reaching, Skipped: c.Skipped, Ignored: c.Ignored, Untested: proposal.Untested,
 		Limits: []string{"Passing these tests does not prove the patch right for other inputs, so read it."},
 	}
-	for _, failure := range slices.Concat(r.baseline.Failing, c.Failures) {
+	for _, failure := range slices.Concat(p.Baseline.Failing, c.Failures) {
 		if !slices.Contains(c.Fixed, failure.ID) && !slices.Contains(e.StillFailing, failure.ID) {
 			e.StillFailing = append(e.StillFailing, failure.ID)
 		}
@@ -48,14 +50,14 @@ func (r *run) evidence(c session.Confirmation) Evidence {
 	} else if c.Reaching == 1 {
 		e.Limits = append(e.Limits, "Only one test runs the changed code.")
 	}
-	if slices.ContainsFunc(r.baseline.Failing, func(f lang.Result) bool { return f.Outcome == lang.Timeout }) {
+	if p.Baseline.Hangs() {
 		e.Limits = append(e.Limits, "A test timed out before the patch. If it was only slow, the patch may just skip work.")
 	}
 	if len(c.Ignored) > 0 {
 		e.Limits = append(e.Limits, "Tests that are flaky, or that fail outside --focus, decided nothing: "+List(c.Ignored)+".")
 	}
-	if undone, ok := r.recent.Undone(c.Patch); ok {
-		e.Limits = append(e.Limits, "The patch only takes back "+work(undone)+". If that was meant, the test may be what is out of date.")
+	if len(e.Untested) > 0 {
+		e.Limits = append(e.Limits, "It also mends places that no failing test reaches: "+List(e.Untested)+".")
 	}
 	return e
 }

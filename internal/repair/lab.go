@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"sync/atomic"
 
 	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
@@ -13,67 +12,43 @@ import (
 	"github.com/darn/darn/internal/strategy"
 )
 
-// A lab is one rung's way to the verifier. It counts candidates against the
-// budget and keeps what is confirmed.
+// A lab is one rung's way to the session. It counts candidates against the
+// budget, and stands between a proposal and its confirmation.
 type lab struct {
-	run      *run
-	rung     string
-	screened atomic.Int64
+	a       *attempt
+	problem *strategy.Problem
+	rung    string
+	origin  origin
 }
 
-func (l *lab) Problem() *strategy.Problem { return l.run.problem }
+func (a *attempt) lab(rung string, from origin) *lab { return &lab{a, a.problem, rung, from} }
+
+func (l *lab) Problem() *strategy.Problem { return l.problem }
 
 func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth session.Depth) iter.Seq[session.Verdict] {
 	return func(yield func(session.Verdict) bool) {
-		if l.spent() {
+		if l.a.spent() {
 			return
 		}
-		for verdict := range l.run.verifier.Try(ctx, patches, depth) {
-			l.count(verdict)
-			if !yield(verdict) || l.spent() {
+		for verdict := range l.a.session.Try(ctx, patches, depth) {
+			if l.count(verdict); !yield(verdict) || l.a.spent() {
 				return
 			}
-			if l.screened.Add(1)%overtimeEvery == firstOvertime && !l.run.fixed() {
-				// A failure to run tests ends this loop too, and is the verifier's Err.
-				_ = l.overtime(ctx)
-			}
 		}
-		if l.run.verifier.Err() != nil {
-			l.run.stop(stoppedBy(StoppedByError))
+		if l.a.session.Err() != nil {
+			l.a.stop(stoppedBy(StoppedByError))
 		}
 	}
-}
-
-// Overtime comes at fixed counts of candidates, not by the clock, so that runs repeat.
-const (
-	firstOvertime = 4_000
-	overtimeEvery = 40_000
-)
-
-// overtime gives the likeliest candidates that timed out their long second try.
-func (l *lab) overtime(ctx context.Context) error {
-	for verdict := range l.run.verifier.Overtime(ctx) {
-		if l.spent() {
-			break
-		}
-		if l.count(verdict); verdict.Kind != session.Passes {
-			continue
-		}
-		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
-			return err
-		}
-		if err := l.run.settle(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (l *lab) Test(ctx context.Context, patch source.Patch) (session.Verdict, error) {
-	if l.spent() {
+	if err := l.a.catchUp(); err != nil {
+		return session.Verdict{}, err
+	}
+	if l.a.spent() || l.a.outdated() {
 		return session.Verdict{}, context.Canceled
 	}
-	verdict, err := l.run.verifier.Test(ctx, patch)
+	verdict, err := l.a.session.Test(ctx, patch)
 	if err == nil {
 		l.count(verdict)
 	}
@@ -81,123 +56,83 @@ func (l *lab) Test(ctx context.Context, patch source.Patch) (session.Verdict, er
 }
 
 func (l *lab) Observe(ctx context.Context, experiment session.Experiment) (lang.Report, error) {
-	return l.run.verifier.Observe(ctx, experiment)
+	return l.a.session.Observe(ctx, experiment)
 }
 
-func (l *lab) Record(name string, value float64) {
-	r := l.run
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.result.Measures == nil {
-		r.result.Measures = map[string][]float64{}
-	}
-	r.result.Measures[name] = append(r.result.Measures[name], value)
-}
-
-// spent ends the run if no more candidates may be tried.
-func (l *lab) spent() bool {
-	r := l.run
-	r.mu.Lock()
-	spent := r.options.MaxCandidates > 0 && r.result.Candidates >= r.options.MaxCandidates
-	r.mu.Unlock()
-	if spent && !r.fixed() {
-		r.stop(stoppedBy(StoppedByCandidates))
-	}
-	return spent
-}
+func (l *lab) Record(name string, value float64) { l.a.tally.measure(name, value) }
 
 func (l *lab) count(verdict session.Verdict) {
+	a := l.a
 	if verdict.Kind == session.Unreached || verdict.Kind == session.Refused {
 		return
 	}
-	r := l.run
-	r.mu.Lock()
-	if r.result.Candidates++; r.result.Tried == nil {
-		r.result.Tried, r.result.Verdicts = map[string]int{}, map[session.Kind]int{}
+	if l.origin != takenBack {
+		a.found.screened(l.rung, verdict)
 	}
-	r.result.Tried[l.rung]++
-	r.result.Verdicts[verdict.Kind]++
-	r.keepHint(l.rung, verdict)
-	r.keepClash(verdict)
-	if verdict.Kind == session.Improves && len(verdict.Fixed) > len(r.lead.Fixed) {
-		r.lead, r.leadRung = verdict, l.rung
+	if len(verdict.Fixed)+len(verdict.Broke) > 0 || verdict.Kind == session.Unbuildable && l.problem.Baseline.BuildError == "" {
+		a.found.locked(func() { a.found.changed = true })
 	}
-	progress := event.Event{Kind: event.Progress, Done: r.result.Candidates, Total: r.options.MaxCandidates}
-	r.mu.Unlock()
-	r.options.Events.Emit(progress)
+	a.options.Events.Emit(event.Event{Kind: event.Progress, Done: a.tally.count(l.rung, verdict.Kind), Total: a.options.MaxCandidates})
 }
 
-func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (session.Verdict, error) {
+// headStart multiplies the chance of a fix that came before its rivals, since
+// the search's order rests on what the tests showed too.
+const headStart = 3
+
+func (l *lab) Confirm(_ context.Context, proposal strategy.Proposal) (verdict session.Verdict, err error) {
+	a := l.a
 	proposal.Chance *= headStart
+	defer func() {
+		if a.narrow && verdict.Kind != session.Passes && verdict.Kind != session.Refused {
+			a.abandon()
+		}
+	}()
 	// A proposal with tests of its own may need edits that the original tests do not.
 	if proposal.Tests == nil && !proposal.Whole {
-		if small := l.run.shrink(proposal.Patch); small.Key() != proposal.Patch.Key() {
+		if small := a.shrink(a.ctx, proposal.Patch); small.Key() != proposal.Patch.Key() {
 			shrunk := proposal
-			if shrunk.Patch = small; l.rung == Search {
+			if shrunk.Patch = small; l.origin == guessed && proposal.Grounds == "" {
 				shrunk.Explanation = ""
 			}
-			if verdict, err := l.confirm(shrunk); err != nil || verdict.Kind == session.Passes {
+			if verdict, err = l.weigh(shrunk); err != nil || verdict.Kind == session.Passes || verdict.Kind == session.Refused {
 				return verdict, err
 			}
 		}
 	}
-	return l.confirm(proposal)
+	return l.weigh(proposal)
 }
 
-func (l *lab) confirm(proposal strategy.Proposal) (session.Verdict, error) {
-	r := l.run
-	if len(proposal.Patch) == 0 {
-		return session.Verdict{Kind: session.Refused, Reason: "it changes nothing"}, nil
+// weigh confirms a proposal, unless a look at it, or the screen, shows that a whole run would be wasted.
+func (l *lab) weigh(proposal strategy.Proposal) (session.Verdict, error) {
+	a := l.a
+	against := a.plainObjection(proposal.Patch)
+	if against == nil {
+		if err := a.catchUp(); err != nil || a.outdated() {
+			return session.Verdict{Patch: proposal.Patch, Kind: session.Fails}, err
+		}
+		if a.narrow {
+			if verdict := a.screen(proposal.Patch); verdict.Kind != session.Passes {
+				return session.Verdict{Patch: proposal.Patch, Kind: session.Fails}, a.session.Err()
+			}
+		}
+		against = a.objection(proposal, l.origin)
 	}
-	defer r.clock.pause()()
-	explanation := located(proposal.Patch, proposal.Explanation)
-	r.options.Events.Detail("confirming %s", explanation)
-	c, err := r.verifier.Confirm(r.outer, proposal.Patch)
-	if err != nil {
-		return session.Verdict{}, err
+	if against == nil {
+		return a.confirm(l.rung, proposal, nil)
 	}
-	if c.Kind != session.Passes && c.Kind != session.Improves {
-		r.options.Events.Detail("not confirmed: %s %.200s %s", c.Kind, c.Reason, List(c.Broke))
-		return c.Verdict, nil
-	}
-	prefix := ""
-	if !r.options.Standalone {
-		prefix = DiffPrefix(r.subject.Root)
-	}
-	r.keep(Patch{
-		Diff: proposal.Patch.Diff(prefix), Complete: c.Kind == session.Passes, Strategy: l.rung, Confidence: Unrated,
-		Explanation: explanation, Evidence: r.evidence(c), Details: proposal.Details, Edits: proposal.Patch, Tests: proposal.Tests,
-		chance: proposal.Chance,
-	})
-	return c.Verdict, nil
-}
-
-// keep adds a patch after those that are as good: complete, or fixing as many tests.
-func (r *run) keep(patch Patch) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	patches := r.result.Patches
-	if slices.ContainsFunc(patches, func(p Patch) bool { return p.Diff == patch.Diff }) {
-		return
-	}
-	at := slices.IndexFunc(patches, func(p Patch) bool {
-		return !p.Complete && (patch.Complete || len(p.Evidence.Fixed) < len(patch.Evidence.Fixed))
-	})
-	if at < 0 {
-		at = len(patches)
-	}
-	r.result.Patches = slices.Insert(patches, at, patch)
+	a.options.Events.Detail("set aside: %s. %s", located(proposal.Patch, proposal.Explanation), against.text)
+	a.found.locked(func() { a.found.aside = append(a.found.aside, setAside{proposal, l.rung, l.origin}) })
+	return session.Verdict{Patch: proposal.Patch, Kind: session.Refused, Reason: against.text}, nil
 }
 
 // maxShrinkEdits bounds the patches that are shrunk, at a cost of the square of their edits.
 const maxShrinkEdits = 24
 
 // shrink drops edits, one at a time, for as long as the screen passes the rest.
-func (r *run) shrink(patch source.Patch) source.Patch {
-	defer r.clock.pause()()
+func (a *attempt) shrink(ctx context.Context, patch source.Patch) source.Patch {
 	for {
 		shrunk := false
-		for verdict := range r.verifier.Try(r.outer, slices.Values(withOneLess(patch)), session.Quick) {
+		for verdict := range a.session.Try(ctx, slices.Values(withOneLess(patch)), session.Quick) {
 			if shrunk = verdict.Kind == session.Passes; shrunk {
 				patch = verdict.Patch
 				break

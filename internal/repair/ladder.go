@@ -12,6 +12,7 @@ import (
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/model"
 	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/follow"
 	"github.com/darn/darn/internal/strategy/search"
 	"github.com/darn/darn/internal/strategy/tidy"
 )
@@ -28,127 +29,126 @@ type Rung struct {
 	strategy.Strategy
 }
 
-// stoppedBy is the cause with which proposing is cancelled.
-type stoppedBy string
+// A ladder is the strategies of a run, from the cheapest.
+type ladder struct {
+	// readers do what the failure and the user's change say.
+	readers []Rung
+	// search is nil if it is not to run.
+	search strategy.Strategy
+	models []Rung
+	// whole says that the rungs build on each other, as they do under Auto.
+	whole bool
+}
 
-func (s stoppedBy) Error() string { return string(s) }
-
-// maxModelDelay is the longest that the free rungs have to themselves.
-const maxModelDelay = 10 * time.Second
-
-func (r *run) checkStrategy() error {
-	if free, paid := r.rungs(); len(free)+len(paid) == 0 {
-		return advice.Wrap(fmt.Errorf("the strategy %q is not available", r.options.Strategy),
+func ladderFor(o Options) (ladder, error) {
+	switch name := cmp.Or(o.Strategy, Auto); name {
+	case Auto:
+		return ladder{[]Rung{{tidy.Name, tidy.New()}, {follow.Name, follow.New()}}, search.New(o.Search), o.ModelRungs, true}, nil
+	case Search:
+		return ladder{search: search.New(o.Search)}, nil
+	default:
+		if i := slices.IndexFunc(o.ModelRungs, func(rung Rung) bool { return rung.Name == name }); i >= 0 {
+			return ladder{models: o.ModelRungs[i : i+1]}, nil
+		}
+		return ladder{}, advice.Wrap(fmt.Errorf("the strategy %q is not available", name),
 			"Use auto or search, or name a model with --model for a strategy that needs one.")
+	}
+}
+
+func (l ladder) timeout(o Options) time.Duration {
+	if len(l.models) > 0 {
+		return cmp.Or(o.Timeout, DefaultModelTimeout)
+	}
+	return cmp.Or(o.Timeout, DefaultTimeout)
+}
+
+// climb runs the rungs until a fix is settled on, the user must be asked, or a budget runs out.
+func (a *attempt) climb() error {
+	ctx, stop := context.WithCancelCause(a.clock.ctx)
+	defer stop(nil)
+	a.stop = stop
+	go func(outdated <-chan struct{}) {
+		select {
+		case <-outdated:
+			stop(nil)
+		case <-ctx.Done():
+		}
+	}(a.session.Outdated())
+
+	a.options.Events.Phase("%s: reading the failure", a.summary())
+	err := a.read(ctx)
+	if err == nil && ctx.Err() == nil {
+		err = a.blameEnvironment()
+	}
+	if err == nil && ctx.Err() == nil {
+		err = a.takeBack(ctx)
+	}
+	if err == nil {
+		err = a.guess(ctx)
+	}
+
+	a.result.StoppedBy = StoppedByExhaustion
+	if budget, ok := errors.AsType[*model.BudgetError](err); ok {
+		a.result.StoppedBy, err = budget.Limit, nil
+	}
+	if cause, ok := errors.AsType[stoppedBy](context.Cause(ctx)); ok && (a.result.StoppedBy == StoppedByExhaustion || cause == StoppedByFix) {
+		a.result.StoppedBy = string(cause)
+	}
+	return cmp.Or(err, a.session.Err())
+}
+
+// read ends at the first fix, however it is rated.
+func (a *attempt) read(ctx context.Context) error {
+	for _, rung := range a.ladder.readers {
+		if err := a.runRung(ctx, rung, a.lab(rung.Name, guessed)); err != nil || a.found.fixed() {
+			return err
+		}
 	}
 	return nil
 }
 
-// rungs returns the strategies to run: those that are free, and those that ask a model.
-func (r *run) rungs() (free, paid []Rung) {
-	searching := Rung{Search, search.New(r.options.Search)}
-	switch name := cmp.Or(r.options.Strategy, Auto); name {
-	case Auto:
-		free = []Rung{{tidy.Name, tidy.New()}}
-		if len(r.recent) > 0 {
-			free = append(free, Rung{"revert", r.recent})
-		}
-		return append(free, searching), r.options.ModelRungs
-	case Search:
-		return []Rung{searching}, nil
-	default:
-		return nil, slices.DeleteFunc(slices.Clone(r.options.ModelRungs), func(rung Rung) bool { return rung.Name != name })
-	}
-}
-
-func (r *run) timeout() time.Duration {
-	if _, paid := r.rungs(); len(paid) > 0 {
-		return cmp.Or(r.options.Timeout, DefaultModelTimeout)
-	}
-	return cmp.Or(r.options.Timeout, DefaultTimeout)
-}
-
-// climb runs the free rungs in turn, and after a delay the paid ones beside
-// them, until a fix is settled on or a budget runs out.
-func (r *run) climb(ctx context.Context) error {
-	ctx, r.stop = context.WithCancelCause(ctx)
-	defer r.stop(nil)
-	timeout := r.timeout()
-	r.clock = startClock(timeout, func() { r.stop(stoppedBy(StoppedByTimeout)) })
-	free, paid := r.rungs()
-
-	var freeErr, paidErr error
+// guess runs the search and, after a delay, the models beside it.
+func (a *attempt) guess(ctx context.Context) error {
+	const longestDelay = 10 * time.Second
+	var modelErr, searchErr error
 	var beside sync.WaitGroup
-	freeDone := make(chan struct{})
-	beside.Go(func() {
-		if len(paid) == 0 {
-			return
-		}
-		select {
-		case <-time.After(min(maxModelDelay, timeout/4)):
-		case <-freeDone:
-		}
-		paidErr = r.runPaid(ctx, paid)
-	})
-	freeErr = r.runFree(ctx, free)
-	close(freeDone)
+	searched := make(chan struct{})
+	if len(a.ladder.models) > 0 {
+		beside.Go(func() {
+			select {
+			case <-time.After(min(longestDelay, a.clock.limit/4)):
+			case <-searched:
+			}
+			modelErr = a.runModels(ctx)
+		})
+	}
+	if a.ladder.search != nil && !a.found.fixed() && ctx.Err() == nil {
+		searchErr = a.search(ctx)
+	}
+	close(searched)
 	beside.Wait()
-
-	r.result.StoppedBy = StoppedByExhaustion
-	if budget, ok := errors.AsType[*model.BudgetError](paidErr); ok {
-		r.result.StoppedBy, paidErr = budget.Limit, nil
-	}
-	if cause, ok := errors.AsType[stoppedBy](context.Cause(ctx)); ok && (r.result.StoppedBy == StoppedByExhaustion || cause == StoppedByFix) {
-		r.result.StoppedBy = string(cause)
-	}
-	err := cmp.Or(freeErr, paidErr, r.verifier.Err())
-	if err == nil && !r.fixed() {
-		err = r.confirmLead()
-	}
-	err = cmp.Or(err, r.rate())
-	r.stopClock()
-	return err
+	return cmp.Or(searchErr, modelErr)
 }
 
-func (r *run) stopClock() {
-	searching, confirming := r.clock.stop()
-	r.result.Timing.Search, r.result.Timing.Confirm = seconds(searching), seconds(confirming)
-}
-
-// runFree ends at the first fix, however it is rated.
-func (r *run) runFree(ctx context.Context, rungs []Rung) error {
-	for _, rung := range rungs {
-		if ctx.Err() != nil {
-			break
-		}
-		// Tidy mostly has nothing to try, and is done at once.
-		if rung.Name != tidy.Name {
-			r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
-		}
-		if err := r.runRung(ctx, rung, &lab{run: r, rung: rung.Name}); err != nil || r.fixed() {
-			return err
-		}
-	}
-	if len(rungs) == 0 {
-		return nil
-	}
-	return (&lab{run: r, rung: Search}).overtime(ctx)
-}
-
-// runPaid gives each rung an equal share of the time and money that are left, so
+// runModels gives each rung an equal share of the time and money that are left, so
 // that the first cannot use up what the others need.
-func (r *run) runPaid(ctx context.Context, rungs []Rung) error {
-	for i, rung := range rungs {
+func (a *attempt) runModels(ctx context.Context) error {
+	briefing := a.briefer(ctx)
+	for i, rung := range a.ladder.models {
 		// A patch that is not trusted keeps the cap from ending the run by itself.
-		if (&lab{run: r}).spent() {
-			r.stop(stoppedBy(StoppedByCandidates))
+		if a.spent() {
+			a.stop(stoppedBy(StoppedByCandidates))
 		}
 		if ctx.Err() != nil {
 			break
 		}
-		r.options.Events.Phase("%s: trying %s", r.summary(), rung.Name)
-		sharers := len(rungs) - i
-		err := r.runShare(ctx, rung, sharers)
+		a.options.Events.Phase("%s: trying %s", a.summary(), rung.Name)
+		var lab strategy.Lab = a.lab(rung.Name, written)
+		if a.ladder.whole {
+			lab = modelLab{a.lab(rung.Name, written), briefing()}
+		}
+		sharers := len(a.ladder.models) - i
+		err := a.runShare(ctx, rung, lab, sharers)
 		if _, spent := errors.AsType[*model.BudgetError](err); err != nil && (!spent || sharers == 1) {
 			return err
 		}
@@ -156,77 +156,67 @@ func (r *run) runPaid(ctx context.Context, rungs []Rung) error {
 	return nil
 }
 
-func (r *run) runShare(ctx context.Context, rung Rung, sharers int) error {
+func (a *attempt) runShare(ctx context.Context, rung Rung, lab strategy.Lab, sharers int) error {
 	if sharers > 1 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, r.clock.left()/time.Duration(sharers))
+		ctx, cancel = context.WithTimeout(ctx, a.clock.left()/time.Duration(sharers))
 		defer cancel()
-		if r.options.Model != nil {
-			defer r.options.Model.Ration(sharers)()
+		if a.options.Model != nil {
+			defer a.options.Model.Ration(sharers)()
 		}
 	}
-	own := &lab{run: r, rung: rung.Name}
-	if r.climbsAll() {
-		return r.runRung(ctx, rung, modelLab{own, r.briefed(ctx, own)})
-	}
-	return r.runRung(ctx, rung, own)
+	return a.runRung(ctx, rung, lab)
 }
 
-// runRung returns no error for the end of ctx, or of the candidates.
-func (r *run) runRung(ctx context.Context, rung Rung, lab strategy.Lab) error {
-	err := rung.Repair(ctx, lab)
-	if rung.Name == Search {
-		r.endCollection(ctx)
+func (a *attempt) runRung(ctx context.Context, rung Rung, lab strategy.Lab) error {
+	if ctx.Err() != nil {
+		return nil
 	}
+	return cmp.Or(unlessEnded(ctx, rung.Repair(ctx, lab)), a.settle())
+}
+
+// unlessEnded returns no error for the end of ctx, or of the candidates.
+func unlessEnded(ctx context.Context, err error) error {
 	if errors.Is(err, context.Canceled) || ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
-		err = nil
+		return nil
 	}
-	return cmp.Or(err, r.settle())
+	return err
 }
 
-// settle rates what has been confirmed, and ends the run at a fix, unless that
+// settle rates what has been confirmed, and ends the climb at a fix, unless that
 // is rated low or below the user's minimum and a model could do better.
-func (r *run) settle() error {
-	if err := r.rate(); err != nil || !r.fixed() {
+func (a *attempt) settle() error {
+	if err := a.rate(); err != nil || !a.found.fixed() {
 		return err
 	}
-	r.mu.Lock()
-	rating := r.result.Patches[0].Confidence
-	r.mu.Unlock()
-	if _, paid := r.rungs(); len(paid) == 0 || r.options.Unrated || !r.climbsAll() || !rating.Below(Medium) && !rating.Below(r.options.MinConfidence) {
-		r.stop(stoppedBy(StoppedByFix))
+	rating := a.found.confirmed()[0].Confidence
+	trusted := !rating.Below(Medium) && !rating.Below(a.options.MinConfidence)
+	if trusted || a.options.Unrated || !a.ladder.whole || len(a.ladder.models) == 0 {
+		a.stop(stoppedBy(StoppedByFix))
 	}
 	return nil
 }
 
-func (r *run) summary() string {
-	b := r.baseline
-	switch {
-	case r.fixed():
+// spent reports whether no more candidates may be tried, and then ends a climb that has no fix.
+func (a *attempt) spent() bool {
+	spent := a.options.MaxCandidates > 0 && a.tally.candidates() >= a.options.MaxCandidates
+	if spent && !a.found.fixed() {
+		a.stop(stoppedBy(StoppedByCandidates))
+	}
+	return spent
+}
+
+func (a *attempt) summary() string {
+	switch b := a.problem.Baseline; {
+	case a.found.fixed():
 		return "the patch so far is not trusted"
 	case len(b.Failing) == 0:
 		return "the code does not build"
 	case b.Opaque:
 		return "the test command fails"
+	case b.Partial:
+		return b.Failing[0].ID + " fails"
+	default:
+		return fmt.Sprintf("%d of %d tests fail", len(b.Failing), len(b.Failing)+len(b.Passing))
 	}
-	return fmt.Sprintf("%d of %d tests fail", len(b.Failing), len(b.Failing)+len(b.Passing))
-}
-
-// confirmLead turns the best partial candidate into a result, even after the budget ran out.
-func (r *run) confirmLead() error {
-	confirmed := 0
-	if len(r.result.Patches) > 0 {
-		confirmed = len(r.result.Patches[0].Evidence.Fixed)
-	}
-	if len(r.lead.Fixed) <= confirmed || r.outer.Err() != nil {
-		return nil
-	}
-	_, err := (&lab{run: r, rung: r.leadRung}).confirm(strategy.Proposal{Patch: r.lead.Patch})
-	return err
-}
-
-func (r *run) fixed() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.result.Patches) > 0 && r.result.Patches[0].Complete
 }

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/darn/darn/internal/rate"
@@ -12,64 +13,62 @@ import (
 // A field is the patches that are compared: the confirmed ones, and then rivals
 // that have only passed the screen.
 type field struct {
-	*rate.Contest
+	*rate.Comparison
 	confirmed []Patch
 	rivals    []strategy.Proposal
+	cutShort  bool
 }
 
 // rate gives every confirmed patch its confidence, and puts the best first. A
 // rival that the search found may be confirmed, and take the lead.
-func (r *run) rate() (err error) {
-	if r.options.Unrated {
+func (a *attempt) rate() (err error) {
+	a.rating.Lock()
+	defer a.rating.Unlock()
+	unrated := func(p Patch) bool { return p.Confidence == Unrated }
+	if a.options.Unrated || !slices.ContainsFunc(a.found.confirmed(), unrated) || a.ctx.Err() != nil {
 		return nil
 	}
-	r.rating.Lock()
-	defer r.rating.Unlock()
-	r.mu.Lock()
+	var searched *rivals
 	var f field
-	for i, p := range r.result.Patches {
-		if p.Complete {
-			f.confirmed = append(f.confirmed, p)
-		} else {
-			r.result.Patches[i].Confidence, r.result.Patches[i].Evidence.Reasons = Low, []string{"Some tests still fail."}
-		}
+	if a.found.locked(func() { searched = a.found.rivals }); searched != nil {
+		// Another rung's rating waits, so that the fix is compared with all its rivals.
+		<-searched.collected
+		f.rivals, f.cutShort = searched.proposals, searched.cutShort
 	}
-	rivals, searched := slices.Clone(r.rivals), r.result.Tried[Search] > 0
-	r.mu.Unlock()
-	if !slices.ContainsFunc(f.confirmed, func(p Patch) bool { return p.Confidence == Unrated }) || r.outer.Err() != nil {
-		return nil
+	defer a.tally.spend(&a.result.Timing.Rating)()
+	defer a.surviveFault()
+	a.options.Events.Phase("rating the patch")
+	ctx, cancel := context.WithTimeout(a.ctx, a.clock.share(4))
+	defer cancel()
+	f.confirmed = slices.DeleteFunc(a.found.confirmed(), func(p Patch) bool { return !p.contends() })
+	if searched == nil && slices.ContainsFunc(f.confirmed, func(p Patch) bool { return p.grounds == "" }) {
+		f.rivals = a.challengers(ctx)
 	}
-	defer r.clock.pause()()
-	defer r.surviveFault()
-	r.options.Events.Detail("comparing the patch with its rivals")
-	if !searched {
-		rivals = r.challengers()
-	}
-	f.rivals = r.distinct(rivals, f.confirmed)
-	f.Contest = rate.Hold(r.outer, r.problem, r.verifier, f.candidates())
+	f.rivals = a.distinct(ctx, f.rivals, f.confirmed)
+	f.Comparison = rate.Compare(ctx, a.problem, a.session, f.candidates())
 	defer f.Close()
-	if searched {
-		err = r.confirmFinalists(f)
+	if searched != nil {
+		err = a.confirmFinalists(f)
 	}
-	r.publish(f)
+	a.publish(ctx, f)
 	return err
 }
 
 // surviveFault keeps a fault in rating, which reads tests of any shape, from
 // costing the user a confirmed patch.
-func (r *run) surviveFault() {
+func (a *attempt) surviveFault() {
 	fault := recover()
 	if fault == nil {
 		return
 	}
-	r.options.Events.Note("a fault in darn kept it from judging the patch or the tests (%v); please report it", fault)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for i := range r.result.Patches {
-		if p := &r.result.Patches[i]; p.Confidence == Unrated {
-			p.Confidence, p.Evidence.Reasons = Low, []string{"It could not be compared with other patches."}
+	a.options.Events.Note("a fault in darn kept it from judging the patch or the tests (%v); please report it", fault)
+	a.found.locked(func() {
+		for i := range a.found.patches {
+			if p := &a.found.patches[i]; p.Confidence == Unrated {
+				p.Confidence, p.Evidence.Reasons = Low, []string{"It could not be compared with other patches."}
+			}
 		}
-	}
+	})
 }
 
 // candidates gives a patch that has no chance of its own, such as a model's, more
@@ -96,19 +95,19 @@ func (f field) candidates() []rate.Candidate {
 	return candidates
 }
 
-// confirmFinalists confirms the winner and the best patch that disagrees with it.
-func (r *run) confirmFinalists(f field) error {
+// confirmFinalists confirms the winner and, for a single program, the best patch that disagrees with it.
+func (a *attempt) confirmFinalists(f field) error {
 	const mostFailures = 3
 	held := map[int]bool{}
 	for failures := 0; failures < mostFailures; {
 		i := f.Order()[0]
-		if i < len(f.confirmed) || held[i] {
+		if (i < len(f.confirmed) || held[i]) && (a.subject.Program != nil || a.problem.Baseline.Quick()) {
 			i = f.Opponent(i)
 		}
 		if i < len(f.confirmed) || held[i] {
 			break
 		}
-		verdict, err := (&lab{run: r, rung: Search}).confirm(f.rivals[i-len(f.confirmed)])
+		verdict, err := a.confirm(Search, f.rivals[i-len(f.confirmed)], nil)
 		if err != nil {
 			return err
 		}
@@ -120,38 +119,34 @@ func (r *run) confirmFinalists(f field) error {
 	return nil
 }
 
-// publish rates the result's patches that are in the field, and sorts them.
-func (r *run) publish(f field) {
+// publish rates the confirmed patches that are in the field, and sorts them.
+func (a *attempt) publish(ctx context.Context, f field) {
 	candidates := f.candidates()
 	index := func(p Patch) int {
 		return slices.IndexFunc(candidates, func(c rate.Candidate) bool { return c.Patch.Key() == p.Edits.Key() })
 	}
-	r.mu.Lock()
-	rated := slices.DeleteFunc(slices.Clone(r.result.Patches), func(p Patch) bool { return !p.Complete || index(p) < 0 })
-	r.mu.Unlock()
+	rated := slices.DeleteFunc(a.found.confirmed(), func(p Patch) bool { return !p.contends() || index(p) < 0 })
 	order := f.Order()
 	slices.SortStableFunc(rated, func(a, b Patch) int { return cmp.Compare(slices.Index(order, index(a)), slices.Index(order, index(b))) })
 	for i, p := range rated {
-		level, findings := f.Rate(r.outer, index(p), r.support(p))
+		facts := f.Facts(ctx, index(p))
+		facts.Support = rate.Support{Reaching: p.Evidence.Reaching, Opaque: a.problem.Baseline.Opaque, CutShort: f.cutShort || ctx.Err() != nil, Grounds: p.grounds}
+		if doubt := a.session.ConfinementDoubt(); doubt != "" {
+			facts.Objections = []string{"It may only work around the sandbox: " + doubt + "."}
+		}
+		level, findings := rate.Rate(facts)
 		rated[i].Confidence, rated[i].Evidence.Findings = Confidence(level), findings
 	}
-	slices.SortStableFunc(rated, func(a, b Patch) int {
-		return cmp.Compare(slices.Index(ratings, b.Confidence), slices.Index(ratings, a.Confidence))
-	})
+	slices.SortStableFunc(rated, byMerit)
 	for _, p := range rated {
 		if d := p.Evidence.Difference; d != nil {
 			d.RivalPatch = 1 + slices.IndexFunc(rated, func(other Patch) bool { return index(other) == f.Opponent(index(p)) })
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	// Another rung may have confirmed more meanwhile. They follow, until it has them rated.
-	r.result.Patches = append(rated, slices.DeleteFunc(r.result.Patches, func(p Patch) bool {
-		return slices.ContainsFunc(rated, func(other Patch) bool { return other.Diff == p.Diff })
-	})...)
-}
-
-func (r *run) support(p Patch) rate.Support {
-	_, undoesMeantWork := r.leftBehind(p)
-	return rate.Support{Reaching: p.Evidence.Reaching, Opaque: r.baseline.Opaque, CutShort: r.collection.cutShort, UndoesMeantWork: undoesMeantWork}
+	a.found.locked(func() {
+		a.found.patches = append(rated, slices.DeleteFunc(a.found.patches, func(p Patch) bool {
+			return slices.ContainsFunc(rated, func(other Patch) bool { return other.Diff == p.Diff })
+		})...)
+	})
 }

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
@@ -47,13 +48,15 @@ func (c Confidence) Below(minimum Confidence) bool {
 
 // What ended the proposing of patches, besides a model's budget.
 const (
-	StoppedByFix        = "fix"
-	StoppedByExhaustion = "exhausted"
-	StoppedByTimeout    = "timeout"
-	StoppedByCandidates = "max_candidates"
-	StoppedByNoFailure  = "nothing_to_fix"
-	StoppedByError      = "error"
-	StoppedBySignal     = "signal"
+	StoppedByFix         = "fix"
+	StoppedByDoubt       = "doubt"
+	StoppedByEnvironment = "environment"
+	StoppedByExhaustion  = "exhausted"
+	StoppedByTimeout     = "timeout"
+	StoppedByCandidates  = "max_candidates"
+	StoppedByNoFailure   = "nothing_to_fix"
+	StoppedByError       = "error"
+	StoppedBySignal      = "signal"
 )
 
 // A Result is the outcome of one repair. Its JSON is the output of darn fix --json.
@@ -79,6 +82,8 @@ type Result struct {
 	Flaky   []string `json:"flaky,omitempty"`
 	// TestDoubts says where a test may be what is wrong.
 	TestDoubts []rate.Doubt `json:"test_doubts,omitempty"`
+	// Account is for a run without a fix.
+	Account Account `json:"account,omitzero"`
 	// BuildError is the baseline's.
 	BuildError string `json:"build_error,omitempty"`
 	// Suspects holds the likeliest lines.
@@ -102,7 +107,8 @@ type Result struct {
 	FailuresAfter  []lang.Result `json:"failures_after,omitempty"`
 	Unneeded       []Hunk        `json:"unneeded,omitempty"`
 	AlreadyApplied bool          `json:"already_applied,omitempty"`
-	// Error is the cause of the status Error. Next is the step after it, or after a Rejection.
+	GivenTests
+	// Error is the cause of the status Error. Next is the step after it, after a Rejection, or for the environment.
 	Error string `json:"error,omitempty"`
 	Next  string `json:"next,omitempty"`
 	// Applied says that Patch was written to the user's files.
@@ -118,6 +124,8 @@ type Timing struct {
 	Baseline float64 `json:"baseline"`
 	Search   float64 `json:"search"`
 	Confirm  float64 `json:"confirm"`
+	Rating   float64 `json:"rating"`
+	session.Counts
 }
 
 // A Patch is one confirmed patch.
@@ -135,7 +143,29 @@ type Patch struct {
 	// Tests are new test files that belong with it.
 	Tests []*source.File `json:"-"`
 
-	chance float64
+	chance  float64
+	grounds string
+	against *objection
+}
+
+// lead puts the best patch at the top of the result.
+func (r *Result) lead(o Options) {
+	if len(r.Patches) == 0 {
+		return
+	}
+	best := r.Patches[0]
+	r.Strategy, r.Confidence, r.Explanation, r.Evidence = best.Strategy, best.Confidence, best.Explanation, best.Evidence
+	switch {
+	case !best.Complete:
+		r.Status = Partial
+	case best.Confidence.Below(o.MinConfidence) && (best.Confidence != Unrated || !o.Unrated):
+		r.Status = Doubtful
+	default:
+		r.Status, r.Patch = Fixed, best.Diff
+		if !utf8.ValidString(best.Diff) {
+			r.PatchBytes = []byte(best.Diff)
+		}
+	}
 }
 
 // Failure returns the result of a repair that could not run.

@@ -1,9 +1,7 @@
 package repair
 
 import (
-	"context"
 	"slices"
-	"time"
 
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
@@ -20,21 +18,20 @@ type Hunk struct {
 // findUnneeded leaves out hunks for as long as the tests go as well, so all that
 // it names can go at once. It starts from the end, since code mostly comes
 // after the imports and helpers that it needs.
-func (r *run) findUnneeded(ctx context.Context, whole session.Verdict) error {
+func (r *run) findUnneeded(whole session.Verdict) error {
 	kept := whole.Patch.Split()
 	if len(kept) > maxShrinkEdits {
 		r.options.Events.Note("with more than %d hunks, darn does not look for those that the fix does not need", maxShrinkEdits)
 		return nil
 	}
-	deadline := time.Now().Add(r.timeout())
 	for i := len(kept) - 1; i >= 0 && len(kept) > 1; i-- {
-		if time.Now().After(deadline) {
+		if r.clock.left() <= 0 {
 			r.options.Events.Note("the time ran out before %d of the hunks were tried alone; --timeout gives more", i+1)
 			break
 		}
 		rest := slices.Delete(slices.Clone(kept), i, i+1)
 		smaller, _ := source.Merge(rest...) // The parts of one patch never overlap.
-		verdict, err := r.verifier.Test(ctx, smaller)
+		verdict, err := r.session.Test(r.ctx, smaller)
 		if err != nil {
 			return err
 		}

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/lang"
@@ -26,118 +23,106 @@ type Baseline struct {
 	// Flaky lists tests that both passed and failed. In a project they decide
 	// nothing; a single program must pass every case all the same.
 	Flaky []string
-	// Coverage is by test id, and nil where the runner gives none.
+	// Coverage is by test id, for the failures and the passing tests near them.
+	// It is nil where the runner gives none.
 	Coverage map[string]lang.Coverage
 	// Duration is the wall-clock time of the test command.
 	Duration time.Duration
 	// Ordered says that the failures depend on the tests that run before them.
 	Ordered bool
-	// Slow says that a test which seemed to hang only needed more time.
-	Slow bool
+	// Partial says that not every test has run yet. Session.CatchUp waits for the rest.
+	Partial bool
+	// Remembered says that those tests are not under way, but taken to go as in the last session.
+	Remembered bool
+
+	// studied says that the failures were run again, and have their coverage.
+	studied bool
+	// confined says that failures which the sandbox caused were left out.
+	confined bool
 }
 
 // Red reports whether there is anything to repair.
 func (b *Baseline) Red() bool { return len(b.Failing) > 0 || b.BuildError != "" }
 
-func (b *Baseline) hangs() bool {
-	return slices.ContainsFunc(b.Failing, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
-}
+// Quick reports whether one more whole run costs the user little.
+func (b *Baseline) Quick() bool { return !b.Partial && b.Duration < quickSuite }
 
-// overhead is the time that the test command spends outside its tests.
-func (b *Baseline) overhead() time.Duration {
-	rest := b.Duration
-	for _, r := range b.Results {
-		rest -= r.Duration
-	}
-	return max(rest, 0)
-}
+const quickSuite = 2 * time.Second
+
+// Hangs reports whether some failure is a time-out.
+func (b *Baseline) Hangs() bool { return slices.ContainsFunc(b.Failing, timedOut) }
 
 func (b *Baseline) markFlaky(id string) {
-	b.Flaky = append(b.Flaky, id)
+	if !slices.Contains(b.Flaky, id) {
+		b.Flaky = append(b.Flaky, id)
+	}
 	b.Failing = slices.DeleteFunc(b.Failing, func(r lang.Result) bool { return r.ID == id })
 	b.Passing = slices.DeleteFunc(b.Passing, func(passing string) bool { return passing == id })
 }
 
-// Baseline runs the tests on the unpatched subject, reruns the failures, and
-// measures coverage.
-func (v *Session) Baseline(ctx context.Context) (*Baseline, error) {
-	v.options.Events.Phase("running the tests: %s", v.subject.Runner.Command())
-	cache := v.baselineCache()
-	baseline, err := v.recall(ctx, cache)
-	if baseline == nil && err == nil {
-		if baseline, err = v.measure(ctx); err == nil && baseline.Red() {
-			cache.store(baseline)
+// Known returns the baseline as it now stands.
+func (v *Session) Known() *Baseline { return v.baseline }
+
+// Baseline returns how all tests in focus go on the unpatched subject. They run
+// only once, however often it is called.
+func (v *Session) Baseline(ctx context.Context) (*Baseline, error) { return v.take(ctx, false) }
+
+// FirstFailure is Baseline, but may return a Partial one as soon as a test has
+// failed or seems to hang. The other tests go on in the background.
+func (v *Session) FirstFailure(ctx context.Context) (*Baseline, error) {
+	// Beside tests that use the host's network, any other run could meet them at a database.
+	return v.take(ctx, v.subject.Program == nil && !v.subject.Sandbox.Network && v.options.Focus == nil)
+}
+
+func (v *Session) take(ctx context.Context, early bool) (b *Baseline, err error) {
+	if v.baseline == nil {
+		v.options.Events.Phase("running the tests: %s", v.subject.Runner.Command())
+		if b, err = v.recall(ctx); b == nil && err == nil && early {
+			b, err = v.remember(ctx)
 		}
 	}
+	if b == nil && err == nil {
+		b, err = v.await(ctx, early)
+	}
 	if err != nil {
 		return nil, err
 	}
-	v.baseline, v.suite = baseline, newSuite(baseline, v.subject)
-	return baseline, nil
+	v.adopt(b)
+	err = v.setAsideConfined(ctx)
+	return v.baseline, err
 }
 
-// recall returns the stored baseline if its failures still fail as they did.
-// That catches changes outside the tree, such as a newly installed package.
-func (v *Session) recall(ctx context.Context, cache baselineCache) (*Baseline, error) {
-	stored := cache.load()
-	if stored == nil || stored.BuildError != "" || stored.Ordered || stored.hangs() {
-		return nil, nil
+func (v *Session) await(ctx context.Context, early bool) (*Baseline, error) {
+	if v.first == nil {
+		v.first = v.startWhole(v.ctx, v.options.Focus)
 	}
-	if stored.Slow {
-		v.allowSlowTests()
-	}
-	v.markTestFiles(stored.Results)
-	again, err := v.rerun(ctx, stored)
-	if err != nil || slices.ContainsFunc(again.sample, again.differs) {
-		return nil, err
-	}
-	v.options.Events.Detail("the baseline is the stored one for this tree")
-	return stored, nil
-}
-
-func (v *Session) measure(ctx context.Context) (*Baseline, error) {
-	b, err := v.firstRun(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if v.markTestFiles(b.Results); !b.Red() {
-		return b, nil
-	}
-	var again rerun
-	var slow bool
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { again, err = v.rerun(groupCtx, b); return err })
-	group.Go(func() (err error) { slow, err = v.onlySlow(groupCtx, b); return err })
-	var coverage map[string]lang.Coverage
-	group.Go(func() error { coverage = v.cover(groupCtx, b); return nil })
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	if slow {
-		v.allowSlowTests()
-		return v.measure(ctx)
-	}
-	b.Coverage, b.Slow = coverage, v.limits.TestTimeout == slowTest
-	return b, v.explainDifferences(ctx, b, again)
-}
-
-func (v *Session) markTestFiles(results []lang.Result) {
-	var files []string
-	for _, r := range results {
-		if r.File != "" && !slices.Contains(files, r.File) {
-			files = append(files, r.File)
+	if early {
+		if results := v.first.firstTrouble(ctx); results != nil {
+			b := v.sorted(lang.Report{Results: results, Opaque: v.indivisible()}, 0)
+			b.Partial = true
+			return b, nil
 		}
 	}
-	v.subject.MarkTests(files)
-}
-
-func (v *Session) firstRun(ctx context.Context) (*Baseline, error) {
-	started := time.Now()
-	report, err := v.Run(ctx, nil, v.only(v.options.Focus))
-	if err != nil {
+	if err := v.first.wait(ctx); err != nil {
 		return nil, err
 	}
-	b := &Baseline{Report: report, Duration: time.Since(started)}
+	b := v.sorted(v.first.report, v.first.took)
+	if err := v.checkFocus(b.Report); err != nil {
+		return nil, err
+	}
+	if !b.Red() && b.Incomplete && len(b.Flaky) == 0 {
+		b.BuildError = "the test command did not finish normally\n" + b.Output
+	}
+	if !b.Red() && len(b.Passing)+len(b.Flaky) == 0 {
+		return nil, advice.Wrap(fmt.Errorf("no tests ran under %s", v.subject.Runner.Command()),
+			"Add a test that fails, or give the command that runs yours with --test CMD.")
+	}
+	return b, nil
+}
+
+// sorted makes a baseline of a report.
+func (v *Session) sorted(report lang.Report, took time.Duration) *Baseline {
+	b := &Baseline{Report: report, Duration: took}
 	for _, r := range report.Results {
 		switch {
 		case r.Outcome == lang.Pass:
@@ -146,17 +131,87 @@ func (v *Session) firstRun(ctx context.Context) (*Baseline, error) {
 			b.Failing = append(b.Failing, r)
 		}
 	}
-	if err := v.checkFocus(report); err != nil {
-		return nil, err
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, id := range v.flaky {
+		b.markFlaky(id)
 	}
-	if !b.Red() && report.Incomplete {
-		b.BuildError = "the test command did not finish normally\n" + report.Output
+	return b
+}
+
+// adopt makes b the baseline against which patches are judged.
+func (v *Session) adopt(b *Baseline) {
+	v.note(b.Results)
+	v.baseline, v.screener = b, newScreener(v.runs, v.workers, newSuite(b, v.subject, v.options))
+	if v.first != nil && b.Partial {
+		v.screener.outdateOn(v.ctx, v.first.cleared)
 	}
-	if !b.Red() && len(b.Passing) == 0 {
-		return nil, advice.Wrap(fmt.Errorf("no tests ran under %s", v.subject.Runner.Command()),
-			"Add a test that fails, or give the command that runs yours with --test CMD.")
+}
+
+// note learns which files hold tests, and how long a test may take.
+func (r *runs) note(results []lang.Result) {
+	var files []string
+	for _, result := range results {
+		files = append(files, result.File)
 	}
-	return b, nil
+	r.subject.MarkTests(slices.Compact(files))
+	r.noteTimes(results)
+}
+
+func (r *runs) noteTimes(results []lang.Result) {
+	for _, result := range results {
+		if !timedOut(result) {
+			r.slowest.Store(max(r.slowest.Load(), int64(result.Duration)))
+		}
+	}
+}
+
+// CatchUp waits for the tests that a Partial baseline lacks, and adds them. If
+// they contradict it, the baseline is Outdated instead.
+func (v *Session) CatchUp(ctx context.Context) error {
+	v.catchingUp.Lock()
+	defer v.catchingUp.Unlock()
+	old := v.baseline
+	if !old.Partial {
+		return nil
+	}
+	if v.first == nil || !isClosed(v.first.done) && !old.Hangs() {
+		v.options.Events.Phase("waiting for the rest of the tests")
+	}
+	b, err := v.await(ctx, false)
+	if err != nil {
+		return err
+	}
+	now := byID(b.Results)
+	if b.BuildError != old.BuildError || slices.ContainsFunc(old.Failing, func(r lang.Result) bool { return now[r.ID].Outcome != r.Outcome }) {
+		v.outdate()
+		return nil
+	}
+	if len(b.Failing) > len(old.Failing) {
+		caused, tolerated, err := v.traceDenials(ctx, nil, b.Failing)
+		if err != nil || len(caused)+len(tolerated) > 0 {
+			v.outdate()
+			return err
+		}
+	}
+	for _, id := range old.Flaky {
+		b.markFlaky(id)
+	}
+	// Failures that were not run again may depend on order, which the next session should find out.
+	b.Coverage, b.studied = old.Coverage, len(b.Failing) == len(old.Failing)
+	v.note(b.Results)
+	v.baseline = b
+	v.suite.update(b)
+	return nil
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }
 
 // selects reports whether name is id, or a file, class or test that id is part of.
@@ -165,154 +220,19 @@ func selects(name, id string) bool {
 	return ok && (rest == "" || strings.ContainsRune(":[/.# ", rune(rest[0])))
 }
 
-func (v *Session) inFocus(id string) bool {
-	return v.options.Focus == nil || slices.ContainsFunc(v.options.Focus, func(name string) bool { return selects(name, id) })
+func (r *runs) inFocus(id string) bool {
+	return r.options.Focus == nil || slices.ContainsFunc(r.options.Focus, func(name string) bool { return selects(name, id) })
 }
 
-func (v *Session) checkFocus(report lang.Report) error {
-	if report.Opaque && v.options.Focus != nil {
+func (r *runs) checkFocus(report lang.Report) error {
+	if report.Opaque && r.options.Focus != nil {
 		return advice.Wrap(errors.New("--focus needs test names, and this command gives only an exit status"),
 			"Select the test in the command itself.")
 	}
-	for _, name := range v.options.Focus {
+	for _, name := range r.options.Focus {
 		if report.BuildError == "" && !slices.ContainsFunc(report.Results, func(r lang.Result) bool { return selects(name, r.ID) }) {
 			return advice.Wrap(fmt.Errorf("no test is named %q", name), "Use the runner's own id; darn locate lists those of the failing tests.")
 		}
 	}
-	return nil
-}
-
-// cover returns nil where coverage cannot be had: the ranking does without.
-func (v *Session) cover(ctx context.Context, b *Baseline) map[string]lang.Coverage {
-	coverer, ok := v.subject.Runner.(lang.Coverer)
-	if !ok || len(b.Failing) == 0 {
-		return nil
-	}
-	defer v.takeTurn()()
-	view, err := v.sandbox.View(ctx)
-	var coverage map[string]lang.Coverage
-	if err == nil {
-		defer view.Close()
-		coverage, err = coverer.Cover(ctx, view, v.impatient(v.options.Focus, b), v.subject.Sources)
-	}
-	if err != nil && ctx.Err() == nil {
-		v.options.Events.Note("no coverage, so the ranking is rougher: %v", err)
-		return nil
-	}
-	return coverage
-}
-
-// impatient returns a request that waits only briefly for tests known to hang.
-func (v *Session) impatient(tests []string, b *Baseline) lang.Request {
-	req := v.only(tests)
-	req.Budgets = map[string]time.Duration{}
-	for _, r := range b.Results {
-		if r.Outcome == lang.Timeout {
-			req.Budgets[r.ID] = min(laterHang/5, req.TestTimeout)
-		} else {
-			req.Budgets[r.ID] = max(req.TestTimeout, budgetFactor*r.Duration)
-		}
-	}
-	return req
-}
-
-// onlySlow gives a project's first time-out much longer, so that a slow test is
-// not taken for a failure and "repaired".
-func (v *Session) onlySlow(ctx context.Context, b *Baseline) (bool, error) {
-	first := slices.IndexFunc(b.Failing, func(r lang.Result) bool { return r.Outcome == lang.Timeout })
-	if first < 0 || v.limits.TestTimeout == slowTest || v.subject.Program != nil || v.options.TestTimeout > 0 {
-		return false, nil
-	}
-	if v.indivisible() {
-		// A long build or suite has printed something by now.
-		return strings.TrimSpace(b.Output) != "", nil
-	}
-	id := b.Failing[first].ID
-	req := v.only([]string{id})
-	req.TestTimeout = secondLook
-	// A test that blocks uses no CPU time, so bound the wait too, allowing for start-up.
-	req.Timeout = 2*req.TestTimeout + b.overhead()
-	report, err := v.Run(ctx, nil, req)
-	result, ran := byID(report.Results)[id]
-	return ran && result.Outcome != lang.Timeout, err
-}
-
-func (v *Session) allowSlowTests() {
-	v.options.Events.Phase("running the tests again, with %s for each", slowTest)
-	v.limits.TestTimeout, v.limits.HangTimeout = slowTest, 0
-	if v.indivisible() {
-		v.limits.Timeout = slowTest
-	}
-}
-
-// A rerun is a second run of some of a baseline's failures, on their own.
-type rerun struct {
-	sample  []lang.Result
-	results map[string]lang.Result
-}
-
-// maxRerunCases bounds the rerun of a program's cases, which share no state.
-const maxRerunCases = 4
-
-func (v *Session) rerun(ctx context.Context, b *Baseline) (rerun, error) {
-	sample := slices.DeleteFunc(slices.Clone(b.Failing), func(r lang.Result) bool { return r.Outcome == lang.Timeout })
-	if v.subject.Program != nil {
-		sample = sample[:min(len(sample), maxRerunCases)]
-	}
-	if len(sample) == 0 {
-		return rerun{}, nil
-	}
-	report, err := v.Run(ctx, nil, v.only(ids(sample)))
-	return rerun{sample, byID(report.Results)}, err
-}
-
-func (r rerun) differs(first lang.Result) bool {
-	second := r.results[first.ID]
-	// With only an exit status, the output is all that tells two failures apart.
-	sameMessage := first.ID != lang.WholeCommand || gist(lastLine(second.Message)) == gist(lastLine(first.Message))
-	return second.Outcome != first.Outcome || gist(second.Actual) != gist(first.Actual) || !sameMessage
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return text[strings.LastIndexByte(text, '\n')+1:]
-}
-
-var volatile = regexp.MustCompile(`0x[0-9a-fA-F]+|\d+\.\d+|\d{5,}|/\S+`)
-
-// gist drops the addresses, times and paths that differ from run to run.
-func gist(text string) string { return volatile.ReplaceAllString(text, "") }
-
-// explainDifferences tells flaky failures from those that depend on the tests
-// before them, by running everything again as it first ran.
-func (v *Session) explainDifferences(ctx context.Context, b *Baseline, again rerun) error {
-	suspects := slices.DeleteFunc(again.sample, func(r lang.Result) bool { return !again.differs(r) })
-	passedAgain := func(r lang.Result) bool { return again.results[r.ID].Outcome == lang.Pass }
-	if v.subject.Program != nil || v.indivisible() || len(b.Failing) == len(b.Results) {
-		// The rerun had the same company as the first run, so order explains nothing.
-		for _, r := range suspects {
-			if passedAgain(r) && v.subject.Program != nil {
-				b.Flaky = append(b.Flaky, r.ID)
-			} else if passedAgain(r) {
-				b.markFlaky(r.ID)
-			}
-		}
-		return nil
-	}
-	const wholeReruns = 2
-	for i := 0; i < wholeReruns && len(suspects) > 0; i++ {
-		report, err := v.Run(ctx, nil, v.impatient(v.options.Focus, b))
-		if err != nil {
-			return err
-		}
-		again.results = byID(report.Results)
-		suspects = slices.DeleteFunc(suspects, func(r lang.Result) bool {
-			if passedAgain(r) {
-				b.markFlaky(r.ID)
-			}
-			return again.differs(r)
-		})
-	}
-	b.Ordered = len(suspects) > 0
 	return nil
 }

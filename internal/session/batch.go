@@ -13,7 +13,7 @@ import (
 type batch struct {
 	candidates []*candidate
 	depth      Depth
-	// patient batches run under the long budgets of overtime.
+	// patient batches run under the long budgets of a retry.
 	patient bool
 	epoch   int
 	pieces  []*piece
@@ -25,18 +25,18 @@ type candidate struct {
 	verdict Verdict
 }
 
-func (v *Session) newBatch(patches []source.Patch, depth Depth, patient bool) *batch {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	b := &batch{depth: depth, patient: patient, epoch: v.suite.epoch}
-	v.batched += len(patches)
-	order := v.suite.order()
+func (s *screener) newBatch(patches []source.Patch, depth Depth, patient bool) *batch {
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
+	b := &batch{depth: depth, patient: patient, epoch: s.suite.epoch}
+	s.batched += len(patches)
+	order := s.suite.order()
 	for _, patch := range patches {
 		c := &candidate{verdict: Verdict{Patch: patch}}
 		b.candidates = append(b.candidates, c)
-		if err := v.subject.Permits(patch); err != nil {
+		if err := s.subject.Permits(patch); err != nil {
 			c.verdict.Kind, c.verdict.Reason = Refused, err.Error()
-		} else if c.plan = v.suite.plan(order, patch); c.plan.targets == 0 && !v.suite.unbuilt {
+		} else if c.plan = s.suite.plan(order, patch); c.plan.targets == 0 && !s.suite.unbuilt {
 			c.verdict.Kind = Unreached
 		}
 	}
@@ -50,23 +50,23 @@ type stretch struct {
 }
 
 var (
-	noStretch       = stretch{factor: 1}
-	secondTry       = stretch{factor: 5}
-	overtimeStretch = stretch{factor: 25, floor: time.Second / 2}
+	noStretch    = stretch{factor: 1}
+	secondTry    = stretch{factor: 5}
+	retryStretch = stretch{factor: 25, floor: time.Second / 2}
 )
 
 // maxSecondTries bounds, for each batch, the time-outs that are tried again at once.
 const maxSecondTries = 2
 
 // screen gives each candidate of p its verdict.
-func (v *Session) screen(ctx context.Context, w *worker, p *piece) error {
+func (s *screener) screen(ctx context.Context, w *worker, p *piece) error {
 	b := p.batch
 	pending := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool { return c.verdict.Kind != "" })
 	by := noStretch
 	if b.patient {
-		by = overtimeStretch
+		by = retryStretch
 	}
-	if err := v.trial(ctx, w, pending, b.depth, by); err != nil || v.options.LoopBudget > 0 {
+	if err := s.trial(ctx, w, pending, b.depth, by); err != nil || s.options.LoopBudget > 0 {
 		return err
 	}
 	var promising []*candidate
@@ -76,29 +76,44 @@ func (v *Session) screen(ctx context.Context, w *worker, p *piece) error {
 			promising = append(promising, c)
 		}
 	}
-	if err := v.trial(ctx, w, p.secondTries(ctx, promising), b.depth, secondTry); err != nil {
+	if err := s.trial(ctx, w, p.secondTries(ctx, promising), b.depth, secondTry); err != nil {
 		return err
 	}
-	if v.subject.Program != nil {
+	if s.subject.Program != nil {
 		return nil
 	}
-	return v.appeal(ctx, w, pending, b.depth, by)
+	if err := s.trial(ctx, w, s.widened(pending), Thorough, by); err != nil {
+		return err
+	}
+	return s.appeal(ctx, w, pending, b.depth, by)
+}
+
+// widened gives the failures that they seem not to reach to the candidates that mend
+// all others. What a cache holds shows only in the coverage of the test that filled it.
+func (s *screener) widened(candidates []*candidate) (menders []*candidate) {
+	for _, c := range candidates {
+		if c.verdict.Kind == Improves && len(c.verdict.Failures) == 0 && len(c.plan.unreached) > 0 {
+			c.plan.tests, c.plan.targets = slices.Concat(c.plan.unreached, c.plan.tests), c.plan.targets+len(c.plan.unreached)
+			c.plan.unreached, menders = nil, append(menders, c)
+		}
+	}
+	return menders
 }
 
 // trial runs candidates once.
-func (v *Session) trial(ctx context.Context, w *worker, candidates []*candidate, depth Depth, by stretch) error {
+func (s *screener) trial(ctx context.Context, w *worker, candidates []*candidate, depth Depth, by stretch) error {
 	if len(candidates) == 0 {
 		return nil
 	}
-	reports, err := v.workers.run(ctx, w, func(warm bool) []lang.Trial { return v.trials(candidates, depth, warm, by) })
+	reports, err := s.workers.run(ctx, w, func(warm bool) []lang.Trial { return s.trials(candidates, depth, warm, by) })
 	if err != nil {
 		return err
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
 	for i, c := range candidates {
 		c.report = reports[i]
-		c.verdict = v.suite.judge(c.verdict.Patch, c.plan, c.report, depth)
+		c.verdict = s.suite.judge(c.verdict.Patch, c.plan, c.report, depth)
 	}
 	return nil
 }
@@ -106,13 +121,14 @@ func (v *Session) trial(ctx context.Context, w *worker, candidates []*candidate,
 // unknownTestBudget is for tests that the baseline could not run.
 const unknownTestBudget = 250 * time.Millisecond
 
-func (v *Session) trials(candidates []*candidate, depth Depth, warm bool, by stretch) []lang.Trial {
-	v.mu.Lock()
-	defer v.mu.Unlock()
+func (s *screener) trials(candidates []*candidate, depth Depth, warm bool, by stretch) []lang.Trial {
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
+	limit := s.Limits().TestTimeout
 	stretched := func(budget time.Duration) time.Duration {
-		return max(budget, min(max(budget*time.Duration(by.factor), by.floor), v.limits.TestTimeout))
+		return max(budget, min(max(budget*time.Duration(by.factor), by.floor), limit))
 	}
-	budgets := v.suite.budgets(warm, v.options.LoopBudget)
+	budgets := s.suite.budgets(warm, s.options.LoopBudget)
 	unknown := unknownTestBudget
 	if !warm {
 		unknown = 4 * coldFloor
@@ -121,7 +137,11 @@ func (v *Session) trials(candidates []*candidate, depth Depth, warm bool, by str
 	for i, c := range candidates {
 		trials[i] = lang.Trial{Patch: c.verdict.Patch, Thorough: depth == Thorough, DefaultBudget: stretched(unknown)}
 		for _, t := range c.plan.tests {
-			trials[i].Checks = append(trials[i].Checks, lang.Check{ID: t.id, Budget: stretched(budgets[t.index])})
+			budget := stretched(budgets[t.index])
+			if t.runaway && by == retryStretch {
+				budget = max(budget, 2*t.cold)
+			}
+			trials[i].Checks = append(trials[i].Checks, lang.Check{ID: t.id, Budget: budget})
 		}
 	}
 	return trials
@@ -129,17 +149,17 @@ func (v *Session) trials(candidates []*candidate, depth Depth, warm bool, by str
 
 // appeal hears again the candidates that only a passing test rejected, if that
 // test cannot be trusted: it may be flaky, or fail without the tests before it.
-func (v *Session) appeal(ctx context.Context, w *worker, candidates []*candidate, depth Depth, by stretch) error {
+func (s *screener) appeal(ctx context.Context, w *worker, candidates []*candidate, depth Depth, by stretch) error {
 	for len(candidates) > 0 {
 		var again []*candidate
 		for _, c := range candidates {
-			v.mu.Lock()
-			killer := v.suite.killer(c.verdict, c.plan)
-			v.mu.Unlock()
-			if killer == nil || v.indivisible() {
+			s.suite.mu.Lock()
+			killer := s.suite.killer(c.verdict, c.plan)
+			s.suite.mu.Unlock()
+			if killer == nil || s.indivisible() {
 				continue
 			}
-			trusted, err := v.vet(ctx, w, killer)
+			trusted, err := s.vet(ctx, w, killer)
 			if err != nil {
 				return err
 			}
@@ -148,7 +168,7 @@ func (v *Session) appeal(ctx context.Context, w *worker, candidates []*candidate
 				again = append(again, c)
 			}
 		}
-		if err := v.trial(ctx, w, again, depth, by); err != nil {
+		if err := s.trial(ctx, w, again, depth, by); err != nil {
 			return err
 		}
 		candidates = again
@@ -157,26 +177,26 @@ func (v *Session) appeal(ctx context.Context, w *worker, candidates []*candidate
 }
 
 // vet runs a guard on its own and unpatched, the first time that it matters.
-func (v *Session) vet(ctx context.Context, w *worker, t *test) (trusted bool, err error) {
-	v.mu.Lock()
-	known, trusted := t.vetted || t.untrusted || v.suite.ordered, !t.untrusted
-	v.mu.Unlock()
+func (s *screener) vet(ctx context.Context, w *worker, t *test) (trusted bool, err error) {
+	s.suite.mu.Lock()
+	known, trusted := t.vetted || t.untrusted || s.suite.ordered, !t.untrusted
+	s.suite.mu.Unlock()
 	if known {
 		return trusted, nil
 	}
 	alone := [][]*test{{t}}
-	reports, err := v.workers.run(ctx, w, func(warm bool) []lang.Trial {
+	reports, err := s.workers.run(ctx, w, func(warm bool) []lang.Trial {
 		if !warm {
-			return v.controls(slices.Repeat(alone, 2))
+			return controls(slices.Repeat(alone, 2))
 		}
-		return v.controls(slices.Repeat(alone, 1+2*repeats(alone[0])))
+		return controls(slices.Repeat(alone, 1+2*repeats(alone[0], 8, 200*time.Millisecond)))
 	})
 	if err != nil {
 		return false, err
 	}
 	trusted = !slices.ContainsFunc(reports, func(r lang.Report) bool { return byID(r.Results)[t.id].Outcome != lang.Pass })
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
 	t.vetted, t.untrusted = true, t.untrusted || !trusted
 	return trusted, nil
 }

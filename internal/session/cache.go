@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
@@ -22,9 +23,9 @@ type baselineCache string
 
 // baselineCache names the file by all that a baseline depends on. The binary
 // is among that, so no other version of darn ever reads the format.
-func (v *Session) baselineCache() baselineCache {
+func (r *runs) baselineCache() baselineCache {
 	dir, err := userdir.Cache()
-	if err != nil || v.options.NoCache {
+	if err != nil || r.options.NoCache {
 		return ""
 	}
 	self, _ := os.Executable()
@@ -32,14 +33,30 @@ func (v *Session) baselineCache() baselineCache {
 	if err != nil {
 		return ""
 	}
-	key := fmt.Sprintf("%s %q %v %d %d %q", v.subject.Fingerprint(), v.options.Focus, v.options.TestTimeout,
+	key := fmt.Sprintf("%s %q %v %d %d %q", r.subject.Fingerprint(), r.options.Focus, r.options.TestTimeout,
 		binary.Size(), binary.ModTime().UnixNano(), os.Getenv("PATH"))
-	for _, name := range v.subject.Sandbox.Env {
+	for _, name := range r.subject.Sandbox.Env {
 		if !strings.Contains(name, "=") {
 			key += "\x00" + os.Getenv(name)
 		}
 	}
 	return baselineCache(filepath.Join(dir, "baselines", fmt.Sprintf("%x", sha256.Sum256([]byte(key)))))
+}
+
+// recall returns the stored baseline if its failures still fail as they did.
+// That catches changes outside the tree, such as a newly installed package.
+func (r *runs) recall(ctx context.Context) (*Baseline, error) {
+	stored := r.baselineCache().load()
+	if stored == nil || stored.BuildError != "" || stored.Ordered || stored.Hangs() || !stored.Red() {
+		return nil, nil
+	}
+	r.note(stored.Results)
+	if again, err := r.rerun(ctx, stored); err != nil || !again.agrees() {
+		return nil, err
+	}
+	r.options.Events.Detail("the baseline is the stored one for this tree")
+	stored.studied = true
+	return stored, nil
 }
 
 func (c baselineCache) load() *Baseline {

@@ -9,100 +9,61 @@ import (
 	"github.com/darn/darn/internal/lang"
 )
 
-// Calibrate has the screen reproduce the baseline, and goes cold if it cannot.
-// It takes the budgets for endless loops from that run, and moves failures that
-// repeated runs show to be flaky out of the baseline's Failing.
-func (v *Session) Calibrate(ctx context.Context) error {
-	if err := v.calibrateWarm(ctx); err != nil {
-		return err
-	}
-	return v.calibrateCold(ctx)
+// A control is the screen's run of the unpatched subject. Its first report has
+// all its tests, and the others repeat some of them.
+type control struct {
+	tests   []*test
+	reports []lang.Report
+	warm    bool
 }
 
-// calibrateCold gives each cold candidate a fresh view if the tests go
-// differently in one where they have run before.
-func (v *Session) calibrateCold(ctx context.Context) error {
-	if v.workers.warm() || v.subject.Program != nil || v.suite.unbuilt || v.baseline.hangs() || v.options.LoopBudget > 0 {
-		return nil
-	}
-	tests := v.suite.having(target, guard)
-	reports, err := borrow(ctx, v.workers, func(w *worker) ([]lang.Report, error) {
-		return v.workers.run(ctx, w, func(bool) []lang.Trial { return v.controls([][]*test{tests, tests}) })
-	})
-	if err != nil || len(reports) == 0 {
-		return err
-	}
-	if again := (rerun{results: byID(reports[1].Results)}); slices.ContainsFunc(reports[0].Results, again.differs) {
-		v.workers.freshViews.Store(true)
-		v.options.Events.Detail("the tests leave something behind, so each candidate gets a fresh view")
-	}
-	return nil
+// reproduces reports whether the failures went as at baseline. c may be nil.
+func (c *control) reproduces(failures []lang.Result) bool {
+	return len(failures) == 0 || c != nil && rerun{failures, byID(c.reports[0].Results)}.agrees()
 }
 
-func (v *Session) calibrateWarm(ctx context.Context) error {
-	if v.suite.unbuilt || !v.workers.warm() {
-		return nil
-	}
-	order := v.suite.order()
+// runControl returns nil where a control would show nothing.
+func (s *screener) runControl(ctx context.Context) (*control, error) {
+	order := s.suite.order()
 	// Tests known to hang would only use up their budgets.
-	tests := slices.DeleteFunc(slices.Clone(order), func(t *test) bool { return t.hung })
-	if len(tests) == 0 {
-		tests = order[:1]
+	c := &control{tests: slices.DeleteFunc(slices.Clone(order), func(t *test) bool { return t.hung })}
+	hangs := slices.ContainsFunc(order, func(t *test) bool { return t.hung })
+	if len(c.tests) == 0 {
+		c.tests = order[:1]
 	}
-	tests = v.affordable(tests)
-	targets := slices.DeleteFunc(slices.Clone(tests), func(t *test) bool { return t.role != target })
-	// The first run of a test pays for loading and compiling, so the targets,
-	// which every candidate runs, are timed again.
-	runs := [][]*test{tests, targets}
-	if v.subject.Program == nil && !v.suite.ordered {
-		runs = append(runs, slices.Repeat([][]*test{targets}, repeats(targets))...)
+	targets := slices.DeleteFunc(slices.Clone(c.tests), func(t *test) bool { return t.role != target })
+	trials := func(warm bool) []lang.Trial {
+		c.warm = warm
+		switch {
+		case warm && s.subject.Program == nil && !s.suite.ordered:
+			// The first run of a test pays for loading and compiling, so the targets,
+			// which every candidate runs, are timed again.
+			return controls(append([][]*test{c.tests}, slices.Repeat([][]*test{targets}, 1+repeats(targets, 8, 200*time.Millisecond))...))
+		case warm:
+			return controls([][]*test{c.tests, targets})
+		case s.subject.Program != nil || hangs || s.options.LoopBudget > 0:
+			return nil
+		}
+		return controls([][]*test{c.tests, c.tests})
 	}
-	reports, err := borrow(ctx, v.workers, func(w *worker) ([]lang.Report, error) {
-		return v.workers.run(ctx, w, func(warm bool) []lang.Trial {
-			if !warm {
-				return nil
-			}
-			return v.controls(runs)
-		})
-	})
-	if err != nil || len(reports) == 0 {
-		return err
+	var err error
+	if c.reports, err = s.workers.borrow(ctx, trials); err != nil || len(c.reports) == 0 {
+		return nil, err
 	}
-	v.adopt(tests, reports)
-	return nil
+	return c, nil
 }
 
-// longSuite is the time past which running all tests again would delay the first candidate too much.
-const longSuite = 2 * time.Second
-
-// affordable leaves out a long suite's guards, except those in a target's file.
-// Few candidates reach the others, and each is vetted when it first rejects one.
-func (v *Session) affordable(tests []*test) []*test {
-	if v.subject.Program != nil || v.suite.ordered || v.baseline.Duration < longSuite {
-		return tests
-	}
-	near := map[string]bool{}
-	for _, t := range v.suite.having(target) {
-		near[t.file] = true
-	}
-	for _, t := range tests {
-		t.uncalibrated = !near[t.file]
-	}
-	return slices.DeleteFunc(tests, func(t *test) bool { return t.uncalibrated })
-}
-
-// repeats is how often tests can be run again for a small cost.
-func repeats(tests []*test) int {
-	const most, affordable = 8, 200 * time.Millisecond
+// repeats is how often tests can be run again in about the given time.
+func repeats(tests []*test, most int, affordable time.Duration) int {
 	total := time.Microsecond
 	for _, t := range tests {
-		total += t.cold
+		total += t.warm
 	}
 	return min(most, int(affordable/total))
 }
 
 // controls returns a trial of the unpatched subject for each list of tests.
-func (v *Session) controls(runs [][]*test) []lang.Trial {
+func controls(runs [][]*test) []lang.Trial {
 	var trials []lang.Trial
 	for _, tests := range runs {
 		trial := lang.Trial{Thorough: true, Checks: []lang.Check{}}
@@ -120,48 +81,53 @@ func (v *Session) controls(runs [][]*test) []lang.Trial {
 	return trials
 }
 
-// adopt takes the screen's times, and leaves to confirmation the tests on which
-// it disagrees with the baseline.
-func (v *Session) adopt(tests []*test, reports []lang.Report) {
-	passed, failed := map[string]bool{}, map[string]bool{}
-	last, flips := map[string]lang.Outcome{}, map[string]int{}
-	for i, report := range reports {
-		if i > 0 && v.suite.ordered {
-			break
+// calibrate takes the screen's times from a control, which may be nil, and leaves
+// to confirmation the tests on which it disagrees with the baseline. It returns
+// those that it shows to be flaky.
+func (s *screener) calibrate(c *control) (flaky []string) {
+	if c == nil {
+		return nil
+	}
+	su := s.suite
+	su.mu.Lock()
+	defer su.mu.Unlock()
+	if su.ordered && c.warm {
+		c.reports = c.reports[:1]
+	}
+	outcomes := outcomesOf(c.reports)
+	su.unsteady = su.unsteady || slices.ContainsFunc(c.tests, func(t *test) bool { return outcomes[t.id].varies() })
+	if !c.warm {
+		if again := (rerun{c.reports[0].Results, byID(c.reports[1].Results)}); !again.agrees() {
+			s.workers.freshViews.Store(true)
+			s.options.Events.Detail("the tests leave something behind, so each candidate gets a fresh view")
 		}
-		for _, r := range report.Results {
-			if before, ran := last[r.ID]; ran && before.Failed() != r.Outcome.Failed() {
-				flips[r.ID]++
-			}
-			last[r.ID] = r.Outcome
-			passed[r.ID] = passed[r.ID] || r.Outcome == lang.Pass
-			failed[r.ID] = failed[r.ID] || r.Outcome.Failed()
-			if t := v.suite.byID[r.ID]; t != nil && (i == 0 || r.Duration < t.warm) {
-				t.warm = r.Duration
-			}
-		}
+		return nil
 	}
 	var differing []*test
-	for _, t := range tests {
+	for _, t := range c.tests {
+		seen := outcomes[t.id]
+		if len(seen) > 0 {
+			t.warm, t.uncalibrated = seen.quickest(), false
+		}
 		switch {
 		// A test that changes once and stays so may only have met what its first run left behind.
-		case flips[t.id] > 1 && v.subject.Program == nil:
-			t.role = ignored
-			v.baseline.markFlaky(t.id)
-		case t.role == target && !failed[t.id], t.role == guard && !passed[t.id], flips[t.id] > 0:
+		case seen.flips() > 1 && s.subject.Program == nil:
+			t.role, flaky = ignored, append(flaky, t.id)
+		case len(seen) == 0, seen.flips() > 0, t.role == target && !seen[0].Outcome.Failed(), t.role == guard && seen[0].Outcome != lang.Pass:
 			differing = append(differing, t)
 		}
 	}
 	if len(differing) == 0 {
-		return
+		return flaky
 	}
-	trustedTarget := slices.ContainsFunc(v.suite.having(target), func(t *test) bool { return !slices.Contains(differing, t) })
-	if !trustedTarget || v.suite.ordered || 2*len(differing) > len(tests) {
-		v.workers.goCold(fmt.Sprintf("it does not reproduce the baseline of %s %.200s", differing[0].id, reports[0].BuildError))
-		return
+	trustedTarget := slices.ContainsFunc(su.having(target), func(t *test) bool { return !slices.Contains(differing, t) })
+	if !trustedTarget || su.ordered || 2*len(differing) > len(c.tests) {
+		s.workers.goCold(fmt.Sprintf("it does not reproduce the baseline of %s %.200s", differing[0].id, c.reports[0].BuildError))
+		return flaky
 	}
 	for _, t := range differing {
 		t.untrusted = true
 	}
-	v.options.Events.Detail("%d tests, such as %s, go differently on the fast path and are left to confirmation", len(differing), differing[0].id)
+	s.options.Events.Detail("%d tests, such as %s, go differently on the fast path and are left to confirmation", len(differing), differing[0].id)
+	return flaky
 }

@@ -24,7 +24,7 @@ func (su *suite) judge(patch source.Patch, p plan, report lang.Report, depth Dep
 	}
 	passes := su.tally(&verdict, report.Results)
 	stoppedEarly := depth == Quick && len(verdict.Failures) > 0
-	unfixed := p.unreached
+	unfixed := len(p.unreached)
 	if !stoppedEarly {
 		results := byID(report.Results)
 		for _, t := range p.tests {

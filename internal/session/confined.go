@@ -35,9 +35,9 @@ const theBuild = "the build"
 // MayRunAltered returns an error if the sandbox is too weak for any code but the project's own.
 func (v *Session) MayRunAltered() error { return v.sandbox.MayRunAltered() }
 
-// SetAsideConfined takes the failures that the sandbox caused out of the
+// setAsideConfined takes the failures that the sandbox caused out of the
 // baseline, and names them. It is an error if that leaves nothing to repair.
-func (v *Session) SetAsideConfined(ctx context.Context) error {
+func (v *Session) setAsideConfined(ctx context.Context) error {
 	b := v.baseline
 	failures := b.Failing
 	if b.BuildError != "" {
@@ -54,6 +54,10 @@ func (v *Session) SetAsideConfined(ctx context.Context) error {
 	if len(caused) == 0 {
 		return nil
 	}
+	if b.Partial {
+		_, err := v.Baseline(ctx)
+		return err
+	}
 	if last := caused[len(caused)-1]; len(caused) == len(failures) || last.Test == theBuild {
 		var remedies []string
 		for _, c := range caused {
@@ -62,8 +66,7 @@ func (v *Session) SetAsideConfined(ctx context.Context) error {
 		slices.Sort(remedies)
 		return advice.Wrap(errors.New(last.cause()+", so there is nothing to repair"), "Let it in with %s.", strings.Join(slices.Compact(remedies), " "))
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	b.confined = true
 	for _, c := range caused {
 		v.options.Events.Note("%s", c)
 		b.Failing = slices.DeleteFunc(b.Failing, func(r lang.Result) bool { return r.ID == c.Test })
@@ -145,8 +148,8 @@ func (v *Session) scrutinize(ctx context.Context, open func(context.Context) (*s
 	if err := view.Apply(patch); err != nil {
 		return nil, lang.Report{}, err
 	}
-	report, err := v.subject.Runner.Run(ctx, view, req)
-	return view, report, errors.Join(err, ctx.Err())
+	report, err := v.runIn(ctx, v.subject.Runner, view, req)
+	return view, report, err
 }
 
 // How runtimes and common libraries word the errors that the sandbox gives.

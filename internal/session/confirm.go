@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 )
@@ -18,7 +16,7 @@ type Confirmation struct {
 	Verdict
 	// Others counts the tests that passed before and still do.
 	Others int
-	// Reaching counts the tests that run the changed code, or is 0 if that is unknown.
+	// Reaching counts the tests that are known to run the changed code. It is 1 only if no other does.
 	Reaching int
 	Skipped  int
 	// Ignored lists the tests that decided nothing: flaky, or failing outside the focus.
@@ -45,49 +43,29 @@ func (v *Session) Confirm(ctx context.Context, patch source.Patch) (Confirmation
 	if err != nil {
 		return refusal(patch, fmt.Errorf("its diff does not apply: %w", err)), nil
 	}
-	// The failures run twice, in case one passes by luck.
-	var second lang.Report
+	var repeats luck
 	c, err := v.test(ctx, applied, func(ctx context.Context) (err error) {
-		second, err = v.Run(ctx, applied, v.patient(v.repeatable()))
+		repeats, err = v.repeatFailures(ctx, applied)
 		return err
 	})
-	c.Patch = patch
-	if err != nil || c.Kind != Passes && c.Kind != Improves {
+	if c.Patch = patch; err == nil && c.mends() {
+		err = v.weighLuck(ctx, &c, repeats)
+	}
+	if err != nil || !c.mends() {
 		return c, err
-	}
-	failedAgain := func(r lang.Result) bool { return r.Outcome.Failed() && slices.Contains(c.Fixed, r.ID) }
-	if slices.ContainsFunc(second.Results, failedAgain) && v.subject.Program == nil && len(second.Results) < c.Ran {
-		// It may only need the tests before it.
-		if second, err = v.Run(ctx, applied, v.patient(nil)); err != nil {
-			return c, err
-		}
-	}
-	if i := slices.IndexFunc(second.Results, failedAgain); i >= 0 {
-		c.Kind, c.Reason, c.Failures = Fails, second.Results[i].ID+" passes only some of the time", second.Results[i:i+1]
-		return c, nil
 	}
 	if reason, err := v.fakesPass(ctx, patch, c.report); reason != "" || err != nil {
 		c.Kind, c.Reason = Refused, reason
 		return c, err
 	}
-	return c, v.ruleOutLuck(ctx, &c)
+	return c, nil
 }
 
 func refusal(patch source.Patch, why error) Confirmation {
 	return Confirmation{Verdict: Verdict{Patch: patch, Kind: Refused, Reason: why.Error()}}
 }
 
-// repeatable returns the tests of a confirmation's second run; nil means all.
-func (v *Session) repeatable() []string {
-	if v.baseline.Ordered {
-		return nil
-	}
-	failing := ids(v.baseline.Failing)
-	if v.subject.Program != nil {
-		return slices.Concat(v.baseline.Flaky, failing[:min(len(failing), maxRerunCases)])
-	}
-	return failing
-}
+func (c *Confirmation) mends() bool { return c.Kind == Passes || c.Kind == Improves }
 
 // patient returns a request in which a test that hangs does not cut short one
 // that is merely slow.
@@ -97,11 +75,15 @@ func (v *Session) patient(tests []string) lang.Request {
 	if v.subject.Program != nil {
 		return req
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	if v.baseline.BuildError != "" && v.guessesLimits() {
+		// Nothing is known of how long the tests take.
+		req.TestTimeout, req.Timeout = slowTest, max(req.Timeout, slowTest)
+	}
+	v.suite.mu.Lock()
+	defer v.suite.mu.Unlock()
 	for _, t := range v.suite.having(target, guard) {
 		req.Budgets[t.id] = max(req.TestTimeout, budgetFactor*t.cold)
-		if t.hung {
+		if t.hung && !t.runaway {
 			req.Budgets[t.id] = req.TestTimeout
 		}
 	}
@@ -113,19 +95,32 @@ func (v *Session) test(ctx context.Context, patch source.Patch, beside func(cont
 	if err := v.subject.Permits(patch); err != nil {
 		return refusal(patch, err), nil
 	}
-	if err := v.learnWholeSuite(ctx); err != nil {
+	if err := v.learnOtherTests(ctx); err != nil {
 		return Confirmation{}, err
 	}
 	var report lang.Report
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { report, err = v.Run(groupCtx, patch, v.patient(nil)); return err })
+	jobs := []func(context.Context) error{func(ctx context.Context) (err error) { report, err = v.runWhole(ctx, patch); return err }}
 	if beside != nil {
-		group.Go(func() error { return beside(groupCtx) })
+		jobs = append(jobs, beside)
 	}
-	if err := group.Wait(); err != nil {
+	run := v.together
+	if v.sharesPorts() {
+		run = inTurn
+	}
+	if err := run(ctx, jobs...); err != nil {
 		return Confirmation{}, err
 	}
 	c := v.conclude(patch, report)
+	if v.baseline.Remembered && c.Kind != Passes {
+		// What seems broken may have changed since it was last run.
+		if err := v.CatchUp(ctx); err != nil {
+			return c, err
+		}
+		c = v.conclude(patch, report)
+	}
+	if isClosed(v.outdated) {
+		return Confirmation{Verdict: Verdict{Patch: patch, Kind: Fails, Reason: "the tests go otherwise than they first seemed to"}}, nil
+	}
 	if v.subject.Program != nil || len(c.Fixed) == 0 && v.baseline.Red() || len(c.Broke) == 0 {
 		return c, nil
 	}
@@ -135,13 +130,33 @@ func (v *Session) test(ctx context.Context, patch source.Patch, beside func(cont
 	return v.conclude(patch, report), nil
 }
 
-func (v *Session) conclude(patch source.Patch, report lang.Report) Confirmation {
+// runWhole keeps a run in which nothing fails, so that to confirm a patch that was just tested costs no second.
+func (v *Session) runWhole(ctx context.Context, patch source.Patch) (lang.Report, error) {
+	key := patch.Key()
 	v.mu.Lock()
-	defer v.mu.Unlock()
+	report, known := v.passed[key]
+	delete(v.passed, key)
+	v.mu.Unlock()
+	if known {
+		return report, nil
+	}
+	report, err := v.Run(ctx, patch, v.patient(nil))
+	if err == nil && !slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome.Failed() }) {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.passed[key] = report
+	}
+	return report, err
+}
+
+func (v *Session) conclude(patch source.Patch, report lang.Report) Confirmation {
+	v.suite.mu.Lock()
+	defer v.suite.mu.Unlock()
 	su := v.suite
 	c := Confirmation{Opaque: report.Opaque, report: report}
 	c.Verdict = su.judge(patch, plan{tests: su.having(target, guard)}, report, whole)
 	su.reveal(c.Failures)
+	su.bringNear(c.Broke)
 	for _, name := range v.options.Focus {
 		if c.Kind == Passes && !slices.ContainsFunc(report.Results, func(r lang.Result) bool { return selects(name, r.ID) }) {
 			c.Kind, c.Reason = Fails, "no test is named "+name
@@ -162,35 +177,45 @@ func (v *Session) conclude(patch source.Patch, report lang.Report) Confirmation 
 			c.Reaching++
 		}
 	}
+	if c.Reaching == 1 && slices.ContainsFunc(su.having(target, guard), func(t *test) bool { return !su.reach.measures(t) }) {
+		c.Reaching = 0
+	}
 	return c
 }
 
-// learnWholeSuite runs the tests outside the focus on the unpatched subject,
-// once, to know which of them a patch must not break.
-func (v *Session) learnWholeSuite(ctx context.Context) error {
-	v.mu.Lock()
-	known := v.options.Focus == nil || v.suite.whole
-	v.mu.Unlock()
-	if known {
+// learnOtherTests learns, once, which of the tests that have not run a patch must
+// not break: those outside the focus, or those that a Partial baseline lacks.
+func (v *Session) learnOtherTests(ctx context.Context) error {
+	if v.options.Focus == nil {
+		if v.baseline.Remembered {
+			return nil
+		}
+		return v.CatchUp(ctx)
+	}
+	v.catchingUp.Lock()
+	defer v.catchingUp.Unlock()
+	su := v.suite
+	if su.whole {
 		return nil
 	}
+	v.options.Events.Phase("running the tests outside --focus")
 	req := v.impatient(nil, v.baseline)
-	if v.options.TestTimeout == 0 {
-		req.TestTimeout = max(req.TestTimeout, secondLook)
+	if v.guessesLimits() {
+		req.TestTimeout = slowTest
 	}
 	report, err := v.Run(ctx, nil, req)
 	if err != nil {
 		return err
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	su := v.suite
+	v.noteTimes(report.Results)
+	su.mu.Lock()
+	defer su.mu.Unlock()
 	for _, r := range report.Results {
 		if su.byID[r.ID] == nil {
-			su.add(r)
+			t := su.add(r)
+			t.far = t.role == guard
 		}
 	}
 	su.whole, su.brokenElsewhere = true, report.BuildError != "" && !su.lenient
-	su.epoch++
 	return nil
 }

@@ -24,7 +24,7 @@ func (v *Session) endsEarly(ctx context.Context, patch source.Patch) (reason str
 		if err != nil {
 			return "", err
 		}
-		after, err := v.subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		after, err := v.subject.Parse(change.After())
 		if err != nil {
 			return "", err
 		}
@@ -114,7 +114,7 @@ func (v *Session) exits(tree *syntax.Tree) []exit {
 // addsExit compares text, since the code before the patch may not parse.
 func (v *Session) addsExit(patch source.Patch) bool {
 	return slices.ContainsFunc(patch, func(change source.Change) bool {
-		after, err := v.subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		after, err := v.subject.Parse(change.After())
 		return err == nil && slices.ContainsFunc(v.exits(after), func(x exit) bool {
 			return !strings.Contains(change.File.Text, x.file.Slice(x.statement))
 		})
@@ -151,7 +151,7 @@ func (v *Session) newlyReachesExit(ctx context.Context, patch source.Patch) (rea
 		if !reached {
 			continue
 		}
-		report, err := v.Run(ctx, x.file.Edit(x.probe), v.limits)
+		report, err := v.Run(ctx, x.file.Edit(x.probe), v.Limits())
 		if err != nil {
 			return "", err
 		}
@@ -174,6 +174,6 @@ func (v *Session) reaches(ctx context.Context, patch source.Patch, exits []exit)
 			patch = probed
 		}
 	}
-	report, err := v.Run(ctx, patch, v.limits)
+	report, err := v.Run(ctx, patch, v.Limits())
 	return slices.ContainsFunc(report.Results, func(r lang.Result) bool { return r.Outcome.Failed() }), err
 }

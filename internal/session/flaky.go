@@ -5,11 +5,150 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 )
+
+// outcomes is how one test went in several runs.
+type outcomes []lang.Result
+
+func outcomesOf(reports []lang.Report) map[string]outcomes {
+	all := map[string]outcomes{}
+	for _, report := range reports {
+		for _, r := range report.Results {
+			all[r.ID] = append(all[r.ID], r)
+		}
+	}
+	return all
+}
+
+func (o outcomes) flips() (n int) {
+	for i := 1; i < len(o); i++ {
+		if o[i].Outcome.Failed() != o[i-1].Outcome.Failed() {
+			n++
+		}
+	}
+	return n
+}
+
+// varies reports whether the test failed in different ways, as those that depend on chance do.
+func (o outcomes) varies() bool {
+	return slices.ContainsFunc(o, func(r lang.Result) bool { return gist(r.Message) != gist(o[0].Message) })
+}
+
+// strays reports whether the test departed from an outcome and came back to it,
+// which nothing that its first run left behind explains. Time-outs are darn's own.
+func (o outcomes) strays(fails bool) bool {
+	o = slices.DeleteFunc(slices.Clone(o), timedOut)
+	first := slices.IndexFunc(o, func(r lang.Result) bool { return r.Outcome.Failed() != fails })
+	return first >= 0 && o[first:].flips() > 0
+}
+
+func (o outcomes) quickest() time.Duration {
+	return slices.MinFunc(o, func(a, b lang.Result) int { return int(a.Duration - b.Duration) }).Duration
+}
+
+// luck is what repeating the failing tests showed.
+type luck struct {
+	// flaky lists those that passed without the patch, and unsteady those that failed with it.
+	flaky    []string
+	unsteady []lang.Result
+}
+
+// repeatFailures runs the failing tests again, with the patch and without, as
+// often as that is cheap. One that has failed in different ways is given longer.
+func (v *Session) repeatFailures(ctx context.Context, patch source.Patch) (luck, error) {
+	su := v.suite
+	su.mu.Lock()
+	targets, affordable := su.having(target), time.Second/4
+	if su.unsteady {
+		affordable = 4 * time.Second
+	}
+	screenable := v.workers.warm() && !su.program && !su.ordered && !slices.ContainsFunc(targets, func(t *test) bool { return t.untrusted || t.hung })
+	su.mu.Unlock()
+	switch {
+	case len(targets) == 0:
+		return luck{}, nil
+	case screenable:
+		return v.repeatWarm(ctx, patch, targets, affordable)
+	}
+	return v.repeatCold(ctx, patch, 5*affordable)
+}
+
+func (v *Session) repeatWarm(ctx context.Context, patch source.Patch, targets []*test, affordable time.Duration) (l luck, err error) {
+	// Each trial costs a screen about this much besides its tests.
+	const overhead = 10 * time.Millisecond
+	v.suite.mu.Lock()
+	times := max(2, repeats(append(slices.Clip(targets), &test{warm: overhead}), 300, affordable))
+	trials := controls(slices.Repeat([][]*test{targets}, times+max(2, times/4)))
+	v.suite.mu.Unlock()
+	for i := times; i < len(trials); i++ {
+		trials[i].Patch = patch
+	}
+	reports, err := v.workers.borrow(ctx, func(bool) []lang.Trial { return trials })
+	if err != nil {
+		return l, err
+	}
+	before, after := outcomesOf(reports[:times]), outcomesOf(reports[times:])
+	for _, t := range targets {
+		if before[t.id].strays(true) {
+			l.flaky = append(l.flaky, t.id)
+		} else if seen := after[t.id]; seen.strays(false) {
+			l.unsteady = append(l.unsteady, seen[slices.IndexFunc(seen, func(r lang.Result) bool { return r.Outcome.Failed() })])
+		}
+	}
+	return l, nil
+}
+
+func (v *Session) repeatCold(ctx context.Context, patch source.Patch, affordable time.Duration) (l luck, err error) {
+	b, started := v.baseline, time.Now()
+	tests := ids(b.Failing)
+	switch {
+	case b.Ordered:
+		tests = nil
+	case v.subject.Program != nil:
+		tests = slices.Concat(b.Flaky, tests[:min(len(tests), maxRerunCases)])
+	}
+	after, err := v.Run(ctx, patch, v.patient(tests))
+	l.unsteady = slices.DeleteFunc(after.Results, func(r lang.Result) bool { return !r.Outcome.Failed() })
+	if err != nil || v.subject.Program != nil || b.Hangs() {
+		return l, err
+	}
+	const most = 60
+	for range min(most, affordable/time.Since(started)) {
+		before, err := v.Run(ctx, nil, v.impatient(tests, b))
+		results := byID(before.Results)
+		l.flaky = slices.DeleteFunc(ids(b.Failing), func(id string) bool { return results[id].Outcome != lang.Pass })
+		if err != nil || len(l.flaky) > 0 {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+// weighLuck takes back a fix that the repeated runs do not bear out.
+func (v *Session) weighLuck(ctx context.Context, c *Confirmation, l luck) error {
+	if len(l.flaky) > 0 {
+		v.mu.Lock()
+		v.flaky = append(v.flaky, l.flaky...)
+		v.mu.Unlock()
+		v.outdate()
+		c.Kind, c.Reason = Fails, l.flaky[0]+" is flaky: it also passes without the patch"
+		return nil
+	}
+	failedAgain := func(r lang.Result) bool { return r.Outcome.Failed() && slices.Contains(c.Fixed, r.ID) }
+	if slices.ContainsFunc(l.unsteady, failedAgain) && v.subject.Program == nil && !v.baseline.Ordered && len(v.baseline.Failing) < c.Ran {
+		// It may only need the tests before it.
+		report, err := v.Run(ctx, c.Patch, v.patient(nil))
+		if l.unsteady = report.Results; err != nil {
+			return err
+		}
+	}
+	if i := slices.IndexFunc(l.unsteady, failedAgain); i >= 0 {
+		c.Kind, c.Reason, c.Failures = Fails, l.unsteady[i].ID+" passes only some of the time", l.unsteady[i:i+1]
+	}
+	return nil
+}
 
 // maxFlakySuspects is how many broken tests could plausibly all be flaky.
 const maxFlakySuspects = 3
@@ -17,32 +156,39 @@ const maxFlakySuspects = 3
 // findFlakyGuards checks whether tests that a patch seems to break are flaky:
 // they fail without it too. One that fails only with it, however seldom, is broken.
 func (v *Session) findFlakyGuards(ctx context.Context, patch source.Patch, broke []string) (found bool, err error) {
-	v.mu.Lock()
-	steady := slices.ContainsFunc(broke, func(id string) bool { return v.suite.byID[id] == nil || v.suite.byID[id].steady })
-	v.mu.Unlock()
+	su := v.suite
+	su.mu.Lock()
+	steady := slices.ContainsFunc(broke, func(id string) bool { return su.byID[id] == nil || su.byID[id].steady })
+	su.mu.Unlock()
 	if steady || len(broke) > maxFlakySuspects {
 		return false, nil
 	}
-	// Both sides run the whole command, since a test may need those before it.
-	const rounds, roundsIfUnsteady = 3, 12
-	failsBefore, passesAfter := map[string]bool{}, false
+	// A test may need those before it, but a long suite is too dear to repeat.
+	tests, rounds := broke, 1
+	if v.baseline.Quick() {
+		tests, rounds = nil, 3
+	}
+	const roundsIfUnsteady = 12
+	failsBefore, passesBefore, passesAfter := map[string]bool{}, map[string]bool{}, false
 	for round := 0; round < rounds || passesAfter && round < roundsIfUnsteady; round++ {
-		was, is, err := v.sideBySide(ctx, patch, nil)
+		was, is, err := v.sideBySide(ctx, patch, tests)
 		if err != nil {
 			return false, err
 		}
 		for _, id := range broke {
+			// Alone, a test that only ever fails may just lack its company.
+			passesBefore[id] = passesBefore[id] || tests == nil || was[id].Outcome == lang.Pass
 			failsBefore[id] = failsBefore[id] || was[id].ID != "" && was[id].Outcome.Failed()
 			passesAfter = passesAfter || is[id].Outcome == lang.Pass
 		}
-		if !slices.ContainsFunc(broke, func(id string) bool { return !failsBefore[id] }) {
+		if !slices.ContainsFunc(broke, func(id string) bool { return !failsBefore[id] || !passesBefore[id] }) {
 			break
 		}
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	su.mu.Lock()
+	defer su.mu.Unlock()
 	for _, id := range broke {
-		if t := v.suite.byID[id]; failsBefore[id] {
+		if t := su.byID[id]; failsBefore[id] && passesBefore[id] {
 			t.role, found = ignored, true
 		} else {
 			t.steady = true
@@ -51,35 +197,14 @@ func (v *Session) findFlakyGuards(ctx context.Context, patch source.Patch, broke
 	return found, nil
 }
 
-// ruleOutLuck makes up for the repeated runs that calibration gives a project's
-// failures only on the fast path: it runs them again cold, with the patch and
-// without, and takes back a fix of any that do not go the same way each time.
-func (v *Session) ruleOutLuck(ctx context.Context, c *Confirmation) error {
-	if v.subject.Program != nil || v.workers.warm() || len(v.baseline.Failing) == 0 || v.baseline.hangs() {
-		return nil
-	}
-	const most, affordable = 3, 3 * time.Second
-	for range min(most, affordable/max(v.baseline.Duration, 1)) {
-		before, after, err := v.sideBySide(ctx, c.Patch, v.repeatable())
-		if err != nil {
-			return err
-		}
-		for _, id := range c.Fixed {
-			if before[id].Outcome == lang.Pass || after[id].Outcome != lang.Pass && after[id].ID != "" {
-				c.Kind, c.Reason = Fails, id+" is flaky"
-				return nil
-			}
-		}
-	}
-	return nil
-}
-
 // sideBySide runs tests without the patch and with it.
 func (v *Session) sideBySide(ctx context.Context, patch source.Patch, tests []string) (before, after map[string]lang.Result, err error) {
 	var was, is lang.Report
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { was, err = v.Run(ctx, nil, v.impatient(tests, v.baseline)); return err })
-	group.Go(func() (err error) { is, err = v.Run(ctx, patch, v.patient(tests)); return err })
-	err = group.Wait()
+	err = v.together(ctx,
+		func(ctx context.Context) (err error) {
+			was, err = v.Run(ctx, nil, v.impatient(tests, v.baseline))
+			return err
+		},
+		func(ctx context.Context) (err error) { is, err = v.Run(ctx, patch, v.patient(tests)); return err })
 	return byID(was.Results), byID(is.Results), err
 }

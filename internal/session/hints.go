@@ -26,8 +26,8 @@ func (v *Session) Hints() []string {
 	if !v.subject.Sandbox.Network && connectionError.MatchString(messages.String()) {
 		hints = append(hints, "a test could not connect, and may reach only servers that it starts; if it needs one of yours, start that and add --network")
 	}
-	if b.hangs() {
-		hints = append(hints, fmt.Sprintf("a test ran past %s and counts as hanging; if it is only slow, raise --test-timeout", v.limits.TestTimeout))
+	if b.Hangs() && !v.guessesLimits() {
+		hints = append(hints, fmt.Sprintf("a test ran past %s and counts as hanging; if it is only slow, raise --test-timeout", v.Limits().TestTimeout))
 	}
 	return hints
 }

@@ -9,30 +9,31 @@ import (
 )
 
 // Observe runs an experiment in a throw-away view.
-func (v *Session) Observe(ctx context.Context, e Experiment) (lang.Report, error) {
-	runner, files, err := v.stage(e)
+func (r *runs) Observe(ctx context.Context, e Experiment) (lang.Report, error) {
+	runner, files, err := r.stage(e)
 	if err != nil {
 		return lang.Report{}, err
 	}
 	if e.LogsValues {
 		runner = valueLogging{runner, e.Patch}
 	}
-	return v.runWith(ctx, runner, e.Patch, files, v.only(e.Tests))
+	defer r.takeTurn()()
+	return r.runWith(ctx, runner, e.Patch, files, r.only(e.Tests))
 }
 
 // stage returns the runner of an experiment, and the files that it needs in the view.
-func (v *Session) stage(e Experiment) (lang.Runner, []*source.File, error) {
-	runner, files := v.subject.Runner, e.Files
+func (r *runs) stage(e Experiment) (lang.Runner, []*source.File, error) {
+	runner, files := r.subject.Runner, e.Files
 	if e.Cases != nil || e.Harness != "" {
-		if v.subject.Program == nil {
+		if r.subject.Program == nil {
 			return nil, nil, errors.New("cases and harnesses need a single program")
 		}
-		program := *v.subject.Program
-		language := v.subject.Language(program.File.Path)
+		program := *r.subject.Program
+		language := r.subject.Language(program.File.Path)
 		program.Cases, program.Harness = e.Cases, nil
 		if e.Harness != "" {
 			name := "extra_test" + language.Extensions[0]
-			if own := v.subject.Program.Harness; own != nil {
+			if own := r.subject.Program.Harness; own != nil {
 				name = own.Path
 			}
 			program.Harness = source.NewFile(name, e.Harness)

@@ -11,19 +11,21 @@ import (
 
 // batchSize starts small, because the likeliest candidates come first. It grows
 // once in a run, not in each stream, since every batch may cost a build.
-func (v *Session) batchSize(patient bool) int {
-	if !v.workers.warm() {
+func (s *screener) batchSize(patient bool) int {
+	if !s.workers.warm() {
 		return 1
 	}
 	if patient {
-		return maxOvertime / 2
+		return maxRetries / 2
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	switch full := v.subject.Runner.(lang.Warmer).BatchSize(); {
-	case v.batched < full/2:
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
+	switch full := s.subject.Runner.(lang.Warmer).BatchSize(); {
+	case s.batched < full/4 && s.subject.Program == nil:
+		return max(1, full/16)
+	case s.batched < full/2:
 		return max(1, full/4)
-	case v.batched < 2*full:
+	case s.batched < 2*full:
 		return max(1, full/2)
 	default:
 		return full
@@ -65,28 +67,38 @@ func (p *piece) finish(err error) {
 	}
 }
 
-// A piece's tests should take about pieceTime at most, or a fix would wait long
-// for its verdict. But fewer candidates than leastPiece never repay a build.
-const (
-	pieceTime  = 5 * time.Second
-	leastPiece = 8
-)
+// pieceBounds returns about how long a piece's tests may take, or a fix would wait
+// long for its verdict and a time-out would lose much, and how few candidates repay a build.
+func (s *screener) pieceBounds() (longest time.Duration, least int) {
+	if s.Builds() {
+		return 5 * time.Second, 8
+	}
+	return time.Second, 2
+}
+
+// Builds reports whether each call of the screen pays for a build.
+func (s *screener) Builds() bool {
+	const compiledBatch = 200
+	warmer, ok := s.subject.Runner.(lang.Warmer)
+	return ok && warmer.BatchSize() >= compiledBatch
+}
 
 // pieceSize keeps all workers busy: streams are only a few batches long, and
 // the last of them, after the given number of pieces, must not be left to one.
-func (v *Session) pieceSize(b *batch, earlier int, last bool) int {
+func (s *screener) pieceSize(b *batch, earlier int, last bool) int {
 	total := len(b.candidates)
+	pieceTime, leastPiece := s.pieceBounds()
 	if total <= leastPiece {
 		return total
 	}
-	jobs := v.options.Jobs
+	jobs := s.options.Jobs
 	parts := max(1, jobs/2)
 	if last {
 		parts = jobs - earlier%jobs
 	}
-	parts = max(1, min(parts, total/max(leastPiece, v.subject.Runner.(lang.Warmer).BatchSize()/8)))
-	v.mu.Lock()
-	defer v.mu.Unlock()
+	parts = max(1, min(parts, total/max(leastPiece, s.subject.Runner.(lang.Warmer).BatchSize()/8)))
+	s.suite.mu.Lock()
+	defer s.suite.mu.Unlock()
 	var cost time.Duration
 	for _, c := range b.candidates {
 		if c.verdict.Kind == "" && len(c.plan.tests) > 0 {

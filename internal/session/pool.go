@@ -13,11 +13,10 @@ import (
 
 // A pool lends out workers, each with a view and a screen that it starts on first use.
 type pool struct {
-	v    *Session
+	*runs
 	idle chan *worker
-	// ctx outlives any one call, as helpers do; it ends when the pool closes.
+	// ctx outlives any one call, as helpers do; it ends when the session closes.
 	ctx  context.Context
-	stop context.CancelFunc
 	busy sync.WaitGroup
 	// coldReason is nil while the fast path is in use.
 	coldReason atomic.Pointer[string]
@@ -31,18 +30,17 @@ type worker struct {
 	view   *sandbox.View
 	screen lang.Screen
 	warm   bool
-	// box is set for a worker of a Reserve, which has seen that many renewals.
+	// box is set for a worker of a Keeper, which has seen that many renewals.
 	box      *sandbox.Sandbox
 	renewals int
 }
 
-func newPool(v *Session) *pool {
-	p := &pool{v: v, idle: make(chan *worker, v.options.Jobs), lease: leaseFor(v)}
-	p.ctx, p.stop = context.WithCancel(context.Background())
-	for range v.options.Jobs {
+func newPool(ctx context.Context, r *runs) *pool {
+	p := &pool{runs: r, ctx: ctx, idle: make(chan *worker, r.options.Jobs), lease: leaseFor(r)}
+	for range r.options.Jobs {
 		p.idle <- &worker{}
 	}
-	if _, ok := v.subject.Runner.(lang.Warmer); v.options.Cold {
+	if _, ok := r.subject.Runner.(lang.Warmer); r.options.Cold {
 		p.coldReason.Store(new("it was turned off"))
 	} else if !ok {
 		p.coldReason.Store(new("this test command has none"))
@@ -54,33 +52,23 @@ func (p *pool) warm() bool { return p.coldReason.Load() == nil }
 
 func (p *pool) goCold(reason string) {
 	if p.coldReason.CompareAndSwap(nil, &reason) {
-		p.v.options.Events.Note("the fast path is off, so each candidate runs in a fresh process: %s", reason)
+		p.options.Events.Note("the fast path is off, so each candidate runs in a fresh process: %s", reason)
 	}
 }
 
-// ColdReason says why the fast path is not in use, or is "" while it is.
-func (v *Session) ColdReason() string {
-	if reason := v.workers.coldReason.Load(); reason != nil {
-		return *reason
-	}
-	return ""
-}
-
-// Prewarm starts the fast path's helpers in the background, so that they are
-// ready when the baseline is.
-func (v *Session) Prewarm() {
-	p := v.workers
+// prewarm starts the helpers in the background.
+func (p *pool) prewarm() {
 	if !p.warm() {
 		return
 	}
-	p.busy.Go(func() {
-		for range v.options.Jobs {
+	for range p.options.Jobs {
+		p.busy.Go(func() {
 			if w, err := p.acquire(p.ctx); err == nil {
 				_ = p.start(w) // The next use fails in the same way, and reports it.
 				p.release(w)
 			}
-		}
-	})
+		})
+	}
 }
 
 func (p *pool) acquire(ctx context.Context) (*worker, error) {
@@ -104,14 +92,14 @@ func (p *pool) start(w *worker) (err error) {
 	if warm && p.lease != nil {
 		return p.lease.start(p.ctx, w)
 	}
-	if w.view, err = p.v.sandbox.View(p.ctx); err != nil {
+	if w.view, err = p.sandbox.View(p.ctx); err != nil {
 		return err
 	}
 	if w.warm = warm; !warm {
-		w.screen = coldScreen{p.v, p.v.subject.Runner, w.view}
+		w.screen = coldScreen{p.runs, p.subject.Runner, w.view}
 		return nil
 	}
-	screen, err := p.v.subject.Runner.(lang.Warmer).Warm(p.ctx, w.view)
+	screen, err := p.subject.Runner.(lang.Warmer).Warm(p.ctx, w.view)
 	if err == nil {
 		w.screen = screen
 	}
@@ -154,7 +142,6 @@ func (w *worker) close() {
 }
 
 func (p *pool) close() {
-	p.stop()
 	p.busy.Wait()
 	var closing sync.WaitGroup
 	for len(p.idle) > 0 {
@@ -170,7 +157,7 @@ func (p *pool) close() {
 // A coldScreen runs each candidate with an ordinary runner, in one view,
 // so that builds are incremental.
 type coldScreen struct {
-	v      *Session
+	*runs
 	runner lang.Runner
 	view   *sandbox.View
 }
@@ -181,7 +168,7 @@ func (c coldScreen) Screen(ctx context.Context, trials []lang.Trial) ([]lang.Rep
 		if err := c.view.Apply(trial.Patch); err != nil {
 			return nil, err
 		}
-		report, err := c.runner.Run(ctx, c.view, c.request(trial))
+		report, err := c.runIn(ctx, c.runner, c.view, c.request(trial))
 		if err != nil {
 			return nil, err
 		}
@@ -198,13 +185,10 @@ func (c coldScreen) request(trial lang.Trial) lang.Request {
 		req.Budgets[check.ID] = check.Budget
 		total += check.Budget
 	}
-	req.Timeout = c.v.limits.Timeout
-	if c.v.indivisible() {
+	req.Timeout = c.Limits().Timeout
+	if c.indivisible() {
 		// Only the wall clock can stop it, and the other workers share the machine.
-		expected := budgetFactor * c.v.baseline.Duration
-		if c.v.baseline.hangs() {
-			expected = 0
-		}
+		expected := budgetFactor * time.Duration(c.slowest.Load())
 		req.Timeout = min(req.Timeout, max(expected, total, trial.DefaultBudget)+time.Second)
 	}
 	return req
@@ -212,25 +196,25 @@ func (c coldScreen) request(trial lang.Trial) lang.Request {
 
 func (coldScreen) Close() error { return nil }
 
-// borrow runs job on a worker, and returns early if ctx ends, since a helper
-// that is still starting up does not know about ctx.
-func borrow[T any](ctx context.Context, p *pool, job func(*worker) (T, error)) (T, error) {
-	var none, result T
+// borrow is run on any worker. It returns early if ctx ends, since a helper that
+// is still starting up does not know about ctx.
+func (p *pool) borrow(ctx context.Context, trials func(warm bool) []lang.Trial) ([]lang.Report, error) {
 	w, err := p.acquire(ctx)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
+	var reports []lang.Report
 	done := make(chan error, 1)
 	p.busy.Go(func() {
 		defer p.release(w)
 		var err error
-		result, err = job(w)
+		reports, err = p.run(p.counting(ctx), w, trials)
 		done <- err
 	})
 	select {
 	case err := <-done:
-		return result, err
+		return reports, err
 	case <-ctx.Done():
-		return none, ctx.Err()
+		return nil, ctx.Err()
 	}
 }

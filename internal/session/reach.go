@@ -46,8 +46,10 @@ func newReach(s *project.Subject, tests []*test, coverage map[string]lang.Covera
 }
 
 func (r *reach) includes(set *big.Int, t *test) bool {
-	return set.Bit(t.index) == 1 || r.measured.Bit(t.index) == 0
+	return set.Bit(t.index) == 1 || !r.measures(t)
 }
+
+func (r *reach) measures(t *test) bool { return r.measured.Bit(t.index) == 1 }
 
 func (r *reach) of(patch source.Patch) *big.Int {
 	if len(r.byLine) == 0 || len(patch) == 0 {

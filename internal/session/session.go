@@ -1,3 +1,6 @@
+// Package session owns all that one repair runs: its views, its warm workers and
+// every result so far. The baseline, coverage, screening, probes and confirmation
+// are requests to it.
 package session
 
 import (
@@ -17,6 +20,8 @@ import (
 type Options struct {
 	// Focus narrows the failures to repair, by the runner's own ids.
 	Focus []string
+	// Changed lists the files that the user has changed. Their tests are the likeliest to matter.
+	Changed []string
 	// TestTimeout bounds one test, or the whole of a command that reports none.
 	TestTimeout time.Duration
 	// Jobs is the number of workers; zero means one for each core, or only one
@@ -29,47 +34,36 @@ type Options struct {
 	LoopBudget time.Duration
 	// NoCache neither reads nor stores a baseline.
 	NoCache bool
-	// Reserve, if set, keeps warm helpers for the next verifier.
-	Reserve *Reserve
-	Events  event.Sink
+	// Keeper, if set, hands this session's workers and baseline on to the next.
+	Keeper *Keeper
+	Events event.Sink
 }
 
-// Default limits on time.
-const (
-	caseTimeout    = 5 * time.Second  // the judge's rule
-	firstHang      = 3 * time.Second  // a project's test, until one has hung
-	secondLook     = 3 * firstHang    // the same, where taking a slow test for a failure would mislead
-	laterHang      = time.Second / 2  // any test after that
-	slowTest       = 2 * time.Minute  // once a test that seemed to hang has ended
-	commandTimeout = 30 * time.Second // a command that cannot time its tests
-	suiteTimeout   = 30 * time.Minute
-)
-
-// A Session tests one subject. Call Baseline, then Calibrate, before any method
-// that gives a Verdict; those may then be called concurrently.
+// A Session tests one subject. Call Baseline or FirstFailure, then Calibrate,
+// before any method that gives a Verdict; those may then be called concurrently.
 type Session struct {
-	subject *project.Subject
-	options Options
-	sandbox *sandbox.Sandbox
-	workers *pool
-	// limits are those under which the baseline ran.
-	limits   lang.Request
+	*runs
+	// The screener, with its suite, is made anew for each baseline.
+	*screener
+	workers  *pool
 	baseline *Baseline
-	// confinementDoubt is set by SetAsideConfined.
+	// ctx outlives any one call, as helpers and the first whole run do.
+	ctx  context.Context
+	stop context.CancelFunc
+	// first is the whole run of the unpatched subject, once that has begun.
+	first *wholeRun
+	// catchingUp is held while the rest of the first run is awaited and added.
+	catchingUp       sync.Mutex
 	confinementDoubt string
-	// turn is held by a cold run that may not go beside another.
-	turn sync.Mutex
 
-	// mu guards all below.
-	mu    sync.Mutex
-	suite *suite
-	// batched counts the candidates so far.
-	batched  int
-	overtime []Verdict
-	err      error
+	mu sync.Mutex
+	// flaky lists the failures that have since been seen to pass unpatched.
+	flaky []string
+	// passed holds whole runs that a confirmation need not repeat.
+	passed map[source.Key]lang.Report
 }
 
-// New returns a verifier for s. It runs nothing yet.
+// New returns a session for s. It runs nothing yet.
 func New(s *project.Subject, options Options) (*Session, error) {
 	box, err := sandbox.New(s.Sandbox)
 	if err != nil {
@@ -81,102 +75,34 @@ func New(s *project.Subject, options Options) (*Session, error) {
 		options.Jobs = runtime.GOMAXPROCS(0)
 	}
 	options.Jobs = min(options.Jobs, maxWindow)
-	v := &Session{subject: s, options: options, sandbox: box}
-	v.limits = v.defaultLimits()
-	v.workers = newPool(v)
+	v := &Session{runs: &runs{subject: s, options: options, sandbox: box}, passed: map[source.Key]lang.Report{}}
+	v.ctx, v.stop = context.WithCancel(v.counting(context.Background()))
+	v.workers = newPool(v.ctx, v.runs)
 	return v, nil
 }
 
-func (v *Session) defaultLimits() lang.Request {
-	limits := lang.Request{TestTimeout: firstHang, HangTimeout: laterHang, Timeout: suiteTimeout, Jobs: v.options.Jobs}
-	switch {
-	case v.options.TestTimeout > 0:
-		limits.TestTimeout, limits.HangTimeout = v.options.TestTimeout, 0
-	case v.indivisible():
-		limits.TestTimeout = commandTimeout
-	case v.subject.Program != nil:
-		limits.TestTimeout = caseTimeout
+// ColdReason says why the fast path is not in use, or is "" while it is.
+func (v *Session) ColdReason() string {
+	if reason := v.workers.coldReason.Load(); reason != nil {
+		return *reason
 	}
-	if v.indivisible() {
-		limits.Timeout = limits.TestTimeout
-	}
-	return limits
+	return ""
 }
 
-func (v *Session) indivisible() bool {
-	_, ok := v.subject.Runner.(lang.Indivisible)
-	return ok
-}
+// Prewarm starts the fast path's helpers in the background, so that they are ready
+// when the baseline is.
+func (v *Session) Prewarm() { v.workers.prewarm() }
 
-// Isolation reports what the sandbox enforces.
-func (v *Session) Isolation() sandbox.Isolation { return v.sandbox.Isolation() }
-
-// Close ends every process that the verifier started.
+// Close ends every process that the session started.
 func (v *Session) Close() error {
+	v.stop()
+	if v.first != nil {
+		<-v.first.done
+	}
 	v.workers.close()
+	if b := v.baseline; b != nil && !b.Partial && b.studied && !b.confined {
+		v.baselineCache().store(b)
+	}
+	v.options.Keeper.keepBaseline(v.subject, v.baseline, v.options.Focus)
 	return v.sandbox.Close()
-}
-
-// Limits returns a request for all tests under the verifier's limits on time.
-func (v *Session) Limits() lang.Request { return v.limits }
-
-// Run runs tests cold on a fresh view with the patch applied. It needs no
-// baseline, and does not ask whether the patch is permitted.
-func (v *Session) Run(ctx context.Context, patch source.Patch, req lang.Request) (lang.Report, error) {
-	return v.runWith(ctx, v.subject.Runner, patch, nil, req)
-}
-
-func (v *Session) runWith(ctx context.Context, runner lang.Runner, patch source.Patch, extra []*source.File, req lang.Request) (lang.Report, error) {
-	defer v.takeTurn()()
-	view, err := v.sandbox.View(ctx)
-	if err != nil {
-		return lang.Report{}, err
-	}
-	defer view.Close()
-	if err := view.Apply(patch); err != nil {
-		return lang.Report{}, err
-	}
-	for _, file := range extra {
-		if err := view.WriteFile(file.Path, []byte(file.Text)); err != nil {
-			return lang.Report{}, err
-		}
-	}
-	report, err := runner.Run(ctx, view, req)
-	if ctx.Err() != nil {
-		return lang.Report{}, ctx.Err()
-	}
-	return report, err
-}
-
-// takeTurn keeps a project's cold runs apart where they share a network, and so
-// could meet at a port or a database.
-func (v *Session) takeTurn() (done func()) {
-	if v.subject.Program != nil || !v.subject.Sandbox.Network && v.Isolation().Mode != sandbox.ModeCopy {
-		return func() {}
-	}
-	v.turn.Lock()
-	return v.turn.Unlock
-}
-
-// only returns the verifier's limits for some tests.
-func (v *Session) only(tests []string) lang.Request {
-	req := v.limits
-	req.Tests = tests
-	return req
-}
-
-func ids(results []lang.Result) []string {
-	var names []string
-	for _, r := range results {
-		names = append(names, r.ID)
-	}
-	return names
-}
-
-func byID(results []lang.Result) map[string]lang.Result {
-	index := make(map[string]lang.Result, len(results))
-	for _, r := range results {
-		index[r.ID] = r
-	}
-	return index
 }

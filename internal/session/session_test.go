@@ -349,15 +349,3 @@ func TestCuttingBatchesChangesNoSecondTry(t *testing.T) {
 		t.Errorf("got %q, want %s from each", runs, want)
 	}
 }
-
-func TestALongSuiteIsCalibratedOnlyNearItsFailures(t *testing.T) {
-	results := []lang.Result{{ID: "red", File: "a", Outcome: lang.Fail}, {ID: "near", File: "a", Outcome: lang.Pass}, {ID: "far", File: "b", Outcome: lang.Pass}}
-	v := &Session{subject: &project.Subject{}, baseline: &Baseline{Report: lang.Report{Results: results}, Failing: results[:1], Duration: time.Minute}}
-	v.suite = newSuite(v.baseline, v.subject)
-	if got := v.affordable(v.suite.order()); len(got) != 2 || got[1].id != "near" {
-		t.Errorf("got %v", got)
-	}
-	if got, want := v.suite.budgets(true, 0), []time.Duration{warmFloor, warmFloor, firstRunFloor}; !slices.Equal(got, want) {
-		t.Errorf("the budgets are %v, want %v", got, want)
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/darn/darn/internal/lang"
@@ -39,8 +40,10 @@ type test struct {
 	index    int
 	id, file string
 	role     role
-	// hung says that it timed out at baseline, so its times say nothing.
-	hung       bool
+	// hung says that it timed out at baseline, or was a runaway, so its times say nothing.
+	hung, runaway bool
+	// far says that it is too unlikely to matter for the screen to run it.
+	far        bool
 	cold, warm time.Duration
 	// uncalibrated says that its time on the screen is unknown.
 	uncalibrated bool
@@ -62,10 +65,16 @@ func (t *test) cost() time.Duration {
 
 // A suite plans which tests to run on a candidate, and in which order.
 type suite struct {
-	tests   []*test
-	byID    map[string]*test
-	reach   *reach
-	ordered bool
+	// mu guards all of it, once patches are being judged.
+	mu               sync.Mutex
+	subject          *project.Subject
+	changed          []string
+	tests            []*test
+	byID             map[string]*test
+	reach            *reach
+	program, ordered bool
+	// unsteady says that a failure has gone in different ways, and runaway that one is a runaway.
+	unsteady, runaway bool
 	// unbuilt says that the baseline had no failing test: if it is red, its build failed.
 	unbuilt bool
 	// lenient says that the baseline's build error may have hidden tests.
@@ -77,29 +86,72 @@ type suite struct {
 	whole, brokenElsewhere bool
 	// epoch counts the times that tests were added.
 	epoch int
+	// surprises counts the patches that only far tests rejected.
+	surprises int
 }
 
-func newSuite(b *Baseline, s *project.Subject) *suite {
+func newSuite(b *Baseline, s *project.Subject, options Options) *suite {
 	su := &suite{
-		byID: map[string]*test{}, ordered: b.Ordered,
-		unbuilt: len(b.Failing) == 0, lenient: b.BuildError != "",
+		subject: s, changed: options.Changed, byID: map[string]*test{}, program: s.Program != nil, ordered: b.Ordered,
+		unbuilt: len(b.Failing) == 0, lenient: b.BuildError != "", whole: options.Focus == nil,
 		hidesTests: b.BuildError != "" && len(b.Failing) == 0 && !b.Incomplete,
+		reach:      newReach(s, nil, nil),
 	}
-	failing := byID(b.Failing)
+	su.update(b)
+	return su
+}
+
+// update gives each test of a baseline its role, and adds those that are new.
+func (su *suite) update(b *Baseline) {
+	su.mu.Lock()
+	defer su.mu.Unlock()
+	failing, results := byID(b.Failing), byID(b.Results)
+	for _, t := range su.having(guard) {
+		// It was remembered, and is no more.
+		if results[t.id].Outcome != lang.Pass {
+			t.role = ignored
+		}
+	}
+	var added []*test
 	for _, r := range b.Results {
-		t := su.add(r)
+		t := su.byID[r.ID]
+		if t == nil {
+			t = su.add(r)
+			added = append(added, t)
+		}
 		if _, ok := failing[r.ID]; ok {
-			t.role = target
+			t.role, t.far = target, false
 		} else if slices.Contains(b.Flaky, r.ID) {
 			t.role = ignored
 		}
 	}
-	su.reach = newReach(s, su.tests, b.Coverage)
-	return su
+	su.markFar(b, added)
+	su.epoch++
+}
+
+// cover takes in a baseline's coverage.
+func (su *suite) cover(b *Baseline) {
+	su.reach = newReach(su.subject, su.tests, b.Coverage)
+	// A loop that ends only when its counter overflows is as good as endless: the
+	// test takes far longer than any that passes, in very little code.
+	const least, factor, fewLines = 300 * time.Millisecond, 20, 300
+	var slowest time.Duration
+	for _, t := range su.having(guard) {
+		slowest = max(slowest, t.cold)
+	}
+	for _, t := range su.having(target) {
+		lines := 0
+		for _, covered := range b.Coverage[t.id] {
+			lines += len(covered)
+		}
+		if !t.hung && slowest > 0 && t.cold >= max(least, factor*slowest) && (su.program || 0 < lines && lines < fewLines) {
+			t.hung, t.runaway, su.runaway = true, true, true
+		}
+	}
 }
 
 func (su *suite) add(r lang.Result) *test {
-	t := &test{index: len(su.tests), id: r.ID, file: r.File, cold: r.Duration, warm: r.Duration, hung: r.Outcome == lang.Timeout, inputSize: len(r.Input)}
+	t := &test{index: len(su.tests), id: r.ID, file: r.File, cold: r.Duration, warm: r.Duration, hung: r.Outcome == lang.Timeout, inputSize: len(r.Input), uncalibrated: !su.program}
 	switch {
 	case r.Outcome == lang.Skip:
 		t.role = skipped
@@ -117,7 +169,7 @@ func (su *suite) reveal(failures []lang.Result) {
 	for _, r := range failures {
 		if su.byID[r.ID] == nil && slices.ContainsFunc(targets, func(parent *test) bool { return selects(parent.id, r.ID) }) {
 			t := su.add(r)
-			t.role, t.uncalibrated, t.steady = hidden, true, true
+			t.role, t.steady = hidden, true
 			su.epoch++
 		}
 	}
@@ -131,7 +183,7 @@ func (su *suite) having(roles ...role) []*test {
 // order puts the targets first, and within each role the tests that have killed
 // the largest share of their candidates for the time that they take.
 func (su *suite) order() []*test {
-	tests := slices.DeleteFunc(su.having(target, guard, hidden), func(t *test) bool { return t.untrusted })
+	tests := slices.DeleteFunc(su.having(target, guard, hidden), func(t *test) bool { return t.untrusted || t.far })
 	if su.ordered {
 		return tests
 	}
@@ -181,8 +233,8 @@ func (su *suite) learn(report lang.Report) {
 type plan struct {
 	// tests is nil when none are known: then all are run.
 	tests []*test
-	// unreached counts the targets that the patch cannot change.
-	unreached int
+	// unreached holds the targets that the patch seems unable to change.
+	unreached []*test
 	targets   int
 }
 
@@ -200,7 +252,7 @@ func (su *suite) plan(order []*test, patch source.Patch) plan {
 				p.targets++
 			}
 		case t.role == target:
-			p.unreached++
+			p.unreached = append(p.unreached, t)
 		}
 	}
 	return p
@@ -214,7 +266,7 @@ func (su *suite) budgets(warm bool, fixed time.Duration) []time.Duration {
 	}
 	var ended []time.Duration
 	for _, t := range su.tests {
-		if !t.hung {
+		if !t.hung && !t.far {
 			ended = append(ended, took(t))
 		}
 	}

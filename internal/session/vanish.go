@@ -94,7 +94,7 @@ func (v *Session) redefinitions(patch source.Patch) []redefinition {
 	var found []redefinition
 	for _, change := range patch {
 		before, err := v.subject.Parse(change.File)
-		after, errAfter := v.subject.Parse(source.NewFile(change.File.Path, change.Text()))
+		after, errAfter := v.subject.Parse(change.After())
 		if err != nil || errAfter != nil {
 			continue
 		}

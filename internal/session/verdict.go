@@ -1,5 +1,3 @@
-// Package session runs tests for everything above it: the baseline, the
-// screening of candidates and the confirmation of a patch.
 package session
 
 import (

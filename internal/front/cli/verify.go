@@ -26,8 +26,9 @@ func newVerifyCommand() *cobra.Command {
 		Use:   "verify PATCH [PATH]",
 		Short: "Confirm and rate someone else's patch",
 		Long: "Test a patch as darn tests its own: rate it, and name the hunks that the fix does not need. PATCH is a " +
-			"unified diff, or - for standard input. It may be in your files already. A patch that touches tests or their " +
-			"configuration, skips a test or breaks one is refused.",
+			"unified diff, or - for standard input. It may be in your files already. Its code is judged by the old tests " +
+			"first; then the tests that it adds should fail without that code and pass with it. Edited and deleted tests are " +
+			"shown, and never count. A patch that skips a test or breaks one is refused.",
 		Example:     "darn verify agent.patch\ngit diff HEAD | darn verify -\ndarn verify fix.diff main.c --cases tests/",
 		Args:        cobra.MatchAll(atMost(2), needsPatch),
 		Annotations: map[string]string{readsProject: "yes", readsPatch: "yes", printsResult: "yes"},
@@ -38,7 +39,7 @@ func newVerifyCommand() *cobra.Command {
 	c.output.register(cmd)
 	c.registerOutcome(cmd)
 	cmd.Flags().Var((*duration)(&c.repair.repair.Timeout), "timeout", "how long to look for hunks that are not needed (default 60s)")
-	cmd.Flags().StringArrayVar(&c.allow, "allow", nil, "let the patch change files that are not code and match this .gitignore pattern (repeatable)")
+	cmd.Flags().StringArrayVar(&c.allow, "allow", nil, "judge changes to files that are not code and match this .gitignore pattern as part of the fix (repeatable)")
 	return cmd
 }
 

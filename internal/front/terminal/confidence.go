@@ -49,5 +49,6 @@ func (t Terminal) doubts(doubts []rate.Doubt) {
 	}
 	for _, doubt := range doubts {
 		t.line(plain, "  %s", doubt.Text)
+		t.grounds(doubt)
 	}
 }

@@ -31,6 +31,10 @@ func (t Terminal) Summary(r *repair.Result) {
 		}
 	case repair.Passing:
 		t.line(green, "passing: nothing to fix (%s)", count(r.Evidence.OthersPassed, "test"))
+		if len(r.Flaky) > 0 {
+			t.line(yellow, "  flaky, and so given no patch: %s", repair.List(r.Flaky))
+		}
+		t.givenTests(r)
 	case repair.Unfixed:
 		if r.Rejection != "" {
 			t.rejected(r)
@@ -39,10 +43,16 @@ func (t Terminal) Summary(r *repair.Result) {
 		}
 		t.doubts(r.TestDoubts)
 	default:
+		if Question(r) != nil {
+			t.question(r)
+			return
+		}
 		t.Patch(r.Status, r.Patches[0])
+		t.givenTests(r)
 		t.unneeded(r.Unneeded)
 		t.line(faint, "  %s", effort(r))
 		t.doubts(r.TestDoubts)
+		t.obstacles(r.Account)
 		t.intents(r)
 		t.nextStep(r)
 	}
@@ -111,33 +121,13 @@ func (t Terminal) nextStep(r *repair.Result) {
 }
 
 var stopReasons = map[string]string{
-	repair.StoppedByExhaustion: "nothing was left to try",
-	repair.StoppedByTimeout:    "the time ran out",
-	repair.StoppedByCandidates: "--max-candidates was reached",
-	"max_cost":                 "--max-cost was reached",
-	"token_budget":             "--token-budget was reached",
-}
-
-func (t Terminal) unfixed(r *repair.Result) {
-	fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "no patch passes the tests, and "+stopReasons[r.StoppedBy]))
-	t.Failures(r)
-	if len(r.Suspects) > 0 {
-		t.line(bold, "The fault is probably near:")
-		t.suspects(r.Suspects[:min(len(r.Suspects), 5)])
-	}
-	t.line(bold, "Tried:")
-	t.line(plain, "  %s%s", effort(r), breakdown(r))
-	t.line(bold, "Next:")
-	if r.StoppedBy == repair.StoppedByTimeout {
-		t.line(plain, "  give it longer with --timeout")
-	}
-	t.line(plain, "  say where the fault is with --at FILE:LINE")
-	if len(r.Failing) > 1 {
-		t.line(plain, "  take one failure at a time with --focus TEST")
-	}
-	if r.Usage == nil {
-		t.line(plain, "  search makes small edits; for missing logic, name a model with --model")
-	}
+	repair.StoppedByExhaustion:  "nothing was left to try",
+	repair.StoppedByDoubt:       "only doubtful edits were found",
+	repair.StoppedByEnvironment: "the cause is in the environment",
+	repair.StoppedByTimeout:     "the time ran out",
+	repair.StoppedByCandidates:  "--max-candidates was reached",
+	"max_cost":                  "--max-cost was reached",
+	"token_budget":              "--token-budget was reached",
 }
 
 var verdictWords = map[session.Kind]string{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/darn/darn/internal/project/testcode"
 	"github.com/darn/darn/internal/repair"
 )
 
@@ -16,6 +17,7 @@ func (t Terminal) rejected(r *repair.Result) {
 		t.line(plain, "  with the patch, %s:", r.FailuresAfter[0].ID)
 		t.failure(r.FailuresAfter[0])
 	}
+	t.givenTests(r)
 	if r.Next != "" {
 		t.line(plain, "%s", r.Next)
 	}
@@ -27,5 +29,35 @@ func (t Terminal) unneeded(hunks []repair.Hunk) {
 	}
 	for _, h := range hunks {
 		t.line(plain, "    %s:%d: %s", h.Path, h.Line, h.Change)
+	}
+}
+
+// givenTests prints what someone else's patch does to the tests.
+func (t Terminal) givenTests(r *repair.Result) {
+	var courses []string
+	ids := map[string][]string{}
+	for _, test := range r.NewTests {
+		course := test.Course()
+		if ids[course] == nil {
+			courses = append(courses, course)
+		}
+		ids[course] = append(ids[course], test.ID)
+	}
+	for _, course := range courses {
+		t.line(plain, "  new: %s: %s", repair.List(ids[course]), course)
+	}
+	for _, fate := range []testcode.Fate{testcode.Edited, testcode.Deleted} {
+		var names []string
+		for _, changed := range r.ChangedTests {
+			if changed.Change == fate {
+				names = append(names, changed.String())
+			}
+		}
+		if len(names) > 0 {
+			t.line(yellow, "  %s by the patch, and judged as before it: %s", fate, repair.List(names))
+		}
+	}
+	if len(r.SetAside) > 0 {
+		t.line(faint, "  The old tests ran without the patch's changes to %s.", repair.List(r.SetAside))
 	}
 }

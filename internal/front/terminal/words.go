@@ -15,6 +15,12 @@ func Headline(r *repair.Result) string {
 	if r.Rejection != "" {
 		return "The patch is refused"
 	}
+	if Question(r) != nil {
+		return "A change broke a test, and either may be wrong"
+	}
+	if r.Account.Environment != "" {
+		return "The tests fail because of the environment"
+	}
 	switch r.Status {
 	case repair.Passing:
 		return "Nothing to fix"
@@ -39,6 +45,10 @@ func Cause(r *repair.Result) string {
 		return r.Error
 	case r.Rejection != "":
 		return r.Rejection
+	case Question(r) != nil:
+		return Question(r).Text
+	case r.Account.Environment != "":
+		return r.Account.Environment + ". " + r.Next
 	case r.Status == repair.Passing:
 		return count(r.Evidence.OthersPassed, "test") + " passed."
 	case r.Explanation != "":

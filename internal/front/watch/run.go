@@ -53,7 +53,7 @@ func (s *watcher) repair(ctx context.Context) outcome {
 	if err != nil {
 		return outcome{result: repair.Failure(err)}
 	}
-	options.Events, options.Reserve = progress.Event, s.helpers
+	options.Events, options.Keeper = progress.Event, s.helpers
 	// The error is in the result too.
 	result, _ := repair.Run(ctx, subject, options)
 	return outcome{result, subject.Root, options.MinConfidence}

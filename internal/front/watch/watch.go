@@ -37,7 +37,7 @@ type watcher struct {
 	out     terminal.Terminal
 	keys    <-chan byte
 	alarm   *alarm
-	helpers *session.Reserve
+	helpers *session.Keeper
 	// spec says which files to look at, and seen how they were when the last run began.
 	spec project.Spec
 	seen snapshot
@@ -53,7 +53,7 @@ type watcher struct {
 // Run watches until the user quits or ctx ends. Only a subject that cannot be
 // opened at the start is an error.
 func Run(ctx context.Context, config Config) (err error) {
-	s := &watcher{Config: config, out: terminal.NewTerminal(config.Out), alarm: newAlarm(), helpers: session.NewReserve()}
+	s := &watcher{Config: config, out: terminal.NewTerminal(config.Out), alarm: newAlarm(), helpers: session.NewKeeper()}
 	defer s.helpers.Close()
 	defer s.alarm.close()
 	if s.spec, _, err = s.Settings(); err != nil {

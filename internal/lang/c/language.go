@@ -12,6 +12,7 @@ var Language = &lang.Language{
 	Name:        "c",
 	Extensions:  []string{".c", ".h"},
 	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Lacks:       cc.Lacks,
 	Tools:       tools,
 	Program:     newProgram,
 	Detect:      detectRunners,

@@ -12,6 +12,7 @@ var Language = &lang.Language{
 	Name:        "cpp",
 	Extensions:  []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"},
 	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Lacks:       cc.Lacks,
 	Tools:       tools,
 	Program:     newProgram,
 	IsTest:      isTest,

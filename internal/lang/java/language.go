@@ -14,6 +14,7 @@ var Language = &lang.Language{
 	Name:        "java",
 	Extensions:  []string{".java"},
 	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Lacks:       lacks,
 	Tools:       tools,
 	Program:     newProgram,
 	Detect:      detectRunners,

@@ -8,6 +8,7 @@ var Language = &lang.Language{
 	Name:        "javascript",
 	Extensions:  []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"},
 	Grammar:     grammarFor,
+	Lacks:       lacks,
 	Tools:       programs,
 	Program:     newProgram,
 	Detect:      detectRunners,

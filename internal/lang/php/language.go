@@ -11,6 +11,7 @@ var Language = &lang.Language{
 	Name:        "php",
 	Extensions:  []string{".php"},
 	Grammar:     func(string) *syntax.Grammar { return grammar },
+	Lacks:       lacks,
 	Tools:       tools,
 	Program:     newProgram,
 	Detect:      detectRunners,

@@ -12,7 +12,7 @@ import (
 type History struct {
 	// Changes holds the files of code that changed, tests included.
 	Changes []Change
-	// Hunks holds the changes to sources, each as of the newest step that gives it.
+	// Hunks holds the changes to the sources' code, each as of the newest step that gives it.
 	Hunks []Hunk
 	// Skipped says what was not read, if anything.
 	Skipped string
@@ -42,6 +42,8 @@ type Hunk struct {
 	Undo source.Edit
 	// Creates says that the hunk is the whole of a new file.
 	Creates bool
+	// comment starts a comment in its language.
+	comment string
 }
 
 // Patch returns the patch that takes the hunk back.
@@ -76,7 +78,10 @@ func (h *History) Only(keep func(Hunk) bool) *History {
 	return &narrowed
 }
 
-// ChangedSince reports whether a file changed in a step that is newer than age.
-func (h *History) ChangedSince(path string, age int) bool {
-	return slices.ContainsFunc(h.Changes, func(c Change) bool { return c.Path == path && c.Age < age })
+// Wrote reports whether a line of a file is new in the newest step.
+func (h *History) Wrote(file *source.File, line int) bool {
+	i := slices.IndexFunc(h.Changes, func(c Change) bool { return c.Path == file.Path && c.Age == h.Changes[0].Age })
+	return i >= 0 && slices.ContainsFunc(file.Rewrite(h.Changes[i].Before.Text).Split(), func(undo source.Patch) bool {
+		return undo[0].Edits[0].Span().Overlaps(file.LineSpan(line))
+	})
 }

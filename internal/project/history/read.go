@@ -112,21 +112,25 @@ func (h *History) add(ctx context.Context, s *project.Subject, step Step, paths 
 			h.Changes = append(h.Changes, Change{step, path, &source.File{Path: path, Text: old, Absent: !stored}, after})
 		}
 		if _, isSource := slices.BinarySearch(s.Sources, path); isSource {
-			h.addHunks(step, after, old, !stored)
+			h.addHunks(Hunk{Step: step, File: after, Creates: !stored, comment: s.Language(path).Tidying.Comment}, old)
 		}
 	}
 }
 
-func (h *History) addHunks(step Step, file *source.File, old string, created bool) {
+// addHunks adds the hunks that turned old into the file of like, and are like it in all else.
+func (h *History) addHunks(like Hunk, old string) {
 	known := map[source.Edit]bool{}
 	for _, newer := range h.Hunks {
-		if newer.File == file {
+		if newer.File == like.File {
 			known[newer.Undo] = true
 		}
 	}
-	for _, undo := range file.Rewrite(old).Split() {
-		if edit := undo[0].Edits[0]; !known[edit] {
-			h.Hunks = append(h.Hunks, Hunk{step, file, edit, created})
+	for _, undo := range like.File.Rewrite(old).Split() {
+		like.Undo = undo[0].Edits[0]
+		for _, hunk := range like.parts() {
+			if !known[hunk.Undo] && hunk.changesCode() {
+				h.Hunks = append(h.Hunks, hunk)
+			}
 		}
 	}
 }

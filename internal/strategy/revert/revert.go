@@ -1,119 +1,134 @@
-// Package revert repairs by taking back the smallest part of recent work.
+// Package revert finds the least of the user's recent work whose undoing mends the
+// tests. That locates the fault, but is no fix: the work was probably meant.
 package revert
 
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/project/history"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 )
 
-// Strategy holds the hunks that may be taken back, newest first.
-type Strategy []locate.Revert
+// Name is the strategy of a patch that only takes work back.
+const Name = "revert"
 
-const (
-	// maxSingles bounds the pieces, and the hunks, of uncommitted work that are
-	// tried alone. Older work gets fewer, so that the search keeps its time.
-	maxSingles = 48
-	// maxPaired bounds the hunks that are tried two at a time.
-	maxPaired = 6
-)
+// A Blame is some hunks of one step, whose undoing mends every failure.
+type Blame struct {
+	Hunks []history.Hunk
+	// Broke lists the tests that fail instead, if any.
+	Broke []string
+}
 
-// Repair tries the work of one age before it looks further back.
-func (s Strategy) Repair(ctx context.Context, lab strategy.Lab) error {
-	suspicion := suspicionBy(lab.Problem().Ranking)
-	var patches []source.Patch
-	for rest := s; len(rest) > 0; {
-		var hunks []source.Patch
+// Tweaks reports whether the hunks alter only literals, operators and messages.
+func (b *Blame) Tweaks() bool {
+	return !slices.ContainsFunc(b.Hunks, func(h history.Hunk) bool { return !h.Tweak() })
+}
+
+// Probe tries the work of each step in turn, the newest first. It prefers a blame
+// that breaks nothing, and returns nil if it finds none.
+func Probe(ctx context.Context, lab strategy.Lab) (blame *Blame) {
+	problem := lab.Problem()
+	suspicion := suspicionBy(problem.Ranking)
+	var sets [][]history.Hunk
+	for rest := problem.History.Hunks; len(rest) > 0; {
 		age := rest[0].Age
-		for ; len(rest) > 0 && rest[0].Age == age; rest = rest[1:] {
-			hunks = append(hunks, rest[0].Patch)
-		}
-		patches = append(patches, candidates(hunks, suspicion, maxSingles/max(age, 1))...)
+		step := slices.DeleteFunc(slices.Clone(rest), func(h history.Hunk) bool { return h.Age != age || h.Creates })
+		rest = slices.DeleteFunc(slices.Clone(rest), func(h history.Hunk) bool { return h.Age == age })
+		slices.SortStableFunc(step, func(a, b history.Hunk) int { return cmp.Compare(suspicion(b), suspicion(a)) })
+		sets = append(sets, candidates(step, age)...)
 	}
-	for verdict := range lab.Try(ctx, slices.Values(patches), session.Quick) {
-		if verdict.Kind != session.Passes {
-			continue
+	for set, verdict := range try(ctx, lab, sets) {
+		if verdict.Kind == session.Passes {
+			return &Blame{Hunks: least(ctx, lab, set)}
 		}
-		if confirmed, err := lab.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil || confirmed.Kind == session.Passes {
-			return err
+		if blame == nil && len(verdict.Broke) > 0 && len(verdict.Fixed) >= max(1, len(problem.Baseline.Failing)) {
+			blame = &Blame{set, verdict.Broke}
 		}
 	}
-	return nil
+	return blame
 }
 
-// candidates goes from small to large: pieces of hunks, hunks, pairs of them and
-// then all. The larger ones are made of pieces, so that the lab can shrink them.
-func candidates(hunks []source.Patch, suspicion func(source.Patch) float64, limit int) []source.Patch {
-	likeliest := func(patches []source.Patch) []source.Patch {
-		slices.SortStableFunc(patches, func(a, b source.Patch) int { return cmp.Compare(suspicion(b), suspicion(a)) })
-		return patches[:min(len(patches), limit)]
+// candidates goes from small to large: tweaks, other hunks, and then all. Older
+// work gets few, so that the search keeps its time.
+func candidates(hunks []history.Hunk, age int) (sets [][]history.Hunk) {
+	most := 12
+	if age > 0 {
+		most = 3
 	}
-	var pieces, whole []source.Patch
-	for _, hunk := range likeliest(hunks) {
-		hunk = inPieces(hunk)
-		pieces, whole = append(pieces, hunk.Split()...), append(whole, hunk)
-	}
-	patches := slices.Concat(likeliest(pieces), whole)
-	add := func(parts ...source.Patch) {
-		if merged, ok := source.Merge(parts...); ok {
-			patches = append(patches, merged)
+	tweaks := slices.DeleteFunc(slices.Clone(hunks), func(h history.Hunk) bool { return !h.Tweak() })
+	others := slices.DeleteFunc(slices.Clone(hunks), history.Hunk.Tweak)
+	for _, kind := range [][]history.Hunk{tweaks, others} {
+		for i := range min(len(kind), most) {
+			sets = append(sets, kind[i:i+1])
+		}
+		if len(kind) > 1 && len(kind) < len(hunks) && kind[0].Tweak() {
+			sets = append(sets, kind)
 		}
 	}
-	for i := range min(len(whole), maxPaired) {
-		for _, likelier := range whole[:i] {
-			add(likelier, whole[i])
-		}
+	if len(hunks) > 1 {
+		sets = append(sets, hunks)
 	}
-	add(hunks...)
-	seen := map[source.Key]bool{}
-	return slices.DeleteFunc(patches, func(patch source.Patch) bool {
-		key := patch.Key()
-		repeat := seen[key]
-		seen[key] = true
-		return repeat
-	})
+	return sets
 }
 
-// suspicionBy scores a patch of one edit by the likeliest line that it touches.
-func suspicionBy(ranking *locate.Ranking) func(source.Patch) float64 {
-	type place struct {
-		path string
-		line int
+func try(ctx context.Context, lab strategy.Lab, sets [][]history.Hunk) iter.Seq2[[]history.Hunk, session.Verdict] {
+	sets = slices.DeleteFunc(sets, func(set []history.Hunk) bool { return history.Undo(set) == nil })
+	var patches []source.Patch
+	for _, set := range sets {
+		patches = append(patches, history.Undo(set))
 	}
-	scores := map[place]float64{}
+	return func(yield func([]history.Hunk, session.Verdict) bool) {
+		i := 0
+		for verdict := range lab.Try(ctx, slices.Values(patches), session.Quick) {
+			if !yield(sets[i], verdict) {
+				return
+			}
+			i++
+		}
+	}
+}
+
+// least leaves out the hunks, the least suspect first, that need not be taken back.
+func least(ctx context.Context, lab strategy.Lab, hunks []history.Hunk) []history.Hunk {
+	const rounds, most = 4, 12
+	for range rounds {
+		var sets [][]history.Hunk
+		for kept := 2; kept < len(hunks)-1; kept *= 2 {
+			sets = append(sets, hunks[:kept])
+		}
+		for i := len(hunks) - 1; i >= 0 && len(hunks) > 1 && len(hunks) <= most; i-- {
+			sets = append(sets, slices.Delete(slices.Clone(hunks), i, i+1))
+		}
+		before := len(hunks)
+		for set, verdict := range try(ctx, lab, sets) {
+			if verdict.Kind == session.Passes {
+				hunks = set
+				break
+			}
+		}
+		if len(hunks) == before {
+			break
+		}
+	}
+	return hunks
+}
+
+// suspicionBy scores a hunk by the likeliest line that it touches.
+func suspicionBy(ranking *locate.Ranking) func(history.Hunk) float64 {
+	scores := map[source.Place]float64{}
 	for _, line := range ranking.Lines {
-		scores[place{line.Path, line.Line}] = line.Score
+		scores[source.Place{Path: line.Path, Line: line.Line}] = line.Score
 	}
-	return func(patch source.Patch) (best float64) {
-		file := patch[0].File
-		first, last := file.Lines(patch[0].Edits[0].Span())
-		for line := first; line <= last; line++ {
-			best = max(best, scores[place{file.Path, line}])
+	return func(h history.Hunk) (best float64) {
+		for line, last := h.Lines(); line <= last; line++ {
+			best = max(best, scores[source.Place{Path: h.File.Path, Line: line}])
 		}
 		return best
 	}
-}
-
-// Undone returns the recent work that patch does nothing but take back.
-func (s Strategy) Undone(patch source.Patch) (locate.Revert, bool) {
-	var oldest locate.Revert
-	for _, part := range patch.Split() {
-		key := part.Key()
-		same := func(other source.Patch) bool { return other.Key() == key }
-		i := slices.IndexFunc(s, func(r locate.Revert) bool {
-			return r.Patch[0].File.Path == part[0].File.Path && (same(r.Patch) || slices.ContainsFunc(inPieces(r.Patch).Split(), same))
-		})
-		if i < 0 {
-			return locate.Revert{}, false
-		}
-		if s[i].Age >= oldest.Age {
-			oldest = s[i]
-		}
-	}
-	return oldest, len(patch) > 0
 }

@@ -34,7 +34,7 @@ type synthesis struct {
 // An opening is a way to use a hole, with what is known about it.
 type opening struct {
 	*mutate.Way
-	*sheet
+	*visitLog
 	suspicion float64
 	// forced is the verdict of every test on the way's forcing, if that fixed every failure.
 	forced *session.Verdict
@@ -106,7 +106,7 @@ func (r *run) begin(ctx context.Context) (err error) {
 		for _, way := range hole.Ways(answer) {
 			// Forcing every visit says little where each has its own line of output.
 			if !way.Speculative || !sh.byLines {
-				p.openings = append(p.openings, &opening{Way: way, sheet: sh, suspicion: suspicions[place]})
+				p.openings = append(p.openings, &opening{Way: way, visitLog: sh, suspicion: suspicions[place]})
 			}
 		}
 	}
@@ -117,8 +117,8 @@ func (r *run) begin(ctx context.Context) (err error) {
 	return nil
 }
 
-func (p *pass) sheetOf(hole *mutate.Hole) *sheet {
-	return newSheet(hole, slices.Index(p.probes.Holes, hole), slices.Index(p.probes.Holes, hole.Entry()), p.traces)
+func (p *pass) sheetOf(hole *mutate.Hole) *visitLog {
+	return newVisitLog(hole, slices.Index(p.probes.Holes, hole), slices.Index(p.probes.Holes, hole.Entry()), p.traces)
 }
 
 // objections returns the unrecorded cases that rejected a round's synthesised edits.
@@ -143,16 +143,16 @@ func (r *run) refine(ctx context.Context, p *pass, objections []lang.Result) err
 	p.refinements++
 	traces, err := r.recordCases(ctx, p.probes, objections)
 	p.traces = append(p.traces, traces...)
-	sheets := map[*sheet]*sheet{}
+	visitLogs := map[*visitLog]*visitLog{}
 	p.openings = slices.DeleteFunc(p.openings, func(o *opening) bool {
 		if !o.fruitful {
 			return true
 		}
-		if sheets[o.sheet] == nil {
-			sheets[o.sheet] = p.sheetOf(o.hole)
+		if visitLogs[o.visitLog] == nil {
+			visitLogs[o.visitLog] = p.sheetOf(o.hole)
 		}
-		o.sheet = sheets[o.sheet]
-		return o.sheet == nil
+		o.visitLog = visitLogs[o.visitLog]
+		return o.visitLog == nil
 	})
 	r.Events.Detail("synthesis recorded %d more cases, and solved for %d edits", len(traces), r.solveAll(ctx, p))
 	return err

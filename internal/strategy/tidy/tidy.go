@@ -36,14 +36,8 @@ func (rules) Repair(ctx context.Context, lab strategy.Lab) error {
 		proposals = append([]strategy.Proposal{together(proposals)}, proposals...)
 	}
 	for _, proposal := range proposals {
-		verdict, err := lab.Test(ctx, proposal.Patch)
-		if err != nil {
-			return err
-		}
-		if verdict.Kind != session.Passes && verdict.Kind != session.Improves {
-			continue
-		}
-		if verdict, err = lab.Confirm(ctx, proposal); err != nil || verdict.Kind == session.Passes {
+		proposal.Grounds = "It answers what the error says."
+		if verdict, err := lab.Confirm(ctx, proposal); err != nil || verdict.Kind == session.Passes {
 			return err
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/darn/darn/internal/strategy/search/synth"
 )
 
-// A sheet is all that was recorded at one hole, with a row for each visit.
-type sheet struct {
+// A visitLog is all that was recorded at one hole, with a row for each visit.
+type visitLog struct {
 	hole  *mutate.Hole
 	rows  []row
 	stays []*stay
@@ -42,10 +42,10 @@ type row struct {
 	index int
 }
 
-// newSheet returns nil if some failing test never gets to the hole. Entry is the
+// newVisitLog returns nil if some failing test never gets to the hole. Entry is the
 // index of the hole that counts the calls of its function, or -1.
-func newSheet(hole *mutate.Hole, place, entry int, traces []*trace) *sheet {
-	sh, inputs := &sheet{hole: hole}, len(hole.Costs())
+func newVisitLog(hole *mutate.Hole, place, entry int, traces []*trace) *visitLog {
+	sh, inputs := &visitLog{hole: hole}, len(hole.Costs())
 	aligned := true
 	for _, t := range traces {
 		visits := t.visits[place]
@@ -80,7 +80,7 @@ func linesOf(output string) []string {
 	return lines
 }
 
-func (sh *sheet) values() *synth.Table {
+func (sh *visitLog) values() *synth.Table {
 	if sh.table == nil {
 		values := make([][]synth.Value, len(sh.rows))
 		for i, r := range sh.rows {
@@ -100,7 +100,7 @@ const (
 	lastCall                  // one in the last call, since a test ends at its first failed check
 )
 
-func (sh *sheet) readings() []reading {
+func (sh *visitLog) readings() []reading {
 	switch {
 	case sh.byLines:
 		return []reading{wrongLines}
@@ -111,7 +111,7 @@ func (sh *sheet) readings() []reading {
 }
 
 // once reports whether every failing test visits the hole just once, so that forcing it tries all that could be done there.
-func (sh *sheet) once() bool {
+func (sh *visitLog) once() bool {
 	return !slices.ContainsFunc(sh.stays, func(s *stay) bool { return s.failing() && s.count > 1 })
 }
 
@@ -149,7 +149,7 @@ func (r row) demand(way *mutate.Way, by reading, forced *session.Verdict) (deman
 }
 
 // condition returns what a way's condition must do, and false if no condition could do it.
-func (sh *sheet) condition(way *mutate.Way, by reading, forced *session.Verdict) (spec, bool) {
+func (sh *visitLog) condition(way *mutate.Way, by reading, forced *session.Verdict) (spec, bool) {
 	var s spec
 	suspects, settled := map[*stay][]int{}, map[*stay]bool{}
 	changed, kept := map[string]bool{}, map[string]bool{}
@@ -194,7 +194,7 @@ func (r row) key() string { return fmt.Sprint(r.Values) }
 
 // number returns the value that a way's number must have in each row, or NaN for any.
 // It returns nil if the tests do not say.
-func (sh *sheet) number(way *mutate.Way, by reading, forced *session.Verdict) (want []float64, s spec) {
+func (sh *visitLog) number(way *mutate.Way, by reading, forced *session.Verdict) (want []float64, s spec) {
 	changed, kept := map[string]bool{}, map[string]bool{}
 	for _, r := range sh.rows {
 		value := r.Values[way.Input]

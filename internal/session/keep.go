@@ -9,15 +9,16 @@ import (
 	"github.com/darn/darn/internal/sandbox"
 )
 
-// A Reserve keeps warm workers from one verifier to the next, for runners that
-// are a lang.Renewer. Only code may have changed in between: after any other
+// A Keeper hands a baseline on from one session to the next, and warm workers too
+// if the runner is a lang.Renewer. Only code may have changed in between: after any other
 // change, the workers are replaced.
-type Reserve struct {
+type Keeper struct {
 	ctx  context.Context
 	stop context.CancelFunc
 
 	mu     sync.Mutex
 	parked []*parked
+	last   *lastSession
 }
 
 // A parked worker is made ready in the background, while nobody waits for it.
@@ -32,37 +33,37 @@ type parked struct {
 // maxRenewals bounds what a helper can pile up from the versions that it has seen.
 const maxRenewals = 100
 
-// NewReserve returns an empty reserve.
-func NewReserve() *Reserve {
-	r := &Reserve{}
-	r.ctx, r.stop = context.WithCancel(context.Background())
-	return r
+// NewKeeper returns an empty keeper.
+func NewKeeper() *Keeper {
+	k := &Keeper{}
+	k.ctx, k.stop = context.WithCancel(context.Background())
+	return k
 }
 
 // Clear ends every helper that is kept.
-func (r *Reserve) Clear() {
-	for p := r.pop(); p != nil; p = r.pop() {
+func (k *Keeper) Clear() {
+	for p := k.pop(); p != nil; p = k.pop() {
 		p.discard()
 	}
 }
 
-// Close ends the reserve, after the last verifier that uses it.
-func (r *Reserve) Close() {
-	r.stop()
-	r.Clear()
+// Close ends the keeper, after the last session that uses it.
+func (k *Keeper) Close() {
+	k.stop()
+	k.Clear()
 }
 
-func (r *Reserve) push(p *parked) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.parked = append(r.parked, p)
+func (k *Keeper) push(p *parked) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.parked = append(k.parked, p)
 }
 
-func (r *Reserve) pop() (p *parked) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.parked) > 0 {
-		p, r.parked = r.parked[0], r.parked[1:]
+func (k *Keeper) pop() (p *parked) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.parked) > 0 {
+		p, k.parked = k.parked[0], k.parked[1:]
 	}
 	return p
 }
@@ -73,24 +74,24 @@ func (p *parked) discard() {
 	p.worker.close()
 }
 
-// A lease is one verifier's use of a reserve.
+// A lease is one session's use of a keeper.
 type lease struct {
-	*Reserve
-	v            *Session
+	*Keeper
+	*runs
 	surroundings string
 }
 
 // leaseFor returns nil if no worker can be kept.
-func leaseFor(v *Session) *lease {
-	reserve := v.options.Reserve
-	if reserve == nil {
+func leaseFor(r *runs) *lease {
+	keeper := r.options.Keeper
+	if keeper == nil {
 		return nil
 	}
-	if _, ok := v.subject.Runner.(lang.Renewer); !ok || v.options.Cold {
-		reserve.Clear()
+	if _, ok := r.subject.Runner.(lang.Renewer); !ok || r.options.Cold {
+		keeper.Clear()
 		return nil
 	}
-	return &lease{reserve, v, v.subject.Surroundings()}
+	return &lease{keeper, r, r.subject.Surroundings()}
 }
 
 // start gives w a warm screen: a kept one, if that can be brought up to date.
@@ -108,18 +109,18 @@ func (l *lease) start(ctx context.Context, w *worker) error {
 		}
 		p.cancel()
 		// Renewing is quick, and a helper that is interrupted is lost.
-		if *w = p.worker; w.renew(l.ctx, l.v.subject) {
-			l.v.options.Events.Detail("a helper is still warm from the last run")
+		if *w = p.worker; w.renew(l.ctx, l.subject) {
+			l.options.Events.Detail("a helper is still warm from the last run")
 			return nil
 		}
 	}
-	return w.startAlone(ctx, l.v.subject)
+	return w.startAlone(ctx, l.subject)
 }
 
 // park takes w over. The end of a search kills the helpers that are at work, so it starts those again.
 func (l *lease) park(w *worker) {
 	l.mu.Lock()
-	full := len(l.parked) >= l.v.options.Jobs
+	full := len(l.parked) >= l.options.Jobs
 	l.mu.Unlock()
 	if full {
 		w.close()
@@ -130,13 +131,13 @@ func (l *lease) park(w *worker) {
 	l.push(p)
 	go func() {
 		defer close(p.ready)
-		if !p.worker.renew(ctx, l.v.subject) {
-			_ = p.worker.startAlone(ctx, l.v.subject) // The next run fails in the same way, and reports it.
+		if !p.worker.renew(ctx, l.subject) {
+			_ = p.worker.startAlone(ctx, l.subject) // The next run fails in the same way, and reports it.
 		}
 	}()
 }
 
-// startAlone gives w a sandbox of its own, which can outlive the verifier's.
+// startAlone gives w a sandbox of its own, which can outlive the session's.
 func (w *worker) startAlone(ctx context.Context, s *project.Subject) (err error) {
 	w.warm = true
 	if w.box, err = sandbox.New(s.Sandbox); err != nil {

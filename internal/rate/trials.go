@@ -13,32 +13,32 @@ import (
 	"github.com/darn/darn/internal/source"
 )
 
-// An exam puts the same inputs to versions of the code.
-type exam interface {
+// trials put the same inputs to versions of the code.
+type trials interface {
 	// take returns, for each patch, an answer to each input.
 	take(ctx context.Context, patches []source.Patch) ([][]answer, error)
 	Close()
 }
 
-// mostHangs ends a patch's exam, since each hang costs a whole budget.
+// mostHangs ends a patch's trials, since each hang costs a whole budget.
 const mostHangs = 3
 
 // budget is the CPU time for what took a test this long at baseline.
 func budget(took time.Duration) time.Duration { return 30*time.Millisecond + 2*took }
 
-// A stdinExam runs a program on inputs as if they were its cases.
-type stdinExam struct {
-	*session.Annex
+// stdinTrials run a program on inputs as if they were its cases.
+type stdinTrials struct {
+	*session.ExtraScreen
 	size   int
 	budget time.Duration
 	// slow marks the inputs that are left out because some patch hung on them.
 	slow map[int]bool
 }
 
-func (c *Contest) openStdinExam(ctx context.Context, questions []inputs.Input) (exam, error) {
+func (c *Comparison) openStdinTrials(ctx context.Context, samples []inputs.Input) (trials, error) {
 	// No output matches an empty one, so each is reported in full.
-	cases := make([]lang.Case, len(questions))
-	for i, in := range questions {
+	cases := make([]lang.Case, len(samples))
+	for i, in := range samples {
 		cases[i] = lang.Case{ID: strconv.Itoa(i), Input: in.Text}
 	}
 	var times []time.Duration
@@ -47,21 +47,21 @@ func (c *Contest) openStdinExam(ctx context.Context, questions []inputs.Input) (
 			times = append(times, r.Duration)
 		}
 	}
-	e := &stdinExam{size: len(cases), budget: budget(0), slow: map[int]bool{}}
+	e := &stdinTrials{size: len(cases), budget: budget(0), slow: map[int]bool{}}
 	if slices.Sort(times); len(times) > 0 {
 		e.budget = budget(times[len(times)/2])
 	}
 	var err error
-	e.Annex, err = c.verifier.Annex(ctx, func(string) session.Experiment { return session.Experiment{Cases: cases} })
+	e.ExtraScreen, err = c.session.ExtraScreen(ctx, func(string) session.Experiment { return session.Experiment{Cases: cases} })
 	return e, err
 }
 
 // take goes in two steps, so that it can give up on a patch that often hangs.
-func (e *stdinExam) take(ctx context.Context, patches []source.Patch) ([][]answer, error) {
+func (e *stdinTrials) take(ctx context.Context, patches []source.Patch) ([][]answer, error) {
 	const firstStep = 12
-	sheets, hangs := make([][]answer, len(patches)), make([]int, len(patches))
-	for i := range sheets {
-		sheets[i] = make([]answer, e.size)
+	runs, hangs := make([][]answer, len(patches)), make([]int, len(patches))
+	for i := range runs {
+		runs[i] = make([]answer, e.size)
 	}
 	for _, step := range [][2]int{{0, min(firstStep, e.size)}, {firstStep, e.size}} {
 		var checks []lang.Check
@@ -88,7 +88,7 @@ func (e *stdinExam) take(ctx context.Context, patches []source.Patch) ([][]answe
 			for _, r := range report.Results {
 				i := takers[k]
 				q, _ := strconv.Atoi(r.ID)
-				if sheets[i][q] = answerOf(r); r.Outcome == lang.Timeout {
+				if runs[i][q] = answerOf(r); r.Outcome == lang.Timeout {
 					// A patch's first hang stays, to see whether the others hang there too.
 					hangs[i]++
 					e.slow[q] = e.slow[q] || hangs[i] > 1
@@ -96,7 +96,7 @@ func (e *stdinExam) take(ctx context.Context, patches []source.Patch) ([][]answe
 			}
 		}
 	}
-	return sheets, nil
+	return runs, nil
 }
 
 func answerOf(r lang.Result) answer {

@@ -27,14 +27,14 @@ type Candidate struct {
 // An entry is a candidate with what is known of it.
 type entry struct {
 	Candidate
-	tricks   []finding
+	tricks   []Trick
 	mutation *mutation
-	// answers is nil if it took no exam.
+	// answers is nil if it ran no new input.
 	answers   []answer
 	withdrawn bool
 }
 
-// An effort bounds what a contest runs. It is made of counts, not of time, so that runs repeat.
+// An effort bounds what a comparison runs. It is made of counts, not of time, so that runs repeat.
 type effort struct {
 	cases, calls, candidates, mutants, survivors, restarts, shrinkRounds int
 	startUp                                                              time.Duration
@@ -47,37 +47,34 @@ var (
 	coldEffort  = effort{cases: 16, calls: 120, candidates: 3, mutants: 3, survivors: 1, restarts: 3, startUp: time.Second / 2}
 )
 
-// compiledBatch is the size of batch from which a screen is taken to pay for a build with each call.
-const compiledBatch = 200
-
-// A Contest compares patches that all pass the tests. Whatever cannot be run in
+// A Comparison compares patches that all pass the tests. Whatever cannot be run in
 // it only leaves the evidence thinner, so its methods return no errors.
-type Contest struct {
+type Comparison struct {
 	*strategy.Problem
-	verifier *session.Session
-	effort   effort
-	judge    judge.Judge
-	entries  []*entry
+	session *session.Session
+	effort  effort
+	judge   judge.Judge
+	entries []*entry
 
-	// maker and exam are nil if no new inputs can be made or run.
-	maker *inputs.Maker
-	site  inputs.Site
-	exam  exam
-	// questions starts with own of the tests' own inputs, and original holds the unpatched code's answers.
-	questions []inputs.Input
-	own       int
-	original  []answer
-	// void marks the questions whose answers vary from run to run.
+	// maker and trials are nil if no new inputs can be made or run.
+	maker  *inputs.Maker
+	site   inputs.Site
+	trials trials
+	// samples starts with own of the tests' own inputs, and original holds the unpatched code's answers.
+	samples  []inputs.Input
+	own      int
+	original []answer
+	// void marks the samples whose answers vary from run to run.
 	void map[int]bool
 }
 
-// Hold runs a contest. Candidates are known by their indices, and the first
+// Compare runs a comparison. Candidates are known by their indices, and the first
 // ones are those that are sure to be run on new inputs. It must be closed.
-func Hold(ctx context.Context, problem *strategy.Problem, verifier *session.Session, candidates []Candidate) *Contest {
-	c := &Contest{Problem: problem, verifier: verifier, effort: warmEffort, void: map[int]bool{}}
-	if verifier.ColdReason() != "" {
+func Compare(ctx context.Context, problem *strategy.Problem, tester *session.Session, candidates []Candidate) *Comparison {
+	c := &Comparison{Problem: problem, session: tester, effort: warmEffort, void: map[int]bool{}}
+	if tester.ColdReason() != "" {
 		c.effort = coldEffort
-	} else if !c.readsStdin() && c.Subject.Runner.(lang.Warmer).BatchSize() >= compiledBatch {
+	} else if !c.readsStdin() && tester.Builds() {
 		c.effort = builtEffort
 	}
 	tolerance := "0"
@@ -85,51 +82,51 @@ func Hold(ctx context.Context, problem *strategy.Problem, verifier *session.Sess
 		tolerance = c.Subject.Program.Tolerance
 	}
 	c.judge, _ = judge.New(tolerance) // Opening the subject has checked it.
-	tests := testValues(problem)
+	tricks := NewTrickFinder(problem)
 	for _, candidate := range candidates {
-		c.entries = append(c.entries, &entry{Candidate: candidate, tricks: findTricks(problem.Subject, tests, candidate.Patch)})
+		c.entries = append(c.entries, &entry{Candidate: candidate, tricks: tricks.In(candidate.Patch)})
 	}
 	first := c.entries[0]
 	var beside sync.WaitGroup
-	// A project's tests may meet at a port or a database.
-	if beside.Go(func() { c.mutate(ctx, first) }); c.Subject.Program == nil {
+	// Tests on the host's network may meet at a database.
+	if beside.Go(func() { c.mutate(ctx, first) }); c.Subject.Sandbox.Network {
 		beside.Wait()
 	}
-	c.openExam(ctx)
+	c.openTrials(ctx)
 	original := &entry{}
-	c.examine(ctx, first, original)
+	c.runInputs(ctx, first, original)
 	c.original = original.answers
 	beside.Wait()
 	if !c.exercised() {
 		c.Close()
 		return c
 	}
-	c.examine(ctx, slices.Concat(c.entries[1:min(len(c.entries), c.effort.candidates)], c.survivorsOf(first))...)
+	c.runInputs(ctx, slices.Concat(c.entries[1:min(len(c.entries), c.effort.candidates)], c.survivorsOf(first))...)
 	c.dropUnsteady(ctx)
 	return c
 }
 
-// Close ends the contest's processes.
-func (c *Contest) Close() {
-	if c.exam != nil {
-		c.exam.Close()
-		c.exam = nil
+// Close ends the comparison's processes.
+func (c *Comparison) Close() {
+	if c.trials != nil {
+		c.trials.Close()
+		c.trials = nil
 	}
 }
 
 // Withdraw takes out a candidate that turned out not to pass.
-func (c *Contest) Withdraw(i int) { c.entries[i].withdrawn = true }
+func (c *Comparison) Withdraw(i int) { c.entries[i].withdrawn = true }
 
-func (c *Contest) readsStdin() bool {
+func (c *Comparison) readsStdin() bool {
 	return c.Subject.Program != nil && c.Subject.Program.Harness == nil
 }
 
-func (c *Contest) openExam(ctx context.Context) {
+func (c *Comparison) openTrials(ctx context.Context) {
 	size := c.effort.cases
 	if c.readsStdin() {
 		c.maker = inputs.FromCases(c.Subject.Program.Cases, c.Seed)
 	} else if c.site, c.maker = findSite(c.Problem, c.entries[0].Patch); c.maker != nil {
-		c.questions, c.own, size = slices.Clone(c.maker.Own), len(c.maker.Own), c.effort.calls
+		c.samples, c.own, size = slices.Clone(c.maker.Own), len(c.maker.Own), c.effort.calls
 	}
 	if c.maker == nil {
 		return
@@ -137,14 +134,14 @@ func (c *Contest) openExam(ctx context.Context) {
 	for i, e := range c.entries[:min(len(c.entries), c.effort.candidates)] {
 		c.hear(e.Patch, i == 0)
 	}
-	if c.questions = append(c.questions, c.maker.Vary(size)...); len(c.questions) > c.own {
-		c.exam = c.open(ctx, c.questions)
+	if c.samples = append(c.samples, c.maker.Vary(size)...); len(c.samples) > c.own {
+		c.trials = c.open(ctx, c.samples)
 	}
 }
 
 // hear tells the maker of the literals that a patch removes or writes and, with
 // surroundings, of all those in the functions around them.
-func (c *Contest) hear(patch source.Patch, surroundings bool) {
+func (c *Comparison) hear(patch source.Patch, surroundings bool) {
 	for _, change := range patch {
 		before, errBefore := c.Subject.Parse(change.File)
 		after, errAfter := c.Subject.Parse(source.NewFile(change.File.Path, change.Text()))
@@ -161,12 +158,12 @@ func (c *Contest) hear(patch source.Patch, surroundings bool) {
 	}
 }
 
-func (c *Contest) open(ctx context.Context, questions []inputs.Input) exam {
-	open := c.openCallExam
+func (c *Comparison) open(ctx context.Context, samples []inputs.Input) trials {
+	open := c.openCallTrials
 	if c.readsStdin() {
-		open = c.openStdinExam
+		open = c.openStdinTrials
 	}
-	e, err := open(ctx, questions)
+	e, err := open(ctx, samples)
 	if err != nil {
 		c.Events.Detail("new inputs cannot be run: %v", err)
 		return nil
@@ -174,60 +171,71 @@ func (c *Contest) open(ctx context.Context, questions []inputs.Input) exam {
 	return e
 }
 
-// examine gives answers to the entries that have none.
-func (c *Contest) examine(ctx context.Context, entries ...*entry) {
+// runInputs gives answers to the entries that have none.
+func (c *Comparison) runInputs(ctx context.Context, entries ...*entry) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.answers != nil })
-	if c.exam == nil || len(entries) == 0 {
+	if c.trials == nil || len(entries) == 0 {
 		return
 	}
 	patches := make([]source.Patch, len(entries))
 	for i, e := range entries {
 		patches[i] = e.Patch
 	}
-	sheets, err := c.exam.take(ctx, patches)
+	runs, err := c.trials.take(ctx, patches)
 	if err != nil {
 		c.Events.Detail("new inputs cannot be run: %v", err)
 		c.Close()
 		return
 	}
 	for i, e := range entries {
-		if slices.ContainsFunc(sheets[i], func(a answer) bool { return a.ending != unknown }) {
-			e.answers = sheets[i]
+		if slices.ContainsFunc(runs[i], func(a answer) bool { return a.ending != unknown }) {
+			e.answers = runs[i]
 		}
 	}
 }
 
-func (c *Contest) survivorsOf(e *entry) []*entry {
+func (c *Comparison) survivorsOf(e *entry) []*entry {
 	return e.mutation.survivors[:min(len(e.mutation.survivors), c.effort.survivors)]
 }
 
 // exercised reports whether the calls reach the patch at all. If they never
 // tell it from the original, their agreement would show nothing.
-func (c *Contest) exercised() bool {
+func (c *Comparison) exercised() bool {
 	first := c.entries[0]
-	if first.answers != nil && !c.readsStdin() && c.original != nil && len(c.differences(first.answers, c.original)) == 0 {
+	if first.answers != nil && !c.readsStdin() && c.original != nil && !c.departs(first) {
 		first.answers = nil
 	}
 	return first.answers != nil
 }
 
+// departs reports whether a patch was seen to go otherwise than the original.
+// To end where that did not is no difference to show, but does mean that it was reached.
+func (c *Comparison) departs(e *entry) bool {
+	for q := range min(len(e.answers), len(c.original)) {
+		if c.original[q].ending == hung && e.answers[q].ending == gave {
+			return true
+		}
+	}
+	return len(c.differences(e.answers, c.original)) > 0
+}
+
 // dropUnsteady puts the calls to the first patch again before a disagreement is
 // believed. A program with cases has shown that its output repeats.
-func (c *Contest) dropUnsteady(ctx context.Context) {
+func (c *Comparison) dropUnsteady(ctx context.Context) {
 	first := c.entries[0]
 	disagrees := func(e *entry) bool { return len(c.differences(first.answers, e.answers)) > 0 }
 	if c.readsStdin() || !slices.ContainsFunc(slices.Concat(c.entries, c.survivorsOf(first)), disagrees) {
 		return
 	}
 	again := &entry{Candidate: first.Candidate}
-	c.examine(ctx, again)
+	c.runInputs(ctx, again)
 	for _, q := range c.differences(first.answers, again.answers) {
 		c.void[q] = true
 	}
 }
 
-// differences returns the questions that two sheets answer in different ways.
-func (c *Contest) differences(a, b []answer) []int {
+// differences returns the samples that two runs answer in different ways.
+func (c *Comparison) differences(a, b []answer) []int {
 	var found []int
 	for q := range min(len(a), len(b)) {
 		if !c.void[q] && differ(a[q], b[q], c.judge) {
@@ -237,9 +245,9 @@ func (c *Contest) differences(a, b []answer) []int {
 	return found
 }
 
-// nearFailure reports whether a question was made from an input on which the original is wrong.
-func (c *Contest) nearFailure(q int) bool {
-	from := c.questions[q].From
+// nearFailure reports whether a input was made from an input on which the original is wrong.
+func (c *Comparison) nearFailure(q int) bool {
+	from := c.samples[q].From
 	if c.readsStdin() {
 		return len(c.Baseline.Passing) == 0 || slices.ContainsFunc(c.Baseline.Failing, func(r lang.Result) bool { return r.Input == c.maker.Own[from].Text })
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/darn/darn/internal/syntax"
 )
 
-// A callExam has one of the tests make further calls, in a copy of its file
-// that only the annex sees. There the calls have the test's imports and set-up.
-type callExam struct {
-	*session.Annex
+// callTrials have one of the tests make further calls, in a copy of its file
+// that only the extra screen sees. There the calls have the test's imports and set-up.
+type callTrials struct {
+	*session.ExtraScreen
 	size  int
 	log   string
 	trial lang.Trial
@@ -28,20 +28,20 @@ type callExam struct {
 	unchanged source.Patch
 }
 
-func (c *Contest) openCallExam(ctx context.Context, questions []inputs.Input) (exam, error) {
-	calls := make([]string, len(questions))
-	for i, in := range questions {
+func (c *Comparison) openCallTrials(ctx context.Context, samples []inputs.Input) (trials, error) {
+	calls := make([]string, len(samples))
+	for i, in := range samples {
 		calls[i] = in.Text
 	}
 	file, at := c.site.Tree.File, c.site.Statement.Start
-	e := &callExam{size: len(calls), trial: c.trialAt(c.site), runs: c.effort.restarts}
+	e := &callTrials{size: len(calls), trial: c.trialAt(c.site), runs: c.effort.restarts}
 	for _, change := range c.entries[0].Patch {
 		if end := len(change.File.Text); slices.Contains(c.Subject.Sources, change.File.Path) && !change.File.Absent {
 			e.unchanged = change.File.Edit(source.Edit{Start: end, End: end, New: change.File.Newline()})
 		}
 	}
 	var err error
-	e.Annex, err = c.verifier.Annex(ctx, func(scratch string) session.Experiment {
+	e.ExtraScreen, err = c.session.ExtraScreen(ctx, func(scratch string) session.Experiment {
 		e.log = path.Join(scratch, "answers")
 		statement, edits := c.Subject.Language(file.Path).Probe(file, e.log, calls)
 		if indent := file.Indent(at); file.LineSpan(file.Line(at)).Start+len(indent) == at {
@@ -57,7 +57,7 @@ func (c *Contest) openCallExam(ctx context.Context, questions []inputs.Input) (e
 }
 
 // trialAt selects as few tests as are sure to reach a site.
-func (c *Contest) trialAt(site inputs.Site) lang.Trial {
+func (c *Comparison) trialAt(site inputs.Site) lang.Trial {
 	tests := slices.DeleteFunc(slices.Clone(c.Baseline.Results), func(r lang.Result) bool { return r.Outcome == lang.Skip })
 	for _, fits := range []func(lang.Result) bool{
 		func(r lang.Result) bool { return r.File == site.Tree.File.Path },
@@ -96,34 +96,34 @@ func holds(test lang.Result, site inputs.Site) bool {
 	return false
 }
 
-func (e *callExam) take(ctx context.Context, patches []source.Patch) ([][]answer, error) {
-	var sheets [][]answer
+func (e *callTrials) take(ctx context.Context, patches []source.Patch) ([][]answer, error) {
+	var runs [][]answer
 	for _, patch := range patches {
 		lines, err := e.logOf(ctx, patch)
 		if err != nil {
 			return nil, err
 		}
-		sheet := make([]answer, e.size)
+		run := make([]answer, e.size)
 		for i, line := range lines[:min(len(lines), e.size)] {
 			switch line = strings.TrimLeft(line, "?"); {
 			case line == hangLine:
-				sheet[i].ending = hung
+				run[i].ending = hung
 			case strings.HasPrefix(line, "="):
-				sheet[i] = answer{gave, steady(line[1:])}
+				run[i] = answer{gave, steady(line[1:])}
 			case strings.HasPrefix(line, "!"):
-				sheet[i] = answer{crashed, line[1:]}
+				run[i] = answer{crashed, line[1:]}
 			}
 		}
-		sheets = append(sheets, sheet)
+		runs = append(runs, run)
 	}
-	return sheets, nil
+	return runs, nil
 }
 
 // The lines that stand in the log for a call that did not return.
 const hangLine, crashLine = "~", "!"
 
 // logOf runs the test until every call has its line.
-func (e *callExam) logOf(ctx context.Context, patch source.Patch) (lines []string, err error) {
+func (e *callTrials) logOf(ctx context.Context, patch source.Patch) (lines []string, err error) {
 	trial, hangs := e.trial, 0
 	if trial.Patch = patch; patch == nil {
 		trial.Patch = e.unchanged

@@ -1,0 +1,111 @@
+package terminal
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/darn/darn/internal/rate"
+	"github.com/darn/darn/internal/repair"
+)
+
+// Question returns the doubt that is a result's answer, or nil.
+func Question(r *repair.Result) *rate.Doubt {
+	if r.Status == repair.Doubtful && len(r.TestDoubts) > 0 && r.TestDoubts[0].Hunk != "" {
+		return &r.TestDoubts[0]
+	}
+	return nil
+}
+
+// question asks whether the user's change is wrong, or the test that it broke.
+func (t Terminal) question(r *repair.Result) {
+	doubt := *Question(r)
+	fmt.Fprintln(t, t.paint(yellow.Bold(true), "doubtful:"), t.paint(bold, "y"+strings.TrimPrefix(doubt.Text, "Y")))
+	t.grounds(doubt)
+	if r.Baseline != nil && len(r.Baseline.Failing) > 0 {
+		t.failure(r.Baseline.Failing[0])
+	} else {
+		t.excerpt(r.BuildError)
+	}
+	t.givenTests(r)
+	t.line(faint, "  %s", effort(r))
+	t.line(plain, "If the change is right, update the test, or whatever else has yet to follow it.")
+	if doubt.Command != "" && !r.AlreadyApplied {
+		t.line(plain, "If it is wrong, this takes it back: %s", doubt.Command)
+	}
+	for i, p := range r.Patches {
+		if p.Complete && len(p.Evidence.Reasons) > 0 && !strings.HasPrefix(doubt.Command, fmt.Sprintf("darn apply %d ", i+1)) {
+			t.line(plain, "Patch %d passes the tests too (darn show %[1]d): %s", i+1, p.Explanation)
+			t.line(plain, "  %s", p.Evidence.Reasons[0])
+		}
+	}
+}
+
+// grounds prints the hunk and the assertion of a doubt, if it has them.
+func (t Terminal) grounds(doubt rate.Doubt) {
+	for line := range strings.Lines(doubt.Hunk) {
+		switch line = strings.TrimSuffix(line, "\n"); line[0] {
+		case '-':
+			t.line(red, "    %.200s", line)
+		case '+':
+			t.line(green, "    %.200s", line)
+		default:
+			t.line(cyan, "  %s", line)
+		}
+	}
+	if doubt.Assertion != "" {
+		t.line(cyan, "  %s", doubt.Assertion)
+	}
+}
+
+// unfixed says what is known of a failure that has no patch.
+func (t Terminal) unfixed(r *repair.Result) {
+	account := r.Account
+	if account.Environment != "" {
+		fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "the cause is in the environment, not the code: "+account.Environment))
+		t.Failures(r)
+		t.line(plain, "%s", r.Next)
+		return
+	}
+	fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "no patch passes the tests, and "+stopReasons[r.StoppedBy]))
+	t.Failures(r)
+	if len(r.Suspects) > 0 {
+		t.line(bold, "The fault is probably near:")
+		for _, line := range r.Suspects[:min(len(r.Suspects), 3)] {
+			fmt.Fprintf(t, "  %s  %s\n", t.paint(cyan, fmt.Sprintf("%s:%d", line.Path, line.Line)), t.paint(plain, fmt.Sprintf("%.100s", line.Code)))
+		}
+	}
+	if values, _, _ := strings.Cut(account.Values, "\n\n"); values != "" {
+		heading, visits, _ := strings.Cut(values, "\n")
+		t.line(bold, "%s", heading)
+		t.line(plain, "  %.200s", visits[strings.LastIndexByte(visits, '\n')+1:])
+	}
+	if account.Change != "" {
+		t.line(plain, "It fails since the change at %s.", account.Change)
+	}
+	if account.NearMiss != "" {
+		t.line(plain, "Nearest miss: %s.", account.NearMiss)
+	}
+	t.obstacles(account)
+	t.line(faint, "Tried %s%s.", effort(r), breakdown(r))
+	t.line(plain, "Next: %s.", strings.Join(nextSteps(r), "; or "))
+}
+
+func (t Terminal) obstacles(account repair.Account) {
+	for _, obstacle := range account.Obstacles {
+		t.line(yellow, "Not edited: %s", obstacle)
+	}
+}
+
+func nextSteps(r *repair.Result) []string {
+	steps := []string{"say where the fault is with --at FILE:LINE"}
+	if r.StoppedBy == repair.StoppedByTimeout {
+		steps = append(steps, "give it longer with --timeout")
+	}
+	if len(r.Failing) > 1 {
+		steps = append(steps, "take one failure at a time with --focus TEST")
+	}
+	if r.Usage == nil && r.StoppedBy == repair.StoppedByExhaustion && r.Candidates > 0 {
+		steps = append(steps, "for missing logic, name a model with --model")
+	}
+	return steps
+}

@@ -1,0 +1,70 @@
+package rate
+
+import (
+	"context"
+	"slices"
+)
+
+// Facts are all that a rating rests on.
+type Facts struct {
+	Findings
+	Support
+	// Compared says that the patch and some rival both ran on new inputs. Opposed says
+	// that a likely rival disagrees, and Share is the patch's part of all the likelihood.
+	Compared, Opposed bool
+	Share             float64
+	// MutantDiffers says that a mutant passes the tests and answers a new input otherwise.
+	MutantDiffers bool
+	// Crashes counts the new inputs on which it crashes and the original does not.
+	Crashes int
+	// Idle says that it answers every new input as the original does.
+	Idle bool
+	// Cases counts a program's cases if only one fails, and is otherwise 0.
+	Cases int
+}
+
+// Support is what is known of a patch from outside the comparison.
+type Support struct {
+	// Reaching counts the tests that are known to run the change.
+	Reaching int
+	// Opaque says that the command gives only an exit status.
+	Opaque bool
+	// CutShort says that a budget ended the search for rivals, or the comparison.
+	CutShort bool
+	// Grounds says what it follows from, if it is no guess.
+	Grounds string
+	// Objections are sentences, each of which makes it Low.
+	Objections []string
+}
+
+// Facts runs what is still unknown about candidate i.
+func (c *Comparison) Facts(ctx context.Context, i int) Facts {
+	e := c.entries[i]
+	c.mutate(ctx, e)
+	c.runInputs(ctx, append([]*entry{e}, c.survivorsOf(e)...)...)
+	k := c.conductOf(e)
+	f := Facts{Findings: Findings{Tricks: e.tricks, Mutants: e.mutation.Mutants, NewInputs: k.answered}, Crashes: k.broke, Share: c.share(i)}
+	f.Idle = k.answered > 0 && c.original != nil && !c.departs(e)
+	if c.readsStdin() && len(c.Baseline.Failing) == 1 {
+		f.Cases = len(c.Subject.Program.Cases)
+	}
+	disagrees := func(other *entry) bool { return len(c.differences(e.answers, other.answers)) > 0 }
+	for _, other := range c.entries {
+		if other == e || other.withdrawn {
+			continue
+		}
+		f.Compared = f.Compared || e.answers != nil && other.answers != nil
+		if f.Rivals.Found++; disagrees(other) {
+			f.Rivals.Disagreeing++
+		}
+	}
+	survivors := c.survivorsOf(e)
+	mutant, opponent := slices.IndexFunc(survivors, disagrees), c.Opponent(i)
+	switch f.Opposed, f.MutantDiffers = opponent >= 0, mutant >= 0; {
+	case f.Opposed:
+		f.Difference = c.difference(ctx, e, c.entries[opponent], i == c.Order()[0])
+	case f.MutantDiffers:
+		f.Difference = c.difference(ctx, e, survivors[mutant], false)
+	}
+	return f
+}

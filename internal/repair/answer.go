@@ -1,0 +1,93 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/strategy/dialog"
+)
+
+// An Account is what is known of a failure that darn could not mend.
+type Account struct {
+	// Environment says what the machine lacks, if that is the cause.
+	Environment string `json:"environment,omitempty"`
+	// Values shows variables at the likeliest lines of a failing run.
+	Values string `json:"values,omitempty"`
+	// Change names the user's work without which the failing tests pass.
+	Change string `json:"change,omitempty"`
+	// NearMiss is the edit that came nearest, and why it is no fix.
+	NearMiss string `json:"near_miss,omitempty"`
+	// Obstacles is the code involved that darn may not edit.
+	Obstacles []project.Obstacle `json:"obstacles,omitempty"`
+}
+
+// answer puts what the attempt found in the result.
+func (a *attempt) answer() error {
+	result, patches := a.result, a.found.confirmed()
+	result.Patches, result.ColdReason = append(result.Patches, patches...), a.session.ColdReason()
+	if result.Account.Environment != "" || a.ctx.Err() != nil {
+		return nil
+	}
+	if result.TestDoubts = a.testDoubts(patches); len(patches) > 0 && patches[0].contends() && !patches[0].Confidence.Below(Medium) {
+		return nil
+	}
+	b := a.problem.Baseline
+	result.Account.Obstacles = a.subject.Untouchable(a.ctx, b.Failing, b.BuildError)
+	if len(patches) > 0 {
+		return nil
+	}
+	if !a.found.changed && result.Candidates > 0 {
+		if err := a.session.ProveSeen(a.ctx, nil); err != nil {
+			return err
+		}
+	}
+	if blame := a.probe.get(); blame != nil {
+		result.Account.Change = blame.Hunks[0].String()
+	}
+	result.Account.NearMiss = a.nearestMiss()
+	if !a.options.Standalone && len(b.Failing) > 0 && !b.Hangs() {
+		a.options.Events.Phase("looking at the values where it fails")
+		ctx, cancel := context.WithTimeout(a.ctx, a.clock.share(4))
+		defer cancel()
+		result.Account.Values, _ = dialog.SuspectValues(ctx, a.lab("", written))
+	}
+	return nil
+}
+
+func (a *attempt) nearestMiss() string {
+	if refusal := a.found.refusal; refusal != nil {
+		return fmt.Sprintf("%s; refused, since %s", located(refusal.Patch, ""), refusal.Reason)
+	}
+	for _, miss := range a.found.knownNearMisses() {
+		if len(miss.Broke) > 0 {
+			return fmt.Sprintf("%s; it mends %s, but breaks %s", miss.Edit, List(miss.Fixed), List(miss.Broke))
+		}
+		return fmt.Sprintf("%s; it mends only %s", miss.Edit, List(miss.Fixed))
+	}
+	return ""
+}
+
+// blameEnvironment ends the climb if every failure is for want of something on the machine.
+func (a *attempt) blameEnvironment() error {
+	var gone []string
+	for _, change := range a.history.Changes {
+		gone = append(gone, change.Path)
+	}
+	needs := func() *project.Need {
+		return a.subject.Needs(a.problem.Baseline.Report, a.problem.Baseline.Failing, gone)
+	}
+	if a.subject.Program != nil || a.found.fixed() || needs() == nil {
+		return nil
+	}
+	if err := a.catchUp(); err != nil || a.outdated() {
+		return err
+	}
+	if need := needs(); need != nil {
+		a.result.Account.Environment, a.result.Next = need.What, need.Next
+		a.stop(stoppedBy(StoppedByEnvironment))
+	} else {
+		a.abandon()
+	}
+	return nil
+}

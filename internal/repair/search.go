@@ -1,0 +1,131 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
+	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/strategy"
+)
+
+// Points in a search. They go by counts, not by the clock, so that runs repeat.
+const (
+	// catchUpAt is when a search on the first failure alone has had its chance.
+	catchUpAt = 1_500
+	// nearMissesUntil has mostly passed when a model starts, so that prompts repeat and recordings replay.
+	nearMissesUntil = 2_000
+	// With an answer in hand, the search for a better one goes on for between these.
+	leastPatience, mostPatience = 300, 3_000
+)
+
+// A searchLab is the lab of the search. It steps in between candidates, and collects rivals after a fix.
+type searchLab struct {
+	*lab
+	started  time.Time
+	screened int
+	// answeredAt is the count at which there first was something to offer.
+	answeredAt int
+	end        context.CancelFunc
+	err        error
+}
+
+func (a *attempt) search(ctx context.Context) error {
+	a.options.Events.Phase("%s: trying %s", a.summary(), Search)
+	searching, end := context.WithCancel(ctx)
+	defer end()
+	l := &searchLab{lab: a.lab(Search, guessed), started: time.Now(), end: end}
+	err := unlessEnded(searching, a.ladder.search.Repair(searching, l))
+	l.endRivals(ctx)
+	if err == nil && l.err == nil && searching.Err() == nil && !a.found.fixed() {
+		err = l.retryTimeouts(ctx)
+	}
+	return cmp.Or(err, l.err, a.settle())
+}
+
+func (l *searchLab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth session.Depth) iter.Seq[session.Verdict] {
+	return func(yield func(session.Verdict) bool) {
+		for verdict := range l.lab.Try(ctx, patches, depth) {
+			if l.screened++; l.screened <= nearMissesUntil {
+				l.a.found.nearMiss(verdict)
+			}
+			if !yield(verdict) {
+				return
+			}
+			if l.err = l.stepIn(ctx); l.err != nil {
+				l.end()
+			}
+		}
+	}
+}
+
+func (l *searchLab) stepIn(ctx context.Context) error {
+	a := l.a
+	switch {
+	case l.rivalsOrNil() != nil:
+	case l.screened == catchUpAt && !a.problem.Baseline.Hangs():
+		if err := a.catchUp(); err != nil || !a.narrow {
+			return err
+		}
+		a.abandon()
+	case a.session.RetryDue(l.screened) && !a.found.fixed():
+		return l.retryTimeouts(ctx)
+	case l.impatient():
+		return l.giveUp()
+	}
+	return nil
+}
+
+// impatient reports whether the search has looked long enough for something better than a question.
+func (l *searchLab) impatient() bool {
+	var aside int
+	l.a.found.locked(func() { aside = len(l.a.found.aside) })
+	blame := l.a.probe.passing()
+	if aside == 0 && blame == nil {
+		l.answeredAt = l.screened
+		return false
+	}
+	since := l.screened - l.answeredAt
+	if blame != nil && l.a.doubtsEveryGuess(blame) {
+		return aside > 0 || since >= leastPatience || time.Since(l.started) > l.a.clock.limit/6
+	}
+	return since >= mostPatience || since >= leastPatience && time.Since(l.started) > l.a.clock.limit/3
+}
+
+// giveUp ends the search, unless the question that it would end with does not stand.
+func (l *searchLab) giveUp() error {
+	a := l.a
+	asking := a.probe.passing() != nil
+	if err := a.ask(); err != nil {
+		return err
+	}
+	if asking && !a.found.passes() && !a.outdated() {
+		l.answeredAt, l.started = l.screened, time.Now()
+		return a.settle()
+	}
+	if l.end(); len(a.ladder.models) == 0 {
+		a.stop(stoppedBy(StoppedByDoubt))
+	}
+	return nil
+}
+
+// retryTimeouts gives the likeliest candidates that timed out their long second try.
+func (l *searchLab) retryTimeouts(ctx context.Context) error {
+	for verdict := range l.a.session.RetryTimeouts(ctx) {
+		if l.a.spent() {
+			break
+		}
+		if l.count(verdict); verdict.Kind != session.Passes {
+			continue
+		}
+		if _, err := l.Confirm(ctx, strategy.Proposal{Patch: verdict.Patch}); err != nil {
+			return err
+		}
+		if err := l.a.settle(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/darn/darn/internal/locate"
+	"github.com/darn/darn/internal/project/history"
+	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/strategy"
+	"github.com/darn/darn/internal/strategy/revert"
+)
+
+// A probe is what taking back the user's work has shown.
+type probe struct {
+	once sync.Once
+	mu   sync.Mutex
+	// blame is nil if no undoing mends the failures.
+	blame *revert.Blame
+	// against is the baseline on which the screen last passed the undoing.
+	against *session.Baseline
+	// asked says that the undoing has had its whole run.
+	asked bool
+}
+
+func (p *probe) get() *revert.Blame {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.blame
+}
+
+// passing returns the blame if its undoing breaks no test, as far as is known.
+func (p *probe) passing() *revert.Blame {
+	if blame := p.get(); blame != nil && len(blame.Broke) == 0 {
+		return blame
+	}
+	return nil
+}
+
+// learn takes in a further verdict on the undoing.
+func (p *probe) learn(verdict session.Verdict) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case verdict.Kind == session.Passes, p.blame == nil:
+	case len(verdict.Broke) > 0:
+		p.blame = &revert.Blame{Hunks: p.blame.Hunks, Broke: verdict.Broke}
+	default:
+		p.blame = nil
+	}
+}
+
+func (a *attempt) runProbe(ctx context.Context) {
+	a.probe.once.Do(func() {
+		l, problem := a.lab(revert.Name, takenBack), *a.problem
+		if l.problem = &problem; len(a.places) > 0 {
+			problem.History = a.history.Only(func(h history.Hunk) bool { return locate.Within(h, a.places) })
+		}
+		if len(problem.History.Hunks) > 0 {
+			a.options.Events.Phase("%s: finding out which of your changes matters", a.summary())
+			a.probe.blame, a.probe.against = revert.Probe(ctx, l), problem.Baseline
+		}
+	})
+}
+
+// blame returns the work without which every test that has run so far passes, or nil.
+func (a *attempt) blame() *revert.Blame {
+	a.runProbe(a.clock.ctx)
+	// The baseline changes only while a single rung runs.
+	if blame := a.probe.passing(); blame != nil && a.probe.against != a.problem.Baseline {
+		a.probe.against = a.problem.Baseline
+		a.probe.learn(a.screen(history.Undo(blame.Hunks)))
+	}
+	return a.probe.passing()
+}
+
+// takeBack probes the user's work, to point the search at it. If a tweak is to
+// blame, no search can tell whether it was meant, so the user is asked at once.
+func (a *attempt) takeBack(ctx context.Context) error {
+	a.runProbe(ctx)
+	blame := a.probe.get()
+	if blame == nil {
+		return nil
+	}
+	problem := *a.problem
+	problem.Ranking, a.problem = a.rank(problem.Baseline, blame.Hunks), &problem
+	if !a.ladder.whole || !blame.Tweaks() || a.found.fixed() {
+		return nil
+	}
+	err := a.ask()
+	if a.found.passes() {
+		a.stop(stoppedBy(StoppedByDoubt))
+	}
+	return err
+}
+
+// ask confirms the undoing, so that the user can be asked about it. If the whole
+// run shows that some test wants the work after all, what was set aside is weighed anew.
+func (a *attempt) ask() error {
+	if a.probe.passing() == nil || a.probe.asked {
+		return nil
+	}
+	if err := a.catchUp(); err != nil || a.outdated() {
+		return err
+	}
+	if blame := a.blame(); blame != nil {
+		a.probe.asked = true
+		first := blame.Hunks[0]
+		proposal := strategy.Proposal{Patch: history.Undo(blame.Hunks), Explanation: "take back " + workAt(blame.Hunks)}
+		verdict, err := a.confirm(revert.Name, proposal, &objection{text: fmt.Sprintf("It takes back your change at %s.", first), hunk: &first, undoes: true})
+		if a.probe.learn(verdict); err != nil || verdict.Kind == session.Passes {
+			return err
+		}
+	}
+	var aside []setAside
+	a.found.locked(func() { aside, a.found.aside = a.found.aside, nil })
+	for _, s := range aside {
+		if verdict, err := a.lab(s.rung, s.origin).weigh(s.Proposal); err != nil || verdict.Kind == session.Passes {
+			return err
+		}
+	}
+	return nil
+}
+
+func workAt(hunks []history.Hunk) string {
+	work := "your uncommitted change"
+	if hunks[0].Commit != "" {
+		work = "a part of commit " + hunks[0].Commit
+	}
+	if len(hunks) > 1 {
+		return fmt.Sprintf("%s, in %d places", work, len(hunks))
+	}
+	return work
+}
+
+// offerSetAside confirms the likeliest of the proposals that met an objection. Beside
+// an undoing, that is worth a whole run only if it is cheap or likelier to be wanted.
+func (a *attempt) offerSetAside() error {
+	const mostFailures = 2
+	asking, failures := a.found.passes(), 0
+	for _, s := range slices.Clone(a.found.aside) {
+		if a.found.fixed() || a.outdated() || failures == mostFailures {
+			break
+		}
+		against := a.objection(s.Proposal, s.origin)
+		if asking && against != nil && (against.undoes || against.tricks != nil || !against.leads && !a.problem.Baseline.Quick()) {
+			continue
+		}
+		verdict, err := a.confirm(s.rung, s.Proposal, against)
+		if failures++; err != nil || verdict.Kind == session.Passes {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/darn/darn/internal/lang"
+)
+
+// Cover measures the baseline's coverage, and finds out which of its failures are
+// flaky or depend on order. That may replace the baseline, so ask Known afterwards.
+func (v *Session) Cover(ctx context.Context) error { return v.study(ctx, false) }
+
+// Calibrate is Cover, and readies the screen too: that must reproduce the
+// baseline, or else the session goes cold.
+func (v *Session) Calibrate(ctx context.Context) error { return v.study(ctx, true) }
+
+func (v *Session) study(ctx context.Context, screens bool) (err error) {
+	b := v.baseline
+	if len(b.Failing) == 0 {
+		return nil
+	}
+	v.options.Events.Phase("finding out what the failing tests run")
+	var control *control
+	tests := slices.Concat(ids(b.Failing), v.suite.nearGuards())
+	covers := func(ctx context.Context) error {
+		if !b.studied {
+			b.Coverage = v.cover(ctx, b, tests)
+		}
+		return nil
+	}
+	controls := func(ctx context.Context) (err error) {
+		if screens {
+			control, err = v.runControl(ctx)
+		}
+		return err
+	}
+	if err := v.together(ctx, covers, controls); err != nil {
+		return err
+	}
+	// On a project, the screen's own run of the failures mostly spares a cold one.
+	if !b.studied && (v.subject.Program != nil || !control.reproduces(v.rerunSample(b))) {
+		again, err := v.rerun(ctx, b)
+		if err != nil {
+			return err
+		}
+		if !again.agrees() {
+			return v.restudy(ctx, again, screens)
+		}
+	}
+	b.studied = true
+	v.suite.cover(b)
+	for _, id := range v.calibrate(control) {
+		b.markFlaky(id)
+		v.flaky = append(v.flaky, id)
+	}
+	return nil
+}
+
+// restudy follows a rerun that went otherwise than the baseline.
+func (v *Session) restudy(ctx context.Context, again rerun, screens bool) error {
+	b := v.baseline
+	if b.Partial {
+		if _, err := v.Baseline(ctx); err != nil {
+			return err
+		}
+		return v.study(ctx, screens)
+	}
+	if err := v.explainDifferences(ctx, b, again); err != nil {
+		return err
+	}
+	if b.studied = true; v.subject.Program == nil {
+		v.flaky = slices.Clone(b.Flaky)
+	}
+	v.adopt(b)
+	v.suite.unsteady = true
+	return v.study(ctx, screens)
+}
+
+// together runs jobs side by side or, where they could meet at a database, in turn.
+func (r *runs) together(ctx context.Context, jobs ...func(context.Context) error) error {
+	if r.subject.Program == nil && r.subject.Sandbox.Network {
+		return inTurn(ctx, jobs...)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, job := range jobs {
+		group.Go(func() error { return job(ctx) })
+	}
+	return group.Wait()
+}
+
+func inTurn(ctx context.Context, jobs ...func(context.Context) error) error {
+	for _, job := range jobs {
+		if err := job(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cover returns nil where coverage cannot be had: the ranking does without.
+func (r *runs) cover(ctx context.Context, b *Baseline, tests []string) map[string]lang.Coverage {
+	coverer, ok := r.subject.Runner.(lang.Coverer)
+	if !ok {
+		return nil
+	}
+	if r.subject.Program != nil {
+		tests = r.options.Focus
+	}
+	// Tracing can slow a test a hundredfold, and the search must still get its turn.
+	const share, factor = 30 * time.Second, 3
+	traced, cancel := context.WithTimeout(r.counting(ctx), share+factor*max(b.Duration, time.Duration(r.slowest.Load())))
+	defer cancel()
+	view, err := r.sandbox.View(ctx)
+	var coverage map[string]lang.Coverage
+	if err == nil {
+		defer view.Close()
+		coverage, err = coverer.Cover(traced, view, r.impatient(tests, b), r.subject.Sources)
+	}
+	if err != nil && ctx.Err() == nil {
+		r.options.Events.Note("no coverage, so the ranking is rougher: %v", err)
+		return nil
+	}
+	return coverage
+}
