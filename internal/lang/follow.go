@@ -145,6 +145,8 @@ type Calling struct {
 	Keyword  string
 	// ByName says that any parameter can be given as a keyword.
 	ByName bool
+	// Parameter is the format of one with a name and a type, where it needs the type.
+	Parameter string
 	// Overloads says that functions of one name are told apart by their parameters.
 	Overloads bool
 
@@ -182,11 +184,12 @@ func Unquoted(t *syntax.Tree, n *syntax.Node) source.Span {
 	return source.Span{Start: n.Start + 1, End: n.End - 1}
 }
 
-// AmongImports returns the edit that adds a line after the last of a file's
-// leading imports, or else before the first statement that heading does not match.
+// AmongImports returns the edit that adds a line among a file's leading imports, in
+// order with those most like it. Without any, it follows what heading matches.
 func AmongImports(t *syntax.Tree, imports []Import, heading syntax.Match, line string) source.Edit {
 	file, newline := t.File, t.File.Newline()
 	var last *syntax.Node
+	var leading []*syntax.Node
 	gap := newline
 	for _, item := range t.Root.Items() {
 		imported := false
@@ -194,7 +197,7 @@ func AmongImports(t *syntax.Tree, imports []Import, heading syntax.Match, line s
 			imported = imported || item.Contains(i.Statement.Span) && item.Start == i.Statement.Start
 		}
 		if imported {
-			last, gap = item, ""
+			last, gap, leading = item, "", append(leading, item)
 		} else if heading.Holds(t, item) && gap != "" {
 			last = item
 		} else {
@@ -203,6 +206,25 @@ func AmongImports(t *syntax.Tree, imports []Import, heading syntax.Match, line s
 	}
 	if last == nil {
 		return t.Root.Items()[0].Prepend(line + newline + newline)
+	}
+	if len(leading) > 0 {
+		shared := func(n *syntax.Node) (count int) {
+			for text := t.Text(n); count < min(len(text), len(line)) && text[count] == line[count]; {
+				count++
+			}
+			return count
+		}
+		// Statements that differ within their first name are not sorted by their text.
+		nearest := slices.MaxFunc(leading, func(a, b *syntax.Node) int { return shared(a) - shared(b) })
+		if most := shared(nearest); strings.Contains(line[:most], ".") || strings.Contains(line[:most], `\`) {
+			for _, item := range leading {
+				if shared(item) == most && t.Text(item) > line {
+					return item.Prepend(line + newline)
+				} else if shared(item) == most {
+					last = item
+				}
+			}
+		}
 	}
 	_, number := file.Lines(last.Span)
 	end := file.LineSpan(number).Start + len(file.LineText(number))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
@@ -56,6 +57,7 @@ var saidGroup = regexp.MustCompile(`@\d`)
 // Rewriting returns the Mend that turns a node whose whole text matches pattern
 // into template. In both, @1 stands for the first group of the Symptom.
 func Rewriting(nodes syntax.Match, pattern, template string) Mend {
+	var compiled sync.Map // by pattern, since it is asked of every node
 	return func(t *syntax.Tree, n *syntax.Node, said []string) []source.Edit {
 		if !nodes(t, n) {
 			return nil
@@ -66,8 +68,13 @@ func Rewriting(nodes syntax.Match, pattern, template string) Mend {
 				return quote(said[number])
 			})
 		}
-		whole, err := regexp.Compile(`(?s)^(?:` + fill(pattern, regexp.QuoteMeta) + `)$`)
-		if err != nil || !whole.MatchString(t.Text(n)) {
+		filled := strings.ToValidUTF8(fill(pattern, regexp.QuoteMeta), ".")
+		known, ok := compiled.Load(filled)
+		if !ok {
+			known, _ = compiled.LoadOrStore(filled, regexp.MustCompile(`(?s)^(?:`+filled+`)$`))
+		}
+		whole := known.(*regexp.Regexp)
+		if !whole.MatchString(t.Text(n)) {
 			return nil
 		}
 		literal := func(text string) string { return strings.ReplaceAll(text, "$", "$$") }

@@ -28,9 +28,10 @@ var following = &lang.Following{
 	},
 	Modules: lang.Modules{Shared: true, Qualifies: true, Package: importPath, Imports: importsIn, AddImport: addImport},
 	Calling: lang.Calling{
-		Rests:   syntax.Kinds("variadic_parameter_declaration variadic_argument"),
-		Results: resultTypes,
-		Receive: receive,
+		Rests:     syntax.Kinds("variadic_parameter_declaration variadic_argument"),
+		Parameter: "%s %s",
+		Results:   resultTypes,
+		Receive:   receive,
 	},
 	Unknown: lang.Patterns(
 		`undefined: (?:\w+\.)?(?P<name>\w+)(?: \(but have (?P<hint>\w+))?`,

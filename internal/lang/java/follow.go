@@ -28,7 +28,7 @@ var following = &lang.Following{
 			hashCode isEmpty length map name next of put read remove run set size stream toString values valueOf write`),
 	},
 	Modules: lang.Modules{Shared: true, Package: packageIn, Imports: importsIn, AddImport: addImport},
-	Calling: lang.Calling{Rests: syntax.Kinds("spread_parameter"), Markers: syntax.Kinds("receiver_parameter"), Overloads: true},
+	Calling: lang.Calling{Rests: syntax.Kinds("spread_parameter"), Markers: syntax.Kinds("receiver_parameter"), Parameter: "%[2]s %[1]s", Overloads: true},
 	Unknown: lang.Patterns(
 		`symbol:\s+(?:class|method|variable|static) (?P<name>\w+)`,
 		`package (?P<name>[A-Z]\w*) does not exist`,

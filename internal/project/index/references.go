@@ -43,12 +43,17 @@ func (x *Index) References(d *Definition) []*Use {
 }
 
 // Meanings returns the definitions that a use certainly stands for.
-func (x *Index) Meanings(u *Use) []*Definition {
+func (x *Index) Meanings(u *Use) (meanings []*Definition) {
 	name := u.Name
 	if binding := u.File.Binding(name); u.Form == Bare && binding != nil && binding.Name != "" {
 		name = binding.Name
 	}
-	return slices.DeleteFunc(x.Definitions(u.File.Language, name), func(d *Definition) bool { return x.Refers(u, d) != Yes })
+	for _, d := range x.Definitions(u.File.Language, name) {
+		if x.Refers(u, d) == Yes {
+			meanings = append(meanings, d)
+		}
+	}
+	return meanings
 }
 
 // Refers says whether u would stand for d if they had one name. d may come from

@@ -66,6 +66,10 @@ func (d *draft) valuesFor(w *work, s signature, at int, u *index.Use, bound []*i
 	for _, l := range taught {
 		add(l, d.isReached(f, u.Call) && d.failure.reached != nil)
 	}
+	// A variable of the right type that the user has just made is likely made for this.
+	for _, v := range typed {
+		add(loan{text: v.Name}, w.wrote(f, statementOf(v.Node)) && !index.HasWord(f.Text(u.Arguments), v.Name))
+	}
 	return values
 }
 

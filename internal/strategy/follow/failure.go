@@ -26,6 +26,8 @@ type failure struct {
 	tests map[string]bool
 	// mended holds the places that the draft had mended when it was tested.
 	mended []place
+	// known caches complaints.
+	known map[*lang.Following][]complaint
 	// verdict is nil for the baseline.
 	verdict *session.Verdict
 }
@@ -42,7 +44,7 @@ var (
 )
 
 func (d *draft) readFailure(said string, results []lang.Result) *failure {
-	f := &failure{tests: map[string]bool{}}
+	f := &failure{tests: map[string]bool{}, known: map[*lang.Following][]complaint{}}
 	for _, result := range results[:min(len(results), maxFailures)] {
 		said += "\n" + result.Message
 		f.tests[result.File] = true
@@ -222,6 +224,10 @@ var (
 const maxAdviceBytes = 300
 
 func (f *failure) complaints(language *lang.Following) (all []complaint) {
+	if known, ok := f.known[language]; ok {
+		return known
+	}
+	defer func() { f.known[language] = all }()
 	for _, pattern := range append(slices.Clip(language.Unknown), retired) {
 		for _, m := range pattern.FindAllStringSubmatchIndex(f.text, maxNamed) {
 			group := func(name string) string { return string(pattern.ExpandString(nil, "$"+name, f.text, m)) }
@@ -242,10 +248,13 @@ func (f *failure) misses(language *lang.Following, name string) bool {
 	return slices.ContainsFunc(f.complaints(language), func(c complaint) bool { return c.name == name })
 }
 
-// saysTogether reports whether one line of the failure has all the words.
+// verdictWords tell a tool's own message from the source that it quotes.
+var verdictWords = regexp.MustCompile(`(?i)error|undefined|missing|not |no |cannot|must `)
+
+// saysTogether reports whether one message of the failure has all the words.
 func (f *failure) saysTogether(words ...string) bool {
 	for line := range strings.Lines(f.text) {
-		if !slices.ContainsFunc(words, func(word string) bool { return !index.HasWord(line, word) }) {
+		if verdictWords.MatchString(line) && !slices.ContainsFunc(words, func(word string) bool { return !index.HasWord(line, word) }) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,19 +26,27 @@ func (d *draft) moduleFor(f, target *index.File, like string) string {
 
 // addImport has f import a name, or with no name a module, unless it does already.
 func (d *draft) addImport(f *index.File, module, name string) []source.Edit {
-	var beside *lang.Import
+	var listed []lang.Import
 	for _, i := range f.Imports() {
 		if i.Module == module && i.Name == name && !i.Passed {
 			return nil
 		}
 		if i.Module == module && i.Listed && !i.Passed && name != "" && i.Statement.Inside(syntax.Function, syntax.If) == nil {
-			beside = &i
+			listed = append(listed, i)
 		}
 	}
-	if beside != nil {
-		return []source.Edit{lang.Beside(f.Tree, beside.Item, name)}
+	if listed == nil {
+		return []source.Edit{f.Language.AddImport(f.Tree, module, name)}
 	}
-	return []source.Edit{f.Language.AddImport(f.Tree, module, name)}
+	// A list that is in order stays so.
+	for _, key := range []func(string) string{strings.Clone, strings.ToLower} {
+		order := func(a, b lang.Import) int { return cmp.Compare(key(a.Name), key(b.Name)) }
+		if at, _ := slices.BinarySearchFunc(listed, lang.Import{Name: name}, order); slices.IsSortedFunc(listed, order) && at < len(listed) {
+			gap := strings.TrimSuffix(lang.Beside(f.Tree, listed[at].Item, name).New, name)
+			return []source.Edit{listed[at].Item.Prepend(name + gap)}
+		}
+	}
+	return []source.Edit{lang.Beside(f.Tree, listed[len(listed)-1].Item, name)}
 }
 
 // reach returns how f is to write a definition that is no member, and the imports that this takes.
@@ -125,7 +134,8 @@ func isUsed(f *index.File, i lang.Import) bool {
 	return slices.ContainsFunc(f.Uses(index.LastWord(i.Local)), func(u *index.Use) bool { return !i.Statement.Contains(u.Span) })
 }
 
-// dropUnusedImports removes the imports whose last use a patch took away.
+// dropUnusedImports removes the imports whose last use a patch took away. Where
+// it adds to a list, those that the user's change left unused in that list go too.
 func (d *draft) dropUnusedImports(before *index.Index, patch source.Patch) {
 	for _, change := range patch {
 		was := before.File(change.File.Path)
@@ -133,7 +143,11 @@ func (d *draft) dropUnusedImports(before *index.Index, patch source.Patch) {
 			imports := f.Imports()
 			i := slices.IndexFunc(imports, func(i lang.Import) bool {
 				old := was.Binding(i.Local)
-				return old != nil && old.Module == i.Module && isUsed(was, *old) && !isUsed(f, i)
+				if old == nil || old.Module != i.Module || isUsed(f, i) {
+					return false
+				}
+				grew := slices.ContainsFunc(imports, func(other lang.Import) bool { return other.Statement == i.Statement && was.Binding(other.Local) == nil })
+				return isUsed(was, *old) || grew && d.wasUsed(f.Path, i.Local)
 			})
 			if i < 0 {
 				break
@@ -141,6 +155,16 @@ func (d *draft) dropUnusedImports(before *index.Index, patch source.Patch) {
 			d.x = d.x.With(f.File.Edit(withoutImport(f, &imports[i])))
 		}
 	}
+}
+
+// wasUsed reports whether a file used an import before the user's newest work.
+func (r *reader) wasUsed(path, local string) bool {
+	if works := r.works(); len(works) > 0 {
+		if f := r.index.Read(works[0].before[path]); f != nil && f.Binding(local) != nil {
+			return isUsed(f, *f.Binding(local))
+		}
+	}
+	return false
 }
 
 // copyImport has f import a name as another file does.

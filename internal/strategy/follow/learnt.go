@@ -37,39 +37,40 @@ const (
 func (d *draft) learnt(ctx context.Context) (drafts []*draft) {
 	var scene []*index.File
 	for _, w := range d.works() {
-		rules := slices.DeleteFunc(w.rules(), func(r *rule) bool { return !d.isSource(r.new.Path) })
+		rules := slices.DeleteFunc(w.rules(), func(r *rule) bool { return !d.isSource(r.new.Path) || r.isSlight(w) })
 		if scene == nil && len(rules) > 0 {
 			scene = d.sceneFiles()
 		}
 		together, joined := d.fork(), map[*syntax.Node]bool{}
 		var narrow []*draft
 		for _, r := range rules {
-			if ctx.Err() != nil || len(drafts) >= maxDrafts {
+			if ctx.Err() != nil || len(drafts)+len(narrow) >= maxDrafts {
 				break
 			}
 			near := d.fork()
-			if near.apply(w, r, scene, true); !near.bears(d) {
+			if near.apply(w, r, scene, d.mayBear); !near.bears(d) {
 				continue
 			}
 			general := r.isGeneral(w)
-			everywhere := func(next *draft) {
-				if general {
-					next.apply(w, r, next.x.Mentioning(r.old.Language, r.longestAnchor()), false)
-				} else {
-					next.apply(w, r, next.sceneFiles(), true)
-				}
-			}
 			if general {
 				wide := d.fork()
-				everywhere(wide)
+				wide.apply(w, r, d.x.Mentioning(r.old.Language, r.longestAnchor()), nil)
 				drafts = append(drafts, wide)
+			}
+			// The fewest places that do are the safest, since the user may have left the others on purpose.
+			if places := near.steps[len(near.steps)-1].places; len(places) > 1 {
+				for _, only := range places[:min(len(places), maxWays)] {
+					one := d.fork()
+					one.apply(w, r, scene, func(f *index.File, n *syntax.Node) bool { return d.placeOf(f, n) == only })
+					narrow = append(narrow, one)
+				}
 			}
 			if narrow = append(narrow, near); !joined[r.examples[0]] {
 				joined[r.examples[0]] = true
-				everywhere(together)
+				together.apply(w, r, together.sceneFiles(), together.mayBear)
 			}
 		}
-		drafts = append(append(drafts, together), narrow...)
+		drafts = append(append(drafts, narrow...), together)
 	}
 	return drafts
 }
@@ -174,7 +175,7 @@ func newRule(v *version, was, is []*syntax.Node, loose bool) *rule {
 	var read func(n *syntax.Node)
 	read = func(n *syntax.Node) {
 		text, parts := v.old.Text(n), partsOf(n)
-		isOperand := n.Parent.Field == "arguments" || n.Field == "left" && n.Parent.Is(syntax.Assignment)
+		isOperand := n.Parent.Field == "arguments" || isTarget(n)
 		switch {
 		case n.Named && kept[text] && !slices.Contains(was, n) && (v.old.Local(n) != nil && !slices.Contains(v.old.Language.Selves, text) || loose && isOperand):
 			r.holes[n], open[text] = text, true
@@ -253,7 +254,8 @@ func (r *rule) longestAnchor() string {
 // follows returns the changed declaration that the rule's pattern uses, or nil.
 func (r *rule) follows(w *work) *index.Definition {
 	for _, anchor := range r.anchors {
-		if changed := w.alters(anchor); changed != nil && (changed.File != r.new || !changed.Node.Contains(spanOf(r.is))) {
+		// The edit of a declaration is no example for its uses.
+		if changed := w.alters(anchor); changed != nil && r.was[0].Inside(syntax.Parameters) == nil && (changed.File != r.new || !changed.Node.Contains(spanOf(r.is))) {
 			return changed
 		}
 	}
@@ -262,7 +264,28 @@ func (r *rule) follows(w *work) *index.Definition {
 
 // isGeneral reports whether there is reason to apply the rule where no failing test can judge it.
 func (r *rule) isGeneral(w *work) bool {
-	return len(r.anchors) > 0 && (r.follows(w) != nil || len(r.examples) > 1 || r.size >= 5 && len(r.anchors) > 1 && !r.loose)
+	first := r.was[0]
+	switch {
+	case len(r.anchors) == 0 || first.Inside(syntax.Parameters, syntax.Type) != nil:
+		return false
+	case r.follows(w) != nil:
+		return true
+	case len(r.examples) > 1:
+		return (first.Statement || first.Is(syntax.Call)) && !r.loose && !isBuiltin(r) || len(r.anchors) > 1 && r.size >= 5
+	}
+	return first.Statement && !r.loose && len(r.anchors) > 1 && r.size >= 6
+}
+
+// isBuiltin reports whether a rule is known only by a name that any object may have.
+func isBuiltin(r *rule) bool {
+	return len(r.anchors) == 1 && slices.Contains(r.old.Language.Builtins, r.anchors[0])
+}
+
+// isSlight reports whether a rule has too little to know a like place by: one name or literal, changed once.
+func (r *rule) isSlight(w *work) bool {
+	first := r.was[0]
+	plain := len(partsOf(first)) == 0 || first.Is(syntax.Member, syntax.Type) || first.Inside(syntax.Type) != nil || first.Parent.Is(syntax.Parameters)
+	return len(r.was) == 1 && plain && len(r.examples) == 1 && r.follows(w) == nil
 }
 
 // match binds the holes of a pattern to the code at n.
@@ -288,15 +311,15 @@ func (r *rule) match(pattern *syntax.Node, f *index.File, n *syntax.Node, bound 
 	return len(want) > 0 || r.old.Text(pattern) == f.Text(n)
 }
 
-// apply makes the rule's edit at each like place in files, or only at those that bear on the failure.
-func (d *draft) apply(w *work, r *rule, files []*index.File, onlyNear bool) {
+// apply makes the rule's edit at each like place in files, or only at those that are wanted.
+func (d *draft) apply(w *work, r *rule, files []*index.File, wanted func(*index.File, *syntax.Node) bool) {
 	changed := r.follows(w)
 	for _, f := range files {
 		if f.Language != r.old.Language || !d.isSource(f.Path) || !strings.Contains(f.File.Text, r.longestAnchor()) {
 			continue
 		}
 		for n := range f.Root.Walk() {
-			if n.Kind != r.was[0].Kind || n.Parent == nil {
+			if n.Kind != r.was[0].Kind || n.Parent == nil || isTarget(n) != isTarget(r.was[0]) {
 				continue
 			}
 			site, bound := []*syntax.Node{n}, map[string]string{}
@@ -320,7 +343,7 @@ func (d *draft) apply(w *work, r *rule, files []*index.File, onlyNear bool) {
 			span := spanOf(site)
 			switch {
 			case ok && isMade(f, span, l.text):
-			case !ok || onlyNear && !d.mayBear(f, n):
+			case !ok || wanted != nil && !wanted(f, n):
 				d.leave(f, n)
 			default:
 				if !n.Statement && r.is[0].Is(syntax.Binary, syntax.Ternary) && !r.is[0].Parent.Is(syntax.Binary) && n.Parent.Is(syntax.Binary, syntax.Unary, syntax.Member, syntax.Index) {
@@ -332,6 +355,9 @@ func (d *draft) apply(w *work, r *rule, files []*index.File, onlyNear bool) {
 	}
 	d.carries(fmt.Sprintf("your edit at %s:%d", r.new.Path, r.new.File.Line(r.is[0].Start)), r.anchors...)
 }
+
+// isTarget reports whether n is assigned to.
+func isTarget(n *syntax.Node) bool { return n.Field == "left" && n.Parent.Is(syntax.Assignment) }
 
 func isDeclaredAt(f *index.File, n *syntax.Node) bool {
 	u := f.UseAt(n)

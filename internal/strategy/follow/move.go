@@ -11,6 +11,7 @@ import (
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project/index"
 	"github.com/darn/darn/internal/source"
+	"github.com/darn/darn/internal/syntax"
 )
 
 // carryMove has the users of a definition find it where it is now.
@@ -20,7 +21,7 @@ func (d *draft) carryMove(w *work, c change) {
 		return
 	}
 	is := d.current(c.is)
-	if is == nil || d.isTest(is.File.Path) || is.Owner != "" && is.Owner == cmp.Or(w.renamed[was.Owner], was.Owner) {
+	if is == nil || isNested(is) || d.isTest(is.File.Path) || is.Owner != "" && is.Owner == cmp.Or(w.renamed[was.Owner], was.Owner) {
 		return
 	}
 	for _, u := range d.x.Uses(language, is.Name) {
@@ -205,4 +206,25 @@ func (d *draft) renameQualifier(f *index.File, i lang.Import, name string) {
 			d.support(f, n.Replace(name))
 		}
 	}
+}
+
+// carrySpace finishes the rename of a namespace. Where other files keep the old one, only what has left it follows.
+func (d *draft) carrySpace(s swap) {
+	renamed := s.at[0].new
+	declares := func(f *index.File, name *syntax.Node) bool { return f.Language.Spaces.Holds(f.Tree, name.Parent) }
+	if !declares(renamed, s.at[0].is[0]) {
+		return
+	}
+	uses := d.x.Uses(renamed.Language, s.old)
+	isTwin := func(u *index.Use) bool { return stemOf(u.File.Path) == stemOf(renamed.Path) }
+	kept := slices.ContainsFunc(uses, func(u *index.Use) bool { return declares(u.File, u.Node) && !isTwin(u) })
+	for _, u := range uses {
+		holder := u.Node.Parent
+		qualifies := holder.Is(syntax.Member) && holder.Operand() == u.Node && u.Node.Field == "scope"
+		if declares(u.File, u.Node) && isTwin(u) || !kept && (qualifies || strings.HasPrefix(holder.Kind, "using")) ||
+			qualifies && renamed.Named(cmp.Or(index.Words(u.File.Text(holder.Name()))...)) != nil {
+			d.edit(u.File, u.Node, u.Node.Replace(s.new))
+		}
+	}
+	d.carries(fmt.Sprintf("your rename of the namespace `%s` to `%s`", s.old, s.new), s.old, s.new)
 }

@@ -193,7 +193,7 @@ func (d *draft) fixedAsPrinted() []*draft {
 		}
 		for _, fix := range language.FixIts(d.failure.text) {
 			// A name that only looks alike is judged with the other unknown names.
-			if slices.ContainsFunc((&failure{text: fix.Message}).complaints(language), func(c complaint) bool { return c.hint != "" }) {
+			if slices.ContainsFunc(d.failure.complaints(language), func(c complaint) bool { return c.hint != "" && strings.Contains(fix.Message, c.said) }) {
 				continue
 			}
 			for _, at := range d.pointedAt(fix.Message) {

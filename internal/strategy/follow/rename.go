@@ -29,7 +29,7 @@ func (d *draft) carryRename(w *work, c change) {
 func (d *draft) carryToDefinition(w *work, s swap) {
 	first := s.at[0]
 	language := first.new.Language
-	if !index.HasWord(d.failure.text, s.new) || first.is[0].Is(syntax.String) {
+	if !d.failure.misses(language, s.new) || first.is[0].Is(syntax.String) {
 		return
 	}
 	// One changed use may be a typing error, unless it is a test's.
@@ -39,7 +39,7 @@ func (d *draft) carryToDefinition(w *work, s swap) {
 	var meant []*index.Definition
 	for _, old := range d.x.Definitions(language, s.old) {
 		taken := slices.ContainsFunc(d.x.Definitions(language, s.new), func(other *index.Definition) bool {
-			return other.Owner == old.Owner && other.Kind == old.Kind && other.File.Home() == old.File.Home()
+			return other.Owner == old.Owner && other.Kind == old.Kind && (other.File.Home() == old.File.Home() || old.Owner == "" && d.isSource(other.File.Path))
 		})
 		if !taken && d.isSource(old.File.Path) && slices.ContainsFunc(s.at, func(diff difference) bool {
 			use := diff.old.UseAt(diff.was[0])
@@ -73,6 +73,9 @@ func (d *draft) rename(w *work, target *index.Definition, old, new string, decla
 		f := u.File
 		if binding := f.Binding(old); u.Form != index.Imported && u.Form != index.Selected && binding != nil && binding.Name != old && target.Owner == "" {
 			continue // the file's own name for it
+		}
+		if u.Form == index.Declared && !declares && u.Definition.Kind == index.Value && w.wrote(f, u.Definition.Node) {
+			continue // the user keeps the old name as an alias
 		}
 		if slices.ContainsFunc(kept, func(other *index.Definition) bool { return keeps(other, u) }) || !j.accepts(u) {
 			continue
@@ -112,15 +115,25 @@ func (d *draft) carryLocals(w *work) {
 	for _, s := range w.swaps {
 		for _, diff := range s.at {
 			was, is, f := diff.old.Local(diff.was[0]), diff.new.Local(diff.is[0]), diff.new
-			if was == nil || is == nil || was.Node != diff.was[0] || is.Node != diff.is[0] ||
-				index.HasWord(diff.old.Text(was.Scope), is.Name) || d.x.File(f.Path) != f {
+			function := diff.is[0].Inside(syntax.Function)
+			if was == nil || function == nil || !diff.is[0].Is(syntax.Identifier) || d.x.File(f.Path) != f {
 				continue
 			}
+			name := f.Text(diff.is[0])
+			if index.HasWord(diff.old.Text(was.Scope), name) && !d.failure.misses(f.Language, was.Name) {
+				continue
+			}
+			declared := is != nil && was.Node == diff.was[0] && is.Node == diff.is[0]
+			// Otherwise the user began with a use, and the new name is not bound yet.
+			unbound := is == nil && d.failure.misses(f.Language, name) && !isNear(was.Name, name) && d.x.Definitions(f.Language, name) == nil && f.Binding(name) == nil && len(s.at) > 1
 			for _, u := range f.Uses(was.Name) {
 				v := f.Local(u.Node)
-				if is.Scope.Contains(u.Span) && f.IsReference(u.Node) && (v == nil || v.Scope == is.Scope) && (u.Form == index.Bare || u.Form == index.Key) &&
-					!w.wrote(f, statementOf(u.Node)) {
-					d.edit(f, u.Node, renaming(u, is.Name, false))
+				switch {
+				case !f.IsReference(u.Node) || u.Form != index.Bare && u.Form != index.Key && u.Form != index.Looked:
+				case declared && is.Scope.Contains(u.Span) && (v == nil || v.Scope == is.Scope) && !w.wrote(f, statementOf(u.Node)),
+					unbound && v != nil && v.Scope.Contains(diff.is[0].Span),
+					is != nil && v == nil && is.Scope.Contains(u.Span) && d.failure.misses(f.Language, was.Name):
+					d.edit(f, u.Node, renaming(u, name, false))
 				}
 			}
 		}

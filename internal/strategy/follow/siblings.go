@@ -33,7 +33,7 @@ func (d *draft) completed() (drafts []*draft) {
 	for _, w := range d.works() {
 		next := d.fork()
 		for _, n := range w.newcomers() {
-			next.welcome(n)
+			next.welcome(w, n)
 		}
 		if next.bears(d) {
 			drafts = append(drafts, next)
@@ -50,7 +50,7 @@ func (w *work) newcomers() (all []newcomer) {
 			}
 			for _, added := range diff.is {
 				n := newcomer{member: memberAt(v.new, added), language: v.new.Language}
-				if n.name == "" || index.HasWord(v.old.Text(diff.around[len(diff.around)-1][0]), n.name) || len(all) == maxUnknowns {
+				if n.name == "" || !isEntry(added) || index.HasWord(v.old.Text(diff.around[len(diff.around)-1][0]), n.name) || len(all) == maxUnknowns {
 					continue
 				}
 				for _, other := range added.Parent.Items() {
@@ -67,6 +67,13 @@ func (w *work) newcomers() (all []newcomer) {
 	return all
 }
 
+// isEntry reports whether n is one of a list of members, cases or statements, as opposed to a part of a call or heading.
+func isEntry(n *syntax.Node) bool {
+	holder := n.Parent
+	return holder.Is(syntax.List, syntax.Block, syntax.Declaration, syntax.Other) && holder.Field != "arguments" && holder.Parent != nil && n.Inside(syntax.Import) == nil &&
+		(n.Statement || !holder.Is(syntax.Other) || holder.Field == "body" || strings.Contains(holder.Kind, "switch") || strings.Contains(holder.Kind, "list"))
+}
+
 func memberAt(f *index.File, entry *syntax.Node) (m member) {
 	for n := range entry.Walk() {
 		u := f.UseAt(n)
@@ -81,7 +88,7 @@ func memberAt(f *index.File, entry *syntax.Node) (m member) {
 }
 
 // welcome adds an entry for the newcomer to each list that has one entry for every sibling, all of one pattern.
-func (d *draft) welcome(n newcomer) {
+func (d *draft) welcome(w *work, n newcomer) {
 	last := n.siblings[len(n.siblings)-1]
 	for _, f := range d.x.Mentioning(n.language, last.name) {
 		if !d.isSource(f.Path) {
@@ -93,7 +100,7 @@ func (d *draft) welcome(n newcomer) {
 				if entries == nil {
 					continue
 				}
-				if !index.HasWord(f.Text(entry.Parent), n.name) {
+				if isEntry(entry) && !index.HasWord(f.Text(entry.Parent), n.name) && !w.wrote(f, entry) {
 					d.addEntry(f, entries, n)
 				}
 				break
@@ -123,7 +130,7 @@ func (d *draft) addEntry(f *index.File, entries []*syntax.Node, n newcomer) {
 	}
 	text := texts[slices.Index(entries, last)]
 	// Siblings that are each handled in their own way say nothing of how the newcomer is.
-	if last.Parent.Is(syntax.Binary) || slices.ContainsFunc(texts, func(other string) bool { return squeezed(other) != squeezed(text) }) {
+	if slices.ContainsFunc(texts, func(other string) bool { return squeezed(other) != squeezed(text) }) {
 		d.leave(f, last)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
@@ -25,16 +26,18 @@ type signature struct {
 func signatureOf(c change) signature {
 	s := signature{change: c, was: c.was.Parameters(), is: c.is.Parameters()}
 	for _, p := range s.is {
-		s.from = append(s.from, slices.IndexFunc(s.was, func(old index.Parameter) bool { return old.Name == p.Name && p.Name != "" }))
+		s.from = append(s.from, slices.IndexFunc(s.was, func(old index.Parameter) bool {
+			return old.Rest == p.Rest && (p.Rest && old.KeywordOnly == p.KeywordOnly || !p.Rest && old.Name == p.Name && p.Name != "")
+		}))
 	}
-	// What follows the same neighbour and has the same type was only renamed.
+	// What follows the same neighbour was only renamed, if it has the same type or the count is the same.
 	for i, p := range s.is {
 		at := 0
 		if i > 0 {
 			at = s.from[i-1] + 1
 		}
 		if s.from[i] < 0 && (i == 0 || at > 0) && at < len(s.was) && !slices.Contains(s.from, at) && s.was[at].Rest == p.Rest &&
-			(s.was[at].Type == p.Type || p.Name == "" && len(s.was) == len(s.is)) && (!p.Optional || s.was[at].Optional) {
+			(len(s.was) == len(s.is) || s.was[at].Type == p.Type && (!p.Optional || s.was[at].Optional)) {
 			s.from[i] = at
 		}
 	}
@@ -54,6 +57,25 @@ func (s signature) breaks() bool {
 		}
 	}
 	return len(s.is) < len(s.was)
+}
+
+// awaitsAny reports whether a call that is still valid has something new to pass for a new parameter.
+func (s signature) awaitsAny(w *work, u *index.Use) bool {
+	for i, p := range s.is {
+		if s.from[i] < 0 && w.hasNew(u, p.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasNew reports whether the user has just given the caller a variable of that name, and has not used it.
+func (w *work) hasNew(call *index.Use, name string) bool {
+	f := call.File
+	return slices.ContainsFunc(f.Visible(call.Call), func(v *syntax.Variable) bool {
+		return strings.TrimLeft(v.Name, f.Language.Sigils) == name && v.Parameter && w.wrote(f, v.Scope.ParameterList()) &&
+			!slices.ContainsFunc(f.Uses(v.Name), func(u *index.Use) bool { return u.Node != v.Node && f.Local(u.Node) == v })
+	})
 }
 
 func (d *draft) carrySignature(w *work, c change) {
@@ -78,7 +100,7 @@ func (d *draft) carrySignature(w *work, c change) {
 		d.carries(does, name)
 	}
 	now := d.current(c.is)
-	if now == nil || !s.breaks() {
+	if now == nil {
 		return
 	}
 	var missed, done []*index.Use
@@ -88,8 +110,8 @@ func (d *draft) carrySignature(w *work, c change) {
 		switch {
 		case fits && w.wrote(u.File, u.Call):
 			done = append(done, u)
-		case fits && d.edited(u.File, u.Node):
-		case fitted && !d.hasOverloadFor(u, now):
+		case fits && d.edited(u.File, u.Node), d.callsOther(u, now):
+		case fitted && !d.hasOverloadFor(u, now) && (s.breaks() || s.awaitsAny(w, u)):
 			missed = append(missed, u)
 		}
 	}
@@ -109,10 +131,20 @@ func (d *draft) carrySignature(w *work, c change) {
 func passed(u *index.Use, function *index.Definition) []index.Argument {
 	arguments, selves := u.Passed(), u.File.Language.Selves
 	if own := function.Function.ParameterList().Items(); len(arguments) > 0 && len(own) > 0 && slices.Contains(selves, function.File.Text(own[0])) &&
-		index.LastWord(u.File.Text(u.Receiver)) == function.Owner && slices.Contains(selves, u.File.Text(arguments[0].Node)) {
+		u.Receiver != nil && unicode.IsUpper(rune(strings.TrimLeft(index.LastWord(u.File.Text(u.Receiver))+" ", "_")[0])) && slices.Contains(selves, u.File.Text(arguments[0].Node)) {
 		return arguments[1:]
 	}
 	return arguments
+}
+
+// callsOther reports whether a call runs a related method that still takes what it passes.
+func (d *draft) callsOther(u *index.Use, function *index.Definition) bool {
+	members := d.x.Members(u.File.Language, d.x.TypeOf(u.File, u.Receiver), function.Name)
+	if function.IsConstructor() || len(members) == 0 || members[0].Owner == function.Owner || members[0].Function == nil {
+		return false
+	}
+	_, fits := index.Bind(members[0].Parameters(), passed(u, members[0]))
+	return fits && len(members[0].Parameters()) != len(function.Parameters())
 }
 
 func (d *draft) hasOverloadFor(u *index.Use, function *index.Definition) bool {
@@ -195,9 +227,11 @@ func (d *draft) recall(w *work, s signature, u *index.Use, arguments []index.Arg
 			keywords[a.Node] = strings.Replace(f.Text(a.Node), a.Keyword, p.Name, 1)
 			skipped = append(skipped, "")
 			continue
+		case a != nil && p.KeywordOnly && p.Default == f.Text(a.Value):
+			continue
 		case a != nil:
 			value = f.Text(a.Value)
-		case p.Optional:
+		case p.Optional && !(s.from[i] < 0 && w.hasNew(u, p.Name)):
 			skipped = append(skipped, p.Default)
 			continue
 		default:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project/index"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
@@ -217,12 +218,32 @@ func (d *draft) meanings(u *unknown) (found []meaning) {
 	if use.Form == index.Selected && u.successor != "" && (u.successor == u.name || strings.Contains(u.successor, ".")) {
 		add(meaning{name: u.successor, whole: true, kin: vouched})
 	}
+	for _, w := range d.works() {
+		for _, s := range w.swaps {
+			if s.old == u.name && use.Form == index.Bare && w.removes(s.old) && slices.Contains(own, s.new) {
+				add(meaning{name: s.new, kin: same})
+			}
+		}
+	}
 	if use.Form == index.Bare || use.Form == index.Imported || d.x.ModuleAt(f, use.Receiver) != "" {
 		homes := slices.DeleteFunc(d.x.Definitions(f.Language, u.name), func(other *index.Definition) bool {
-			return other.Owner != "" || !d.isSource(other.File.Path) || other.File == f || other.Node.Inside(syntax.Function) != nil || d.x.Refers(use, other) == index.Yes && use.Form != index.Imported
+			return other.Owner != "" || !d.isSource(other.File.Path) || other.File == f || isNested(other) || d.x.Refers(use, other) == index.Yes && use.Form != index.Imported
 		})
+		// Among several, it is the one that the file already takes from.
+		if imported := slices.DeleteFunc(slices.Clone(homes), func(other *index.Definition) bool {
+			return !slices.ContainsFunc(f.Imports(), func(i lang.Import) bool { return f.Denotes(i.Module, other.File) })
+		}); len(imported) > 0 && use.Form == index.Bare {
+			homes = imported
+		}
 		if len(homes) == 1 && (use.Form == index.Bare || isOwn) {
 			add(meaning{name: u.name, target: homes[0], kin: same})
+		}
+	}
+	if use.Form == index.Bare && f.Binding(u.name) == nil {
+		for _, other := range d.x.Mentioning(f.Language, u.name) {
+			if i := other.Binding(u.name); i != nil && i.Name == u.name && d.x.IsForeign(other, i) {
+				add(meaning{name: u.name, module: i.Module, kin: same})
+			}
 		}
 	}
 	if use.Form == index.Bare && !f.Language.Implicit {
@@ -339,9 +360,9 @@ func (d *draft) mean(u *unknown, found []meaning, choice int) (does, grounds str
 	does = fmt.Sprintf("replace `%s` with `%s`", u.name, m.name)
 	switch _, isOwn := d.ownNames(u.use); {
 	case m.target != nil:
-		return fmt.Sprintf("take `%s` from %s", m.name, m.target.File.Path), fmt.Sprintf("The error names `%s`, which only %s defines", m.name, m.target.File.Path)
+		return fmt.Sprintf("take `%s` from %s", m.name, m.target.File.Path), fmt.Sprintf("The error names `%s`, which %s defines", m.name, m.target.File.Path)
 	case m.module != "":
-		return fmt.Sprintf("take `%s` from %s", m.name, m.module), fmt.Sprintf("The error names `%s`, which the installed %s has", m.name, m.module)
+		return fmt.Sprintf("take `%s` from %s", m.name, m.module), fmt.Sprintf("The error names `%s`, which %s has", m.name, m.module)
 	case m.kin == vouched:
 		return does, fmt.Sprintf("Its library says that `%s` takes the place of `%s`", m.name, u.name)
 	case m.kin >= near || m.kin == contained && !isOwn && choice == 0:

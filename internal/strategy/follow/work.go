@@ -133,7 +133,7 @@ func (w *work) read() {
 
 func (w *work) noteSwap(diff difference) {
 	was, is, ok := diff.swap()
-	if !ok {
+	if !ok || is.Inside(syntax.Import) != nil && diff.new.Language.Shared {
 		return
 	}
 	old, _ := diff.old.NameOf(was)
@@ -216,6 +216,11 @@ func holderOf(d *index.Definition) string {
 	return ""
 }
 
+// isNested reports whether only the function around a definition can see it.
+func isNested(d *index.Definition) bool {
+	return d.Owner == "" && d.Node.Inside(syntax.Function) != nil
+}
+
 // stayed scores two definitions of one name in one place. Overloads go by their likeness.
 func (w *work) stayed(was, is *index.Definition, body bodies) float64 {
 	switch {
@@ -233,6 +238,9 @@ func (w *work) stayed(was, is *index.Definition, body bodies) float64 {
 func (w *work) became(was, is *index.Definition, body bodies) float64 {
 	sameOwner := is.Owner == cmp.Or(w.renamed[was.Owner], was.Owner)
 	sameFile := was.File.Path == is.File.Path
+	if isNested(was) != isNested(is) || was.IsConstructor() != is.IsConstructor() && was.Name != was.Owner {
+		return 0
+	}
 	if was.Kind != is.Kind && was.Name != is.Name || !sameOwner && was.Name != is.Name || holderOf(was) != holderOf(is) && w.renamed[holderOf(was)] == "" {
 		return 0
 	}
@@ -261,14 +269,19 @@ func (w *work) became(was, is *index.Definition, body bodies) float64 {
 
 // wrote reports whether the code at n is the user's own since this work began, and not only renamed.
 func (w *work) wrote(f *index.File, n *syntax.Node) bool {
+	return !w.had(f, f.Text(n))
+}
+
+// had reports whether a file held some code before this work, under whatever names.
+func (w *work) had(f *index.File, code string) bool {
 	before := w.before[f.Path]
 	if before == nil {
-		return false
+		return true
 	}
 	if _, known := w.earlier[f.Path]; !known {
 		w.earlier[f.Path] = w.plain(before.Text)
 	}
-	return !strings.Contains(w.earlier[f.Path], w.plain(f.Text(n)))
+	return strings.Contains(w.earlier[f.Path], w.plain(code))
 }
 
 var wordPattern = regexp.MustCompile(`\w+`)
@@ -281,17 +294,23 @@ func (w *work) plain(text string) string {
 	return squeezed(text)
 }
 
-// alters reports whether the user changed or removed a declaration of that name.
+// alters returns the declaration of that name which the user removed, or changed in what its users see.
 func (w *work) alters(name string) *index.Definition {
 	for _, c := range w.changes {
-		if c.is.Name == name && c.is.Kind != index.Class {
+		if c.is.Name == name && c.is.Kind != index.Class && !isNested(c.is) && (c.was.Signature() != c.is.Signature() || c.is.Kind == index.Function && c.was.Kind == index.Function && returnsOther(c)) {
 			return c.is
 		}
 	}
-	if i := slices.IndexFunc(w.gone, func(d *index.Definition) bool { return d.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(w.gone, func(d *index.Definition) bool { return d.Name == name && !isNested(d) }); i >= 0 {
 		return w.gone[i]
 	}
 	return nil
+}
+
+// returnsOther reports whether a function's last result is now of another form, such as a record for a number.
+func returnsOther(c change) bool {
+	was, is := index.Returned(c.was.Function), index.Returned(c.is.Function)
+	return len(was) > 0 && len(is) > 0 && was[len(was)-1].Kind != is[len(is)-1].Kind && is[len(is)-1].Is(syntax.List, syntax.Call)
 }
 
 // removes reports whether the user took a declaration of that name away, under whatever new name.
@@ -321,17 +340,23 @@ func (d *draft) carry(ctx context.Context, w *work, choice int) *draft {
 	next.choice = choice
 	next.carryLocals(w)
 	next.carryFiles(w)
-	for _, pass := range []func(*work, change){next.carryRename, next.carryMove, next.carrySignature, next.carryResult} {
+	for _, pass := range []func(*work, change){next.carryRename, next.carryMove, next.carrySignature, next.carryToParameters, next.carryResult} {
 		for _, c := range w.changes {
 			if ctx.Err() == nil {
 				pass(w, c)
 			}
 		}
 	}
+	for _, gone := range w.gone {
+		if ctx.Err() == nil && index.HasWord(d.failure.text, gone.Name) {
+			next.carryRemoval(gone)
+		}
+	}
 	for _, s := range w.swaps {
 		if w.renamed[s.old] == "" && ctx.Err() == nil {
 			next.carryToDefinition(w, s)
 			next.carryKey(w, s)
+			next.carrySpace(s)
 		}
 	}
 	return next

@@ -40,6 +40,7 @@ var Following = &lang.Following{
 			return strings.Contains(n.Kind, "variadic") || n.Kind == "parameter_pack_expansion"
 		},
 		Markers:   func(t *syntax.Tree, n *syntax.Node) bool { return t.Text(n) == "void" },
+		Parameter: "%[2]s %[1]s",
 		Overloads: true,
 	},
 	Unknown: lang.Patterns(
