@@ -33,6 +33,7 @@ func (a *attempt) answer() error {
 		return nil
 	}
 	b := a.problem.Baseline
+	result.TestUpdate = a.testUpdate()
 	result.Account.Obstacles = a.subject.Untouchable(a.ctx, b.Failing, b.BuildError)
 	if len(patches) > 0 {
 		return nil

@@ -82,6 +82,8 @@ type Result struct {
 	Flaky   []string `json:"flaky,omitempty"`
 	// TestDoubts says where a test may be what is wrong.
 	TestDoubts []rate.Doubt `json:"test_doubts,omitempty"`
+	// TestUpdate is offered where the user's change left tests behind.
+	TestUpdate *TestUpdate `json:"test_update,omitempty"`
 	// Account is for a run without a fix.
 	Account Account `json:"account,omitzero"`
 	// BuildError is the baseline's.

@@ -94,6 +94,7 @@ func explainPatch(out terminal.Terminal, record *shelf.Record, i int) {
 	for _, doubt := range record.Result.TestDoubts {
 		fmt.Fprintln(out, "A test may be wrong:", terminal.Printable(doubt.Text))
 	}
+	out.TestUpdate(record.Result.TestUpdate)
 	fmt.Fprintf(out, "Patch %d of %d, found on %s.\n", i+1, len(record.Patches), shelf.When(record.Time))
 }
 
@@ -106,7 +107,7 @@ func noteIfStale(cmd *cobra.Command, record *shelf.Record) {
 const noTests = "this patch has no tests to add; only --strategy intent writes some"
 
 func withTestsFlag(cmd *cobra.Command, value *bool) {
-	cmd.Flags().BoolVar(value, "with-tests", false, "add the tests of the patch's intent to it, as new files")
+	cmd.Flags().BoolVar(value, "with-tests", false, "write tests too: those of the patch's intent, or with apply the offered update of those left behind")
 }
 
 func newApplyCommand() *cobra.Command {
@@ -133,6 +134,9 @@ func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair
 	store, record, err := lastRecord()
 	if err != nil {
 		return err
+	}
+	if withTests && len(args) == 0 && minimum == "" && record.Update != nil {
+		return applyUpdate(cmd, store, record)
 	}
 	i, err := patchIndex(record, args)
 	if err == nil && len(args) == 0 && offersChoice(cmd, record.Result) {

@@ -32,12 +32,17 @@ type Later struct {
 }
 
 // Stale says why the ith patch no longer answers for the project, or is nil.
-func (r *Record) Stale(ctx context.Context, i int) error {
+func (r *Record) Stale(ctx context.Context, i int) error { return r.stale(ctx, r.Patches[i]) }
+
+// StaleUpdate is Stale for the update of the tests.
+func (r *Record) StaleUpdate(ctx context.Context) error { return r.stale(ctx, Stored{Files: r.Update}) }
+
+func (r *Record) stale(ctx context.Context, patch Stored) error {
 	if r.Later != nil {
 		return advice.Wrap(fmt.Errorf("the patch is out of date: a later run, on %s, ended as %s", When(r.Later.Time), r.Later.Status),
 			"Run darn fix again if a test still fails.")
 	}
-	return r.Terms.Stale(ctx, r.Patches[i])
+	return r.Terms.Stale(ctx, patch)
 }
 
 // Stale says what has changed since a patch was tested, or is nil. The patch's

@@ -43,6 +43,8 @@ type Record struct {
 	Result  *repair.Result `json:"result"`
 	// Patches holds the exact bytes of each of the result's patches.
 	Patches []Stored `json:"patches"`
+	// Update holds those of its update of the tests.
+	Update []File `json:"update,omitempty"`
 	Terms
 	// Later is nil while this is the project's last run.
 	Later *Later `json:"later,omitempty"`
@@ -147,6 +149,9 @@ func (s *Shelf) Save(result *repair.Result, terms Terms, workDir string) error {
 	record := &Record{Version: formatVersion, Time: time.Now(), Result: result}
 	for _, patch := range result.Patches {
 		record.Patches, record.Terms = append(record.Patches, Store(patch)), terms
+	}
+	if update := result.TestUpdate; update != nil {
+		record.Update, record.Terms = Store(repair.Patch{Edits: update.Edits}).Files, terms
 	}
 	searched := result.Status == repair.Unfixed && result.Rejection == ""
 	if len(result.Patches) == 0 && !searched || result.AlreadyApplied {

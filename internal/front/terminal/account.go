@@ -28,7 +28,9 @@ func (t Terminal) question(r *repair.Result) {
 	}
 	t.givenTests(r)
 	t.line(faint, "  %s", effort(r))
-	t.line(plain, "If the change is right, update the test, or whatever else has yet to follow it.")
+	if t.TestUpdate(r.TestUpdate); r.TestUpdate == nil {
+		t.line(plain, "If the change is right, update the test, or whatever else has yet to follow it.")
+	}
 	if doubt.Command != "" && !r.AlreadyApplied {
 		t.line(plain, "If it is wrong, this takes it back: %s", doubt.Command)
 	}

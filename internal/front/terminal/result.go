@@ -42,6 +42,7 @@ func (t Terminal) Summary(r *repair.Result) {
 			t.unfixed(r)
 		}
 		t.doubts(r.TestDoubts)
+		t.TestUpdate(r.TestUpdate)
 	default:
 		if Question(r) != nil {
 			t.question(r)
@@ -52,6 +53,7 @@ func (t Terminal) Summary(r *repair.Result) {
 		t.unneeded(r.Unneeded)
 		t.line(faint, "  %s", effort(r))
 		t.doubts(r.TestDoubts)
+		t.TestUpdate(r.TestUpdate)
 		t.obstacles(r.Account)
 		t.intents(r)
 		t.nextStep(r)

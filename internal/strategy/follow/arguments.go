@@ -57,7 +57,8 @@ func (d *draft) valuesFor(w *work, s signature, at int, u *index.Use, bound []*i
 		add(l, agree)
 	}
 	typed := slices.DeleteFunc(visible, func(v *syntax.Variable) bool {
-		return v.Type != strings.TrimLeft(p.Type, ": ") || strings.ToLower(v.Type) == v.Type || v.Type == "String"
+		return v.Type != strings.TrimLeft(p.Type, ": ") || strings.ToLower(v.Type) == v.Type || v.Type == "String" ||
+			slices.ContainsFunc(u.Passed(), func(a index.Argument) bool { return f.Text(a.Value) == v.Name })
 	})
 	if len(typed) == 1 {
 		add(loan{text: typed[0].Name}, true)
@@ -68,7 +69,7 @@ func (d *draft) valuesFor(w *work, s signature, at int, u *index.Use, bound []*i
 	}
 	// A variable of the right type that the user has just made is likely made for this.
 	for _, v := range typed {
-		add(loan{text: v.Name}, w.wrote(f, statementOf(v.Node)) && !index.HasWord(f.Text(u.Arguments), v.Name))
+		add(loan{text: v.Name}, w.wrote(f, statementOf(v.Node)))
 	}
 	return values
 }

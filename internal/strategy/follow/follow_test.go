@@ -206,7 +206,7 @@ func TestUpdateTests(t *testing.T) {
 		if !stale && s.notes["current"] == "" {
 			return
 		}
-		update, err := UpdateTests(t.Context(), fakeLab{scenario: s})
+		update, err := UpdateTests(t.Context(), fakeLab{scenario: s}, true)
 		if err != nil || (update != nil) != stale {
 			t.Fatalf("got %+v, %v", update, err)
 		}

@@ -68,7 +68,7 @@ func (d *draft) carryToParameters(w *work, c change) {
 func (d *draft) freeNames(function, was *index.Definition) (names []string) {
 	f := function.File
 	for n := range function.Function.Body().Walk() {
-		if !n.Is(syntax.Identifier) || !f.IsReference(n) || f.Language.Locals != nil && !f.Language.Locals(f.Tree, n) || f.Resolve(n) != nil {
+		if !n.Is(syntax.Identifier) || !f.IsReference(n) || f.Language.Locals != nil && !f.Language.Locals(f.Tree, n) || f.Local(n) != nil {
 			continue
 		}
 		u := f.UseAt(n)
@@ -76,8 +76,10 @@ func (d *draft) freeNames(function, was *index.Definition) (names []string) {
 			index.HasWord(was.File.Text(was.Node), u.Name) || slices.Contains(f.Language.Selves, u.Name) {
 			continue
 		}
-		// A name that is called is more likely the language's own.
-		if d.x.Meanings(u) == nil && (u.Call == nil || d.failure.misses(f.Language, u.Name)) {
+		// Assigned to the field of its name, it would only be that field. Called, it is more likely the language's own.
+		left, _ := n.Parent.Operands()
+		fills := n.Parent.Is(syntax.Assignment) && left.Is(syntax.Member) && f.Text(left.Name()) == u.Name
+		if (fills || f.Resolve(n) == nil && d.x.Meanings(u) == nil) && (u.Call == nil || d.failure.misses(f.Language, u.Name)) {
 			names = append(names, u.Name)
 		}
 	}
@@ -135,6 +137,9 @@ func (d *draft) parameterFor(w *work, name string, function *index.Definition, c
 	written := ""
 	if v := call.File.Resolve(argument.Value.Bare()); v != nil {
 		written = v.Type
+	}
+	for _, field := range d.x.Members(f.Language, d.x.OwnerOf(function), name) {
+		written = cmp.Or(field.File.Text(field.Node.Child("type")), written)
 	}
 	switch format := f.Language.Parameter; {
 	case format == "":

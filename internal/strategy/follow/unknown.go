@@ -219,6 +219,11 @@ func (d *draft) meanings(u *unknown) (found []meaning) {
 		add(meaning{name: u.successor, whole: true, kin: vouched})
 	}
 	for _, w := range d.works() {
+		// An import that the user added and has yet to use is there to take the place of something.
+		idle := slices.DeleteFunc(slices.Clone(f.Imports()), func(i lang.Import) bool { return i.Name == "" || isUsed(f, i) || !w.wrote(f, i.Item) })
+		if len(idle) == 1 && use.Form == index.Bare && w.removes(u.name) {
+			add(meaning{name: idle[0].Local, kin: same})
+		}
 		for _, s := range w.swaps {
 			if s.old == u.name && use.Form == index.Bare && w.removes(s.old) && slices.Contains(own, s.new) {
 				add(meaning{name: s.new, kin: same})
@@ -363,6 +368,8 @@ func (d *draft) mean(u *unknown, found []meaning, choice int) (does, grounds str
 		return fmt.Sprintf("take `%s` from %s", m.name, m.target.File.Path), fmt.Sprintf("The error names `%s`, which %s defines", m.name, m.target.File.Path)
 	case m.module != "":
 		return fmt.Sprintf("take `%s` from %s", m.name, m.module), fmt.Sprintf("The error names `%s`, which %s has", m.name, m.module)
+	case m.kin == same && m.name != u.name && !strings.HasSuffix(m.name, u.name):
+		return does, fmt.Sprintf("Your change removed `%s`, and brought in `%s`", u.name, m.name)
 	case m.kin == vouched:
 		return does, fmt.Sprintf("Its library says that `%s` takes the place of `%s`", m.name, u.name)
 	case m.kin >= near || m.kin == contained && !isOwn && choice == 0:

@@ -31,8 +31,8 @@ type TestUpdate struct {
 const maxUpdateRuns = 4
 
 // UpdateTests returns the update with which the failing tests pass, or nil. It takes the
-// user's change to be meant, so it is for failures that are known to come from that change.
-func UpdateTests(ctx context.Context, lab strategy.Lab) (*TestUpdate, error) {
+// user's change to be meant. Only with newValues does it alter what a test expects.
+func UpdateTests(ctx context.Context, lab strategy.Lab, newValues bool) (*TestUpdate, error) {
 	r := newReader(lab)
 	d := r.start()
 	for _, w := range r.works() {
@@ -44,7 +44,7 @@ func UpdateTests(ctx context.Context, lab strategy.Lab) (*TestUpdate, error) {
 	update, failing := &TestUpdate{}, r.Baseline.Failing
 	for run := range maxUpdateRuns {
 		if run > 0 || d.steps == nil {
-			if !d.expectAnew(failing) {
+			if !newValues || !d.expectAnew(failing) {
 				break
 			}
 			update.NewValues = true
