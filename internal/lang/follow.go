@@ -23,6 +23,8 @@ type Following struct {
 	Unknown []*regexp.Regexp
 	// Offers asks a running program which names it does have.
 	Offers *Offers
+	// Installed lists the names in a library's module, where no program can be asked.
+	Installed func(root, module string) []string
 	// Remedies are the mends that a known symptom calls for.
 	Remedies []Remedy
 	// FixIts reads the edits that a compiler prints with its messages.

@@ -38,7 +38,8 @@ var following = &lang.Following{
 		`\.(?P<name>\w+) undefined \(type (?:.*but does have (?:field|method) (?P<hint>\w+))?`,
 		`unknown field (?P<name>\w+) in struct literal(?:.*but does have (?P<hint>\w+))?`,
 	),
-	Remedies: remedies,
+	Installed: installedNames,
+	Remedies:  remedies,
 }
 
 var typeNames = syntax.Kinds("type_identifier")

@@ -77,7 +77,7 @@ func importsIn(t *syntax.Tree) []lang.Import {
 	var imports []lang.Import
 	for n := range t.Root.Walk() {
 		switch {
-		case n.Kind == "namespace_use_clause" && len(n.Items()) > 0:
+		case n.Kind == "namespace_use_clause" && len(n.Items()) > 0 && n.Inside(syntax.Import) != nil:
 			imports = append(imports, used(t, n))
 		case n.Is(syntax.Import) && n.Kind != "namespace_use_declaration":
 			if texts := syntax.Kinds("string encapsed_string").Find(t, n); len(texts) == 1 {

@@ -103,7 +103,7 @@ func indentStep(t *syntax.Tree, block *syntax.Node) string {
 
 func freshDefault(t *syntax.Tree, n *syntax.Node, _ []string) []source.Edit {
 	value := n.Child("value")
-	if !n.Parent.Is(syntax.Parameters) || n.Parent.Parent.Kind == "lambda" || !isMutable(t, value) && !value.Is(syntax.Call) {
+	if !n.Parent.Is(syntax.Parameters) || n.Parent.Parent.Kind != "function_definition" || n.Parent.Parent.Body() == nil || !isMutable(t, value) && !value.Is(syntax.Call) {
 		return nil
 	}
 	name, body := t.Text(n.Child("name")), n.Parent.Parent.Body()

@@ -23,8 +23,9 @@ type Index struct {
 	edited map[string]*source.File
 	// parsed is shared with the versions made by With. It holds nil for a file that does not parse.
 	parsed map[*source.File]*File
+	// mentions is shared too, and holds for the files before any edit.
+	mentions map[string][]string
 
-	mentions  map[string][]string
 	modules   map[[2]string][]string
 	types     map[*syntax.Node]Type
 	ancestors map[Type][]Type
@@ -36,7 +37,7 @@ func New(subject *project.Subject) *Index {
 	paths := slices.DeleteFunc(slices.Clone(subject.Files), func(path string) bool {
 		return subject.Language(path) == nil || project.IsGeneratedPath(path)
 	})
-	return Index{subject: subject, paths: paths, parsed: map[*source.File]*File{}}.With(nil)
+	return Index{subject: subject, paths: paths, parsed: map[*source.File]*File{}, mentions: map[string][]string{}}.With(nil)
 }
 
 // With returns the index of the project after a patch to this version.
@@ -47,8 +48,8 @@ func (x Index) With(patch source.Patch) *Index {
 		edited[change.File.Path] = source.NewFile(change.File.Path, change.Text())
 	}
 	return &Index{
-		subject: x.subject, paths: x.paths, edited: edited, parsed: x.parsed,
-		mentions: map[string][]string{}, modules: map[[2]string][]string{}, types: map[*syntax.Node]Type{},
+		subject: x.subject, paths: x.paths, edited: edited, parsed: x.parsed, mentions: x.mentions,
+		modules: map[[2]string][]string{}, types: map[*syntax.Node]Type{},
 		ancestors: map[Type][]Type{}, checkers: map[*lang.Following]lang.Checker{},
 	}
 }
@@ -124,12 +125,19 @@ func (x *Index) Mentions(word string) []string {
 	paths, known := x.mentions[word]
 	if !known {
 		for _, path := range x.paths {
-			if text := x.Text(path); text != nil && HasWord(text.Text, word) {
+			if text, err := x.subject.File(path); err == nil && HasWord(text.Text, word) {
 				paths = append(paths, path)
 			}
 		}
 		x.mentions[word] = paths
 	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return x.edited[path] != nil })
+	for path, text := range x.edited {
+		if HasWord(text.Text, word) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
 	return paths
 }
 

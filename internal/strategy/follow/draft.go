@@ -219,6 +219,9 @@ func (d *draft) proposal() strategy.Proposal {
 		}
 		p.Grounds = cmp.Or(p.Grounds, s.grounds)
 	}
+	if p.Grounds != "" {
+		p.Grounds += "."
+	}
 	if left := listed(slices.DeleteFunc(slices.Clone(d.left), func(at place) bool { return slices.Contains(mended, at) })); left != nil {
 		p.Details = map[string]any{"left": left}
 		p.Explanation += "; check " + strings.Join(left[:min(len(left), 3)], ", ")

@@ -33,6 +33,12 @@ type follower struct{}
 
 // Repair goes in rounds. Each reads the failures that are left, and keeps the patch that gets furthest.
 func (follower) Repair(ctx context.Context, lab strategy.Lab) error {
+	// It reads half-written code, and a fault here must not cost the user the other rungs.
+	defer func() {
+		if fault := recover(); fault != nil {
+			lab.Problem().Events.Note("a fault in darn kept it from following your change or the error (%v); please report it", fault)
+		}
+	}()
 	r := newReader(lab)
 	base := r.start()
 	for range maxRounds {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project"
 	"github.com/darn/darn/internal/project/history"
@@ -31,6 +33,7 @@ type scenario struct {
 	notes           map[string]string
 	mended, updated map[string]string
 	proposals       []strategy.Proposal
+	tried           []source.Patch
 	// picky makes only the right patch pass. Otherwise any does, so the first must be right.
 	picky bool
 }
@@ -48,6 +51,13 @@ func stage(text string, sides ...string) string {
 }
 
 func scenarios(t *testing.T, run func(*testing.T, *scenario)) {
+	eachFolder(t, func(name string, files map[string]string) {
+		t.Run(name, func(t *testing.T) { run(t, open(t, files, "\n")) })
+		t.Run(name+"/crlf", func(t *testing.T) { run(t, open(t, files, "\r\n")) })
+	})
+}
+
+func eachFolder(t *testing.T, visit func(name string, files map[string]string)) {
 	names, _ := filepath.Glob("testdata/*.txtar")
 	for _, name := range names {
 		archive, err := txtar.ParseFile(name)
@@ -63,8 +73,7 @@ func scenarios(t *testing.T, run func(*testing.T, *scenario)) {
 			folders[folder][rest] = string(file.Data)
 		}
 		for _, folder := range slices.Sorted(maps.Keys(folders)) {
-			t.Run(stemOf(name)+"/"+folder, func(t *testing.T) { run(t, open(t, folders[folder], "\n")) })
-			t.Run(stemOf(name)+"/"+folder+"/crlf", func(t *testing.T) { run(t, open(t, folders[folder], "\r\n")) })
+			visit(stemOf(name)+"/"+folder, folders[folder])
 		}
 	}
 }
@@ -111,7 +120,7 @@ func open(t *testing.T, files map[string]string, newline string) *scenario {
 		baseline.Failing = []lang.Result{{ID: "test", Outcome: lang.Fail, Message: s.notes["failure"]}}
 		baseline.Coverage = map[string]lang.Coverage{"test": coverage(subject)}
 	}
-	s.problem = &strategy.Problem{Subject: subject, Baseline: baseline, History: past}
+	s.problem = &strategy.Problem{Subject: subject, Baseline: baseline, History: past, Events: func(e event.Event) { t.Errorf("%+v", e) }}
 	s.picky = slices.Contains(strings.Fields(s.notes["want"]), "later")
 	return s
 }
@@ -147,6 +156,7 @@ type fakeLab struct {
 func (l fakeLab) Problem() *strategy.Problem { return l.problem }
 
 func (l fakeLab) verdict(patch source.Patch) session.Verdict {
+	l.tried = append(l.tried, patch)
 	if l.picky && l.difference(patch, l.mended) != "" {
 		return session.Verdict{Kind: session.Fails, Failures: l.problem.Baseline.Failing, Reason: l.notes["build"], Broke: []string{"other"}}
 	}
@@ -199,6 +209,39 @@ func TestRepair(t *testing.T) {
 		}
 	})
 }
+
+// Half-written code is the usual input, so no damage to a scenario may crash the rung or make it edit a test.
+func TestDamagedInput(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := regexp.MustCompile(`\w+|[[:punct:]]`)
+	eachFolder(t, func(name string, files map[string]string) {
+		for range damagesEach {
+			damaged := maps.Clone(files)
+			for _, path := range slices.Sorted(maps.Keys(files)) {
+				text := files[path]
+				if spans := pieces.FindAllStringIndex(text, -1); len(spans) > 0 && strings.Contains(path, ".") {
+					cut, other := spans[random.IntN(len(spans))], spans[random.IntN(len(spans))]
+					damaged[path] = text[:cut[0]] + []string{"", text[other[0]:other[1]], "\xff", "é"}[random.IntN(4)] + text[cut[1]:]
+				}
+			}
+			t.Run(name, func(t *testing.T) {
+				s := open(t, damaged, "\n")
+				s.picky = true
+				_, err := UpdateTests(t.Context(), fakeLab{scenario: s}, true)
+				if err = errors.Join(err, New().Repair(t.Context(), fakeLab{scenario: s})); err != nil {
+					t.Fatal(err)
+				}
+				for _, change := range slices.Concat(s.tried...) {
+					if !slices.Contains(s.problem.Subject.Sources, change.File.Path) {
+						t.Errorf("%s was edited", change.File.Path)
+					}
+				}
+			})
+		}
+	})
+}
+
+var damagesEach = 3
 
 func TestUpdateTests(t *testing.T) {
 	scenarios(t, func(t *testing.T, s *scenario) {

@@ -128,6 +128,9 @@ func (d difference) contexts() (pairs [][2][]*syntax.Node) {
 			pairs = append(pairs, [2][]*syntax.Node{was, is})
 		}
 	}
+	if d.around == nil {
+		return nil // the whole file
+	}
 	if slices.Concat(d.was, d.is)[0].Statement {
 		if add(d.was, d.is); len(d.was) == 0 || len(d.is) == 0 {
 			add(slices.Concat(d.previous[:1], d.was), slices.Concat(d.previous[1:], d.is))

@@ -76,6 +76,9 @@ func (d *draft) freeNames(function, was *index.Definition) (names []string) {
 			index.HasWord(was.File.Text(was.Node), u.Name) || slices.Contains(f.Language.Selves, u.Name) {
 			continue
 		}
+		if !slices.ContainsFunc([]string{u.Name, function.Name, function.Owner}, func(word string) bool { return index.HasWord(d.failure.text, word) }) {
+			continue
+		}
 		// Assigned to the field of its name, it would only be that field. Called, it is more likely the language's own.
 		left, _ := n.Parent.Operands()
 		fills := n.Parent.Is(syntax.Assignment) && left.Is(syntax.Member) && f.Text(left.Name()) == u.Name

@@ -3,6 +3,7 @@ package follow
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -237,7 +238,7 @@ func (d *draft) awaited() (drafts []*draft) {
 				continue
 			}
 			name := f.Callee(n)
-			if len(drafts) < maxDrafts/2 && slices.ContainsFunc(d.x.Definitions(f.Language, name), func(own *index.Definition) bool { return lang.IsAsync(own.Function) }) {
+			if len(drafts) < maxDrafts/2 && d.declaresAsync(name) {
 				next := d.fork()
 				next.edit(f, n, lang.Await(n)...)
 				next.answer(fmt.Sprintf("await `%s`", name), fmt.Sprintf("It waits for `%s`, which is async", name), "")
@@ -246,6 +247,16 @@ func (d *draft) awaited() (drafts []*draft) {
 		}
 	}
 	return drafts
+}
+
+// declaresAsync goes by the text, since a common name is in too many files to parse.
+func (d *draft) declaresAsync(name string) bool {
+	word := regexp.QuoteMeta(strings.ToValidUTF8(name, ""))
+	declaration := regexp.MustCompile(`async (?:def |function )?` + word + `\s*[(<]|\b` + word + `\s*[:=]\s*async\b`)
+	return slices.ContainsFunc(d.x.Mentions(name), func(path string) bool {
+		text := d.x.Text(path).Text
+		return strings.Contains(text, "async") && declaration.MatchString(text)
+	})
 }
 
 // sceneFiles returns the scene as the draft has it.

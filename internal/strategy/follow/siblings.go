@@ -45,7 +45,7 @@ func (d *draft) completed() (drafts []*draft) {
 func (w *work) newcomers() (all []newcomer) {
 	for _, v := range w.versions {
 		for _, diff := range v.differences {
-			if slices.ContainsFunc(diff.was, func(n *syntax.Node) bool { return n.Named }) {
+			if diff.around == nil || slices.ContainsFunc(diff.was, func(n *syntax.Node) bool { return n.Named }) {
 				continue
 			}
 			for _, added := range diff.is {
@@ -90,8 +90,12 @@ func memberAt(f *index.File, entry *syntax.Node) (m member) {
 // welcome adds an entry for the newcomer to each list that has one entry for every sibling, all of one pattern.
 func (d *draft) welcome(w *work, n newcomer) {
 	last := n.siblings[len(n.siblings)-1]
-	for _, f := range d.x.Mentioning(n.language, last.name) {
-		if !d.isSource(f.Path) {
+	for _, path := range d.x.Mentions(last.name) {
+		if !d.isSource(path) || slices.ContainsFunc(n.siblings, func(m member) bool { return !index.HasWord(d.x.Text(path).Text, m.name) }) {
+			continue
+		}
+		f := d.x.File(path)
+		if f == nil || f.Language != n.language {
 			continue
 		}
 		for span := range index.Occurrences(f.File.Text, last.name) {

@@ -60,6 +60,9 @@ func (d *draft) diagnosed(ctx context.Context) (drafts []*draft) {
 		}
 	}
 	d.ask(ctx, open)
+	for _, u := range open {
+		u.offered = append(u.offered, d.installed(u.use)...)
+	}
 	for choice, ways := 0, min(1, len(unknowns)); choice < min(ways, maxWays); choice++ {
 		next := d.fork()
 		next.choice = choice
@@ -164,6 +167,23 @@ func (d *draft) ask(ctx context.Context, unknowns []*unknown) {
 			unknowns[number].offered = strings.Fields(names) // the last is the one that failed
 		}
 	}
+}
+
+// installed returns the names that the libraries of a use may have, as far as that is known without running them.
+func (d *draft) installed(u *index.Use) (names []string) {
+	f, module := u.File, d.x.ModuleAt(u.File, u.Receiver)
+	if u.Form != index.Selected && u.Form != index.Key {
+		return nil
+	}
+	for _, i := range f.Imports() {
+		if f.Language.Installed != nil && (module == "" || module == i.Module) {
+			names = append(names, f.Language.Installed(d.Subject.Root, i.Module)...)
+		}
+	}
+	if f.Language.Offers == nil && module == "" {
+		names = append(names, f.Language.Builtins...)
+	}
+	return names
 }
 
 func questionFor(u *index.Use) string {

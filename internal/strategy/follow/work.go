@@ -52,13 +52,19 @@ func (r *reader) readWork() (works []*work) {
 	before, budget := map[string]*source.File{}, maxNewestBytes
 	for rest := r.History.Changes; len(rest) > 0; budget = min(budget, maxOlderBytes) {
 		w := &work{renamed: map[string]string{}, earlier: map[string]string{}}
+		skipped := 0
 		for age := rest[0].Age; len(rest) > 0 && rest[0].Age == age; rest = rest[1:] {
 			c := rest[0]
 			before[c.Path] = c.Before
 			if size := len(c.Before.Text) + len(c.After.Text); size <= budget && (age == 0 || touches(c, words)) {
 				budget -= size
 				w.versions = append(w.versions, &version{old: r.index.Read(c.Before), new: r.index.File(c.Path)})
+			} else if age == 0 {
+				skipped++
 			}
+		}
+		if skipped > 0 {
+			r.Events.Note("your change is large, so %d of its files were not read for renames, moves and new parameters", skipped)
 		}
 		if w.before = maps.Clone(before); len(w.versions) > 0 {
 			w.read()
