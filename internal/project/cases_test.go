@@ -50,7 +50,7 @@ func TestBadCases(t *testing.T) {
 	for cause, files := range map[string]map[string]string{
 		"1.in has no expected output": {"1.in": "1"},
 		"1.out has no input":          {"1.out": "1"},
-		"would pass":              {"1.in": "1", "1.out": "\n"},
+		"would pass":                  {"1.in": "1", "1.out": "\n"},
 		"same half of case 1":         {"1.in": "1", "input1": "2", "1.out": "1"},
 		"no cases found":              {"notes.txt": ""},
 	} {

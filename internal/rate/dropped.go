@@ -97,7 +97,7 @@ func (r *revision) dropsCause() {
 		switch {
 		case slices.Contains(r.crashes.names, text):
 			r.report(DroppedCause, true, r.before, n.Start, "drops `%s`, which the error names, and puts nothing in its place", text)
-		case called && (call.Statement || call.Parent.Statement && len(call.Parent.Items()) == 1 && !call.Parent.Is(syntax.Return)):
+		case called && (call.Statement || call.Parent.Statement && len(call.Parent.Items()) == 1 && !call.Parent.Is(syntax.Return, syntax.Throw)):
 			r.report(DroppedCause, true, r.before, n.Start, "deletes the call of `%s`, and puts nothing in its place", text)
 		case called && slices.Contains(r.crashes.places, source.Place{Path: r.before.File.Path, Line: r.before.File.Line(n.Start)}):
 			r.report(DroppedCause, true, r.before, n.Start, "drops the call of `%s` where the error arises, and puts nothing in its place", text)

@@ -345,7 +345,7 @@ func TestCuttingBatchesChangesNoSecondTry(t *testing.T) {
 		}
 		runs = append(runs, fmt.Sprint(passed))
 	}
-	if want := "[7 14 70 77 133 140]"; len(slices.Compact(runs)) != 1 || runs[0] != want {
+	if want := "[7 14 21 28 35 42 56 63 70 77 133 140]"; len(slices.Compact(runs)) != 1 || runs[0] != want {
 		t.Errorf("got %q, want %s from each", runs, want)
 	}
 }

@@ -2,6 +2,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -63,9 +64,18 @@ func (h Hunk) String() string {
 
 // Undo returns the patch that takes back hunks of one age.
 func Undo(hunks []Hunk) source.Patch {
+	hunks = slices.Clone(hunks)
+	slices.SortStableFunc(hunks, func(a, b Hunk) int {
+		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Undo.Start, b.Undo.Start), cmp.Compare(a.Undo.End, b.Undo.End))
+	})
 	var patches []source.Patch
-	for _, h := range hunks {
-		patches = append(patches, h.Patch())
+	for i, h := range hunks {
+		// The parts of one hunk touch, and would not merge.
+		if next := i + 1; next < len(hunks) && hunks[next].File == h.File && hunks[next].Undo.Start == h.Undo.End {
+			hunks[next].Undo.Start, hunks[next].Undo.New = h.Undo.Start, h.Undo.New+hunks[next].Undo.New
+		} else {
+			patches = append(patches, h.Patch())
+		}
 	}
 	patch, _ := source.Merge(patches...)
 	return patch

@@ -1,0 +1,56 @@
+package rate
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func wellTested() Facts {
+	return Facts{Findings: Findings{NewInputs: 50, Mutants: Mutants{8, 8}}, Support: Support{Reaching: 3}, Share: 1}
+}
+
+var signs = []struct {
+	want   Level
+	reason string
+	change func(*Facts)
+}{
+	{High, "No other edit", func(*Facts) {}},
+	{High, "none disagrees", func(f *Facts) { f.Rivals.Found, f.Compared = 2, true }},
+	{Medium, "could not be compared", func(f *Facts) { f.Rivals.Found = 2 }},
+	{Medium, "1 disagrees", func(f *Facts) { f.Rivals, f.Compared, f.Opposed, f.Share = Rivals{2, 1}, true, true, 0.8 }},
+	{Low, "no likelier", func(f *Facts) { f.Rivals, f.Compared, f.Opposed, f.Share = Rivals{2, 2}, true, true, 0.3 }},
+	{Low, "switch it off", func(f *Facts) { f.Rivals.Found, f.Compared, f.Mutants.Noticed = crowd, true, 1 }},
+	{Medium, "miss a change", func(f *Facts) { f.MutantDiffers = true }},
+	{Medium, "not tried on new inputs", func(f *Facts) { f.NewInputs = 0 }},
+	{Medium, "crashes on 3", func(f *Facts) { f.Crashes = 3 }},
+	{Medium, "exit status", func(f *Facts) { f.Opaque = true }},
+	{Medium, "ran out", func(f *Facts) { f.CutShort = true }},
+	{Medium, "deletes", func(f *Facts) { f.Tricks = []Trick{{Text: "deletes"}} }},
+	{Low, "drops", func(f *Facts) { f.Tricks = []Trick{{Text: "drops", Blatant: true}} }},
+	{Low, "sandbox", func(f *Facts) { f.Objections = []string{"sandbox"} }},
+}
+
+func TestEachSignGivesItsRatingAndTheFirstReason(t *testing.T) {
+	for _, sign := range signs {
+		f := wellTested()
+		sign.change(&f)
+		if level, findings := Rate(f); level != sign.want || !strings.Contains(findings.Reasons[0], sign.reason) {
+			t.Errorf("got %s for %q, want %s for %q", level, findings.Reasons, sign.want, sign.reason)
+		}
+	}
+}
+
+func TestNothingOutweighsAnObjection(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		f := wellTested()
+		for range 3 {
+			signs[random.IntN(len(signs))].change(&f)
+		}
+		f.Grounds, f.Objections = "It follows.", []string{"It takes work back."}
+		if level, findings := Rate(f); level != Low || findings.Reasons[0] != f.Objections[0] {
+			t.Fatalf("%+v is rated %s", findings, level)
+		}
+	}
+}
