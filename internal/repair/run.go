@@ -91,8 +91,10 @@ func (r *run) open() (err error) {
 	if r.result.Sandbox = isolation; isolation.Reason != "" {
 		events.Note("tests run in a private copy, without namespaces: %s", isolation.Reason)
 	}
-	for _, promise := range isolation.NotEnforced {
-		events.Note("not enforced: %s", promise)
+	if isolation.Unconfined != "" {
+		for _, promise := range isolation.NotEnforced {
+			events.Note("not enforced: %s", promise)
+		}
 	}
 	return nil
 }
