@@ -19,9 +19,13 @@ type lab struct {
 	problem *strategy.Problem
 	rung    string
 	origin  origin
+	// hold, if set, may take a proposal that is to be ranked before it is confirmed.
+	hold func(strategy.Proposal) bool
 }
 
-func (a *attempt) lab(rung string, from origin) *lab { return &lab{a, a.problem, rung, from} }
+func (a *attempt) lab(rung string, from origin) *lab {
+	return &lab{a: a, problem: a.problem, rung: rung, origin: from}
+}
 
 func (l *lab) Problem() *strategy.Problem { return l.problem }
 
@@ -107,6 +111,9 @@ func (l *lab) weigh(proposal strategy.Proposal) (session.Verdict, error) {
 	a := l.a
 	against := a.plainObjection(proposal.Patch)
 	if against == nil {
+		if l.hold != nil && l.hold(proposal) {
+			return session.Verdict{Patch: proposal.Patch, Kind: session.Passes}, nil
+		}
 		if err := a.catchUp(); err != nil || a.outdated() {
 			return session.Verdict{Patch: proposal.Patch, Kind: session.Fails}, err
 		}

@@ -75,7 +75,7 @@ func (a *attempt) climb() error {
 		}
 	}(a.session.Outdated())
 
-	a.options.Events.Phase("%s: reading the failure", a.summary())
+	a.options.Events.Phase("reading the failure: %s", a.summary())
 	err := a.read(ctx)
 	if err == nil && ctx.Err() == nil {
 		err = a.blameEnvironment()
@@ -93,6 +93,9 @@ func (a *attempt) climb() error {
 	}
 	if cause, ok := errors.AsType[stoppedBy](context.Cause(ctx)); ok && (a.result.StoppedBy == StoppedByExhaustion || cause == StoppedByFix) {
 		a.result.StoppedBy = string(cause)
+	}
+	if len(a.ladder.models) == 0 && a.found.fixed() {
+		a.result.StoppedBy = StoppedByFix
 	}
 	return cmp.Or(err, a.session.Err())
 }
@@ -142,7 +145,7 @@ func (a *attempt) runModels(ctx context.Context) error {
 		if ctx.Err() != nil {
 			break
 		}
-		a.options.Events.Phase("%s: trying %s", a.summary(), rung.Name)
+		a.options.Events.Phase("trying %s: %s", rung.Name, a.summary())
 		var lab strategy.Lab = a.lab(rung.Name, written)
 		if a.ladder.whole {
 			lab = modelLab{a.lab(rung.Name, written), briefing()}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/session"
+	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 )
 
@@ -24,34 +25,48 @@ type field struct {
 func (a *attempt) rate() (err error) {
 	a.rating.Lock()
 	defer a.rating.Unlock()
-	unrated := func(p Patch) bool { return p.Confidence == Unrated }
-	if a.options.Unrated || !slices.ContainsFunc(a.found.confirmed(), unrated) || a.ctx.Err() != nil {
+	var searched *rivals
+	a.found.locked(func() { searched = a.found.rivals })
+	unrated := slices.ContainsFunc(a.found.confirmed(), func(p Patch) bool { return p.Confidence == Unrated })
+	if a.options.Unrated || a.ctx.Err() != nil || a.outdated() || !unrated && (searched == nil || !searched.unconfirmed) {
 		return nil
 	}
-	var searched *rivals
-	var f field
-	if a.found.locked(func() { searched = a.found.rivals }); searched != nil {
+	defer a.surviveFault()
+	if searched != nil {
 		// Another rung's rating waits, so that the fix is compared with all its rivals.
 		<-searched.collected
-		f.rivals, f.cutShort = searched.proposals, searched.cutShort
+		searched.unconfirmed = false
 	}
-	defer a.tally.spend(&a.result.Timing.Rating)()
-	defer a.surviveFault()
 	a.options.Events.Phase("rating the patch")
-	ctx, cancel := context.WithTimeout(a.ctx, a.clock.share(4))
-	defer cancel()
-	f.confirmed = slices.DeleteFunc(a.found.confirmed(), func(p Patch) bool { return !p.contends() })
-	if searched == nil && slices.ContainsFunc(f.confirmed, func(p Patch) bool { return p.grounds == "" }) {
-		f.rivals = a.challengers(ctx)
+	budget := startClock(a.ctx, a.clock.share(4))
+	defer budget.stop()
+	f := a.compare(budget.ctx, searched)
+	if f.Comparison == nil {
+		return nil
 	}
-	f.rivals = a.distinct(ctx, f.rivals, f.confirmed)
-	f.Comparison = rate.Compare(ctx, a.problem, a.session, f.candidates())
 	defer f.Close()
 	if searched != nil {
+		resume := budget.pause()
 		err = a.confirmFinalists(f)
+		resume()
 	}
-	a.publish(ctx, f)
+	a.publish(budget.ctx, f)
 	return err
+}
+
+// compare runs the confirmed patches and their rivals on new inputs.
+func (a *attempt) compare(ctx context.Context, searched *rivals) (f field) {
+	defer a.tally.spend(&a.result.Timing.Rating)()
+	f.confirmed = slices.DeleteFunc(a.found.confirmed(), func(p Patch) bool { return !p.contends() })
+	if searched != nil {
+		f.rivals, f.cutShort = searched.proposals, searched.cutShort
+	} else if slices.ContainsFunc(f.confirmed, func(p Patch) bool { return p.grounds == "" }) {
+		f.rivals = a.challengers(ctx)
+	}
+	if f.rivals = a.distinct(ctx, f.rivals, f.confirmed); len(f.confirmed)+len(f.rivals) > 0 {
+		f.Comparison = rate.Compare(ctx, a.problem, a.session, f.candidates())
+	}
+	return f
 }
 
 // surviveFault keeps a fault in rating, which reads tests of any shape, from
@@ -95,11 +110,25 @@ func (f field) candidates() []rate.Candidate {
 	return candidates
 }
 
-// confirmFinalists confirms the winner and, for a single program, the best patch that disagrees with it.
+// confirmFinalists confirms the winner and, where whole runs are cheap, the best patch that disagrees with it.
 func (a *attempt) confirmFinalists(f field) error {
 	const mostFailures = 3
+	if err := a.catchUp(); err != nil || a.outdated() {
+		return err
+	}
+	if a.narrow && len(f.confirmed) == 0 {
+		var patches []source.Patch
+		for _, rival := range f.rivals {
+			patches = append(patches, rival.Patch)
+		}
+		for i, verdict := range slices.Collect(a.session.Try(a.ctx, slices.Values(patches), session.Quick)) {
+			if verdict.Kind != session.Passes {
+				f.Withdraw(i)
+			}
+		}
+	}
 	held := map[int]bool{}
-	for failures := 0; failures < mostFailures; {
+	for failures := 0; failures < mostFailures && len(f.Order()) > 0 && !a.outdated(); {
 		i := f.Order()[0]
 		if (i < len(f.confirmed) || held[i]) && (a.subject.Program != nil || a.problem.Baseline.Quick()) {
 			i = f.Opponent(i)
@@ -121,6 +150,7 @@ func (a *attempt) confirmFinalists(f field) error {
 
 // publish rates the confirmed patches that are in the field, and sorts them.
 func (a *attempt) publish(ctx context.Context, f field) {
+	defer a.tally.spend(&a.result.Timing.Rating)()
 	candidates := f.candidates()
 	index := func(p Patch) int {
 		return slices.IndexFunc(candidates, func(c rate.Candidate) bool { return c.Patch.Key() == p.Edits.Key() })

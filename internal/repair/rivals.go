@@ -20,6 +20,8 @@ const mostRivals = 16
 // search touches them until collected is closed.
 type rivals struct {
 	proposals []strategy.Proposal
+	// unconfirmed says that they include the fix itself, which has had no whole run.
+	unconfirmed bool
 	// until is the count of candidates at which enough have been tried.
 	until     int
 	timer     *time.Timer
@@ -50,6 +52,9 @@ func (l *searchLab) Further() int {
 	a.options.Events.Phase("looking for other edits that pass")
 	further := a.further(l.screened)
 	r := &rivals{until: l.screened + further, timer: time.AfterFunc(a.clock.share(4), l.end), collected: make(chan struct{})}
+	if l.held != nil {
+		r.proposals, r.unconfirmed = []strategy.Proposal{*l.held}, true
+	}
 	a.found.locked(func() { a.found.rivals = r })
 	return further
 }

@@ -28,21 +28,50 @@ type searchLab struct {
 	screened int
 	// answeredAt is the count at which there first was something to offer.
 	answeredAt int
-	end        context.CancelFunc
-	err        error
+	// passing says that the search is looking at a pass, and held is the one that awaits its ranking.
+	passing bool
+	held    *strategy.Proposal
+	end     context.CancelFunc
+	err     error
 }
 
+// search ranks its first fix with the rivals before any has a whole run, where those are dear.
 func (a *attempt) search(ctx context.Context) error {
-	a.options.Events.Phase("%s: trying %s", a.summary(), Search)
+	ranksFirst := a.subject.Program == nil && !a.problem.Baseline.Quick() && !a.options.Unrated && len(a.ladder.models) == 0
+	l, err := a.searchOnce(ctx, ranksFirst)
+	switch {
+	case err != nil || l.held == nil || a.found.fixed() || a.outdated():
+	case a.narrow:
+		a.abandon()
+	default:
+		// The screen has since learnt of the tests that rejected them.
+		a.found.locked(func() { a.found.rivals = nil })
+		_, err = a.searchOnce(ctx, false)
+	}
+	return err
+}
+
+func (a *attempt) searchOnce(ctx context.Context, ranksFirst bool) (*searchLab, error) {
+	a.options.Events.Phase("trying %s", Search)
 	searching, end := context.WithCancel(ctx)
 	defer end()
 	l := &searchLab{lab: a.lab(Search, guessed), started: time.Now(), end: end}
+	if ranksFirst {
+		l.hold = l.holdPass
+	}
 	err := unlessEnded(searching, a.ladder.search.Repair(searching, l))
 	l.endRivals(ctx)
-	if err == nil && l.err == nil && searching.Err() == nil && !a.found.fixed() {
+	if err == nil && l.err == nil && searching.Err() == nil && l.rivalsOrNil() == nil && !a.found.fixed() {
 		err = l.retryTimeouts(ctx)
 	}
-	return cmp.Or(err, l.err, a.settle())
+	return l, cmp.Or(err, l.err, a.settle())
+}
+
+func (l *searchLab) holdPass(proposal strategy.Proposal) bool {
+	if l.passing && l.a.objection(proposal, l.origin) == nil {
+		l.held = &proposal
+	}
+	return l.held != nil
 }
 
 func (l *searchLab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth session.Depth) iter.Seq[session.Verdict] {
@@ -51,7 +80,9 @@ func (l *searchLab) Try(ctx context.Context, patches iter.Seq[source.Patch], dep
 			if l.screened++; l.screened <= nearMissesUntil {
 				l.a.found.nearMiss(verdict)
 			}
-			if !yield(verdict) {
+			l.passing = verdict.Kind == session.Passes
+			more := yield(verdict)
+			if l.passing = false; !more {
 				return
 			}
 			if l.err = l.stepIn(ctx); l.err != nil {

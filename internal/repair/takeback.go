@@ -59,7 +59,7 @@ func (a *attempt) runProbe(ctx context.Context) {
 			problem.History = a.history.Only(func(h history.Hunk) bool { return locate.Within(h, a.places) })
 		}
 		if len(problem.History.Hunks) > 0 {
-			a.options.Events.Phase("%s: finding out which of your changes matters", a.summary())
+			a.options.Events.Phase("finding out which of your changes matters")
 			a.probe.blame, a.probe.against = revert.Probe(ctx, l), problem.Baseline
 		}
 	})

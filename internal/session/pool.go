@@ -56,18 +56,24 @@ func (p *pool) goCold(reason string) {
 	}
 }
 
-// prewarm starts the helpers in the background.
-func (p *pool) prewarm() {
+// prewarm starts up to that many helpers in the background.
+func (p *pool) prewarm(helpers int) {
 	if !p.warm() {
 		return
 	}
-	for range p.options.Jobs {
-		p.busy.Go(func() {
-			if w, err := p.acquire(p.ctx); err == nil {
+	for range helpers {
+		select {
+		case w := <-p.idle:
+			if w.screen != nil {
+				defer p.release(w)
+				continue
+			}
+			p.busy.Go(func() {
 				_ = p.start(w) // The next use fails in the same way, and reports it.
 				p.release(w)
-			}
-		})
+			})
+		default:
+		}
 	}
 }
 

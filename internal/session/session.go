@@ -90,8 +90,14 @@ func (v *Session) ColdReason() string {
 }
 
 // Prewarm starts the fast path's helpers in the background, so that they are ready
-// when the baseline is.
-func (v *Session) Prewarm() { v.workers.prewarm() }
+// when the baseline is. A project's tests keep a core, since they may well be green.
+func (v *Session) Prewarm() {
+	if v.subject.Program != nil {
+		v.workers.prewarm(v.options.Jobs)
+	} else {
+		v.workers.prewarm(max(1, v.options.Jobs/2))
+	}
+}
 
 // Close ends every process that the session started.
 func (v *Session) Close() error {

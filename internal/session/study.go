@@ -24,6 +24,9 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 		return nil
 	}
 	v.options.Events.Phase("finding out what the failing tests run")
+	if screens {
+		v.workers.prewarm(v.options.Jobs)
+	}
 	var control *control
 	tests := slices.Concat(ids(b.Failing), v.suite.nearGuards())
 	covers := func(ctx context.Context) error {
