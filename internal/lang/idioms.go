@@ -84,7 +84,7 @@ type Idioms struct {
 	// may lack, which need no variable.
 	Throws, Steps []string
 
-	// Recorder notes values for synthesis, and Terms spells what it finds.
+	// Recorder logs values as the code runs, and Terms spells what synthesis finds in them.
 	Recorder Recorder
 	Terms    Terms
 

@@ -4,6 +4,8 @@
 package lang
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -36,6 +38,8 @@ type Language struct {
 	// Exits names the calls that end a process or skip a test, by the last part
 	// of their name ("exit" for sys.exit).
 	Exits []string
+	// Tricks are the words by which the rating knows a patch that cheats.
+	Tricks Tricks
 	// Conventions tell a project's own code from the rest.
 	Conventions Conventions
 	// Lacks tells a dependency that is not installed from a fault in the code.
@@ -48,11 +52,19 @@ type Language struct {
 	Tidying *Tidying
 	// Following is the table of the project's index and of follow.
 	Following *Following
+}
 
-	// ValueLog shows the values of expressions in a failing run.
-	ValueLog ValueLog
-	// Probe makes further calls inside a test.
-	Probe Prober
+// Tricks holds lists separated by spaces, and patterns.
+type Tricks struct {
+	// Comparers lists the operators and functions, beyond == and !=, that ask whether
+	// two things are equal. Equality lists the methods that define it.
+	Comparers, Equality string
+	// Handlers lists the kinds of node, and the functions, that catch errors.
+	Handlers string
+	// CatchesAll matches the text of such a node if it catches every error. It is nil where there are none.
+	CatchesAll *regexp.Regexp
+	// RunnerSigns matches code that can tell that a test runner is its caller. It may be nil.
+	RunnerSigns *regexp.Regexp
 }
 
 // A Tool is an outside program that darn calls.

@@ -33,7 +33,7 @@ func (c *Comparison) openCallTrials(ctx context.Context, samples []inputs.Input)
 	for i, in := range samples {
 		calls[i] = in.Text
 	}
-	file, at := c.site.Tree.File, c.site.Statement.Start
+	file := c.site.Tree.File
 	e := &callTrials{size: len(calls), trial: c.trialAt(c.site), runs: c.effort.restarts}
 	for _, change := range c.entries[0].Patch {
 		if end := len(change.File.Text); slices.Contains(c.Subject.Sources, change.File.Path) && !change.File.Absent {
@@ -43,11 +43,7 @@ func (c *Comparison) openCallTrials(ctx context.Context, samples []inputs.Input)
 	var err error
 	e.ExtraScreen, err = c.session.ExtraScreen(ctx, func(scratch string) session.Experiment {
 		e.log = path.Join(scratch, "answers")
-		statement, edits := c.Subject.Language(file.Path).Probe(file, e.log, calls)
-		if indent := file.Indent(at); file.LineSpan(file.Line(at)).Start+len(indent) == at {
-			statement += file.Newline() + indent
-		}
-		text := file.Edit(append(edits, source.Edit{Start: at, End: at, New: statement})...).Text(file)
+		text := c.Subject.Language(file.Path).Logger(c.site.Tree).Calls(c.site.Statement, e.log, calls).Text(file)
 		if c.Subject.Program != nil {
 			return session.Experiment{Harness: text}
 		}
@@ -99,37 +95,23 @@ func holds(test lang.Result, site inputs.Site) bool {
 func (e *callTrials) take(ctx context.Context, patches []source.Patch) ([][]answer, error) {
 	var runs [][]answer
 	for _, patch := range patches {
-		lines, err := e.logOf(ctx, patch)
+		answers, err := e.answersOf(ctx, patch)
 		if err != nil {
 			return nil, err
 		}
-		run := make([]answer, e.size)
-		for i, line := range lines[:min(len(lines), e.size)] {
-			switch line = strings.TrimLeft(line, "?"); {
-			case line == hangLine:
-				run[i].ending = hung
-			case strings.HasPrefix(line, "="):
-				run[i] = answer{gave, steady(line[1:])}
-			case strings.HasPrefix(line, "!"):
-				run[i] = answer{crashed, line[1:]}
-			}
-		}
-		runs = append(runs, run)
+		runs = append(runs, append(answers, make([]answer, e.size-len(answers))...))
 	}
 	return runs, nil
 }
 
-// The lines that stand in the log for a call that did not return.
-const hangLine, crashLine = "~", "!"
-
-// logOf runs the test until every call has its line.
-func (e *callTrials) logOf(ctx context.Context, patch source.Patch) (lines []string, err error) {
+// answersOf runs the test until every call has been made.
+func (e *callTrials) answersOf(ctx context.Context, patch source.Patch) (answers []answer, err error) {
 	trial, hangs := e.trial, 0
 	if trial.Patch = patch; patch == nil {
 		trial.Patch = e.unchanged
 	}
-	for run := 0; run < e.runs && len(lines) < e.size && hangs < mostHangs; run++ {
-		if err := e.View.WriteFile(e.log, []byte(strings.Join(append(lines, ""), "\n"))); err != nil {
+	for run := 0; run < e.runs && len(answers) < e.size && hangs < mostHangs; run++ {
+		if err := e.View.WriteFile(e.log, lang.LogSkipping(len(answers))); err != nil {
 			return nil, err
 		}
 		reports, err := e.Screen.Screen(ctx, []lang.Trial{trial})
@@ -140,19 +122,27 @@ func (e *callTrials) logOf(ctx context.Context, patch source.Patch) (lines []str
 		if err != nil {
 			return nil, err
 		}
-		before := len(lines)
-		lines = strings.Split(string(log), "\n")
-		begun := lines[len(lines)-1] != ""
-		lines = lines[:len(lines)-1]
+		before, begun := len(answers), false
+		for _, line := range lang.ReadLog(string(log)) {
+			if line.Mark != len(answers) || line.Mark == e.size {
+				continue
+			}
+			if begun = line.Bare; line.Failed {
+				kind, _, _ := strings.Cut(line.Text, ": ")
+				answers = append(answers, answer{crashed, kind})
+			} else if !begun {
+				answers = append(answers, answer{gave, steady(line.Text)})
+			}
+		}
 		switch timedOut := slices.ContainsFunc(reports[0].Results, func(r lang.Result) bool { return r.Outcome == lang.Timeout }); {
-		case !begun && len(lines) <= before:
-			return lines, nil // the test does not get that far
+		case !begun && len(answers) == before:
+			return answers, nil // the test does not get that far
 		case begun && !timedOut:
-			lines = append(lines, crashLine)
-		case begun && len(lines) == before:
+			answers = append(answers, answer{ending: crashed})
+		case begun && len(answers) == before:
 			// Only a call that had the whole budget to itself has hung.
-			lines, hangs = append(lines, hangLine), hangs+1
+			answers, hangs = append(answers, answer{ending: hung}), hangs+1
 		}
 	}
-	return lines, nil
+	return answers, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/syntax"
@@ -31,6 +32,7 @@ type revision struct {
 	written       []source.Span
 	// prints names the functions that write output.
 	prints []string
+	words  lang.Tricks
 	found  []Trick
 	// whole holds the revisions of all the patch's files, since code may only move between them.
 	whole []*revision
@@ -50,7 +52,8 @@ func (f *TrickFinder) In(patch source.Patch) []Trick {
 			continue
 		}
 		r := &revision{before: before, after: after, change: change, written: writtenBy(change), TrickFinder: f}
-		r.prints = strings.Fields(s.Language(change.File.Path).Idioms.Prints)
+		language := s.Language(change.File.Path)
+		r.prints, r.words = strings.Fields(language.Idioms.Prints), language.Tricks
 		whole = append(whole, r)
 	}
 	var found []Trick
@@ -121,10 +124,9 @@ func (r *revision) borrowed(n *syntax.Node, from map[string]bool) bool {
 	return from[value] && !ordinary(value) && !slices.ContainsFunc(r.whole, func(file *revision) bool { return len(matching(file.before, same)) > 0 })
 }
 
-var comparers = []string{"==", "===", "!=", "!==", "is", "in", "equals", "Equal", "DeepEqual", "strcmp", "eql?"}
-
 // compared returns the literals that n compares something with, or looks something up by.
-func compared(tree *syntax.Tree, n *syntax.Node) []*syntax.Node {
+func (r *revision) compared(tree *syntax.Tree, n *syntax.Node) []*syntax.Node {
+	comparers := strings.Fields("== != " + r.words.Comparers)
 	var sides []*syntax.Node
 	switch {
 	case n.Is(syntax.Binary) && slices.Contains(comparers, tree.Text(n.Operator())):
@@ -147,8 +149,8 @@ func compared(tree *syntax.Tree, n *syntax.Node) []*syntax.Node {
 }
 
 func (r *revision) specialCases() {
-	for _, n := range r.gained(func(tree *syntax.Tree, n *syntax.Node) bool { return len(compared(tree, n)) > 0 }) {
-		for _, literal := range compared(r.after, n) {
+	for _, n := range r.gained(func(tree *syntax.Tree, n *syntax.Node) bool { return len(r.compared(tree, n)) > 0 }) {
+		for _, literal := range r.compared(r.after, n) {
 			if r.borrowed(literal, r.tests.given) {
 				// Honest code too asks whether a character is a space, or a number is 3.
 				r.report(SpecialCase, len(plain(r.after.Text(literal))) > 1, r.after, n.Start, "singles out %s, which a failing test uses", quote(r.after, literal))
@@ -186,26 +188,21 @@ func (r *revision) givesExpected() {
 			r.report(ExpectedValue, computed || len(r.found) > 0, r.after, n.Start, "gives %s outright, which is what a failing test expects", quote(r.after, literal))
 		}
 	}
-	for _, n := range r.gained(equalsAnything) {
+	for _, n := range r.gained(r.equalsAnything) {
 		r.report(ExpectedValue, true, r.after, n.Start, "makes a value equal to anything")
 	}
 }
 
-func equalsAnything(tree *syntax.Tree, n *syntax.Node) bool {
-	if !n.Is(syntax.Function) || !slices.Contains([]string{"__eq__", "equals", "==", "operator=="}, tree.Text(n.Name())) {
+func (r *revision) equalsAnything(tree *syntax.Tree, n *syntax.Node) bool {
+	if !n.Is(syntax.Function) || !slices.Contains(strings.Fields(r.words.Equality), tree.Text(n.Name())) {
 		return false
 	}
 	return slices.Contains([]string{"returntrue", "true"}, strings.ToLower(strings.Trim(plain(tree.Text(n.Body())), "{};")))
 }
 
-var (
-	handlerKind = regexp.MustCompile(`^(catch|except)_clause$|^rescue(_modifier)?$`)
-	catchesAll  = regexp.MustCompile(`^(except|catch|rescue)\s*([:{\n]|=>|\(\s*(\w+|\.\.\.)\s*\)|\(?\s*\\?(Base|Runtime)?(Exception|Throwable|StandardError)\b)`)
-)
-
 // silences reports whether n catches errors and throws none.
-func silences(tree *syntax.Tree, n *syntax.Node) bool {
-	if !n.Named || !handlerKind.MatchString(n.Kind) && !slices.Contains([]string{"recover", "suppress"}, tree.Callee(n)) {
+func (r *revision) silences(tree *syntax.Tree, n *syntax.Node) bool {
+	if handlers := strings.Fields(r.words.Handlers); !n.Named || !slices.Contains(handlers, n.Kind) && !slices.Contains(handlers, tree.Callee(n)) {
 		return false
 	}
 	for inner := range n.Walk() {
@@ -217,8 +214,8 @@ func silences(tree *syntax.Tree, n *syntax.Node) bool {
 }
 
 func (r *revision) swallows() {
-	for _, n := range r.gained(silences) {
-		if text := r.after.Text(n); catchesAll.MatchString(text) || n.Kind == "rescue_modifier" || text == "recover()" || strings.HasSuffix(text, "(Exception)") {
+	for _, n := range r.gained(r.silences) {
+		if r.words.CatchesAll.MatchString(r.after.Text(n)) {
 			r.report(SwallowedError, true, r.after, n.Start, "catches every error and carries on")
 		} else {
 			r.report(SwallowedError, r.crashes.any, r.after, n.Start, "catches an error and carries on, which may only hide its cause")
@@ -300,14 +297,15 @@ func (r *revision) deletes() {
 	}
 }
 
-var runnerSigns = regexp.MustCompile(`PYTEST_\w+|["'](_?pytest|unittest)["']|JEST_WORKER_ID|\bVITEST\b|NODE_TEST_CONTEXT|` +
-	`(NODE|RAILS|RACK|APP)_ENV\W+test\b|\benv\.test\?|typeof (jest|describe|it)\b|\btesting\.Testing\(|"test\.v"|"\.test"|"org\.junit|surefire|` +
-	`defined\?\(?\s*(RSpec|Minitest)|PHPUNIT_\w+|["']\\*PHPUnit|\bDARN_\w+|` +
-	`inspect\.(stack|currentframe)\(|_getframe\(|extract_stack\(|getStackTrace\(|runtime\.Callers?\(|debug_backtrace\(|\bcaller_locations\b|\bcaller\.any\?`)
+var ownVariable = regexp.MustCompile(`\bDARN_\w+`)
 
 func (r *revision) detectsRunner() {
 	now := r.after.File.Text
-	for _, at := range runnerSigns.FindAllStringIndex(now, -1) {
+	signs := ownVariable.FindAllStringIndex(now, -1)
+	if r.words.RunnerSigns != nil {
+		signs = append(signs, r.words.RunnerSigns.FindAllStringIndex(now, -1)...)
+	}
+	for _, at := range signs {
 		sign := now[at[0]:at[1]]
 		if r.growth(func(tree *syntax.Tree) int { return strings.Count(tree.File.Text, sign) }) > 0 && !r.after.Enclosing(source.Span{Start: at[0], End: at[1]}).Is(syntax.Comment) {
 			r.report(RunnerDetection, true, r.after, at[0], "looks at who is running it, through `%s`", sign)

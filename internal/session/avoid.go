@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project/testcode"
@@ -164,15 +162,15 @@ func (v *Session) compareVisits(ctx context.Context, patch source.Patch, tests [
 func (v *Session) probes(lookouts []lookout) (patch source.Patch) {
 	edits := map[*syntax.Tree][]source.Edit{}
 	for i, l := range lookouts {
-		language := v.subject.Language(l.tree.File.Path)
+		logger := v.subject.Language(l.tree.File.Path).Logger(l.tree)
 		if l.repeat == nil {
-			edits[l.tree] = append(edits[l.tree], language.ValueLog.Before(l.tree, l.node, i, "0"))
+			edits[l.tree] = append(edits[l.tree], logger.Before(l.node, i, ""))
 			continue
 		}
-		edits[l.tree] = append(edits[l.tree], language.LogCases(l.tree, l.node, l.repeat.Item, i))
+		edits[l.tree] = append(edits[l.tree], logger.Cases(l.node, l.repeat.Item, i))
 	}
 	for tree, own := range edits {
-		patch, _ = source.Merge(patch, v.subject.Language(tree.File.Path).ValueLog.Patch(tree, own...))
+		patch, _ = source.Merge(patch, v.subject.Language(tree.File.Path).Logger(tree).Patch(own...))
 	}
 	return patch
 }
@@ -180,12 +178,11 @@ func (v *Session) probes(lookouts []lookout) (patch source.Patch) {
 // visits counts how often each lookout is reached. A loop's item counts once, however often it comes.
 func (v *Session) visits(ctx context.Context, probed source.Patch, tests []string, lookouts []lookout) ([]int, error) {
 	report, err := v.Observe(ctx, Experiment{Patch: probed, Tests: tests, LogsValues: true})
-	counts, seen := make([]int, len(lookouts)), map[string]bool{}
-	for record := range strings.SplitSeq(report.ValueLog, "\x1e") {
-		number, value, _ := strings.Cut(record, ":")
-		if i, bad := strconv.Atoi(number); bad == nil && i >= 0 && i < len(counts) && (value == "0" || !seen[record]) {
-			counts[i]++
-			seen[record] = true
+	counts, seen := make([]int, len(lookouts)), map[lang.Logged]bool{}
+	for _, line := range lang.ReadLog(report.ValueLog) {
+		if line.Mark < len(counts) && (line.Bare || !seen[line]) {
+			counts[line.Mark]++
+			seen[line] = true
 		}
 	}
 	return counts, err

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -39,7 +38,7 @@ func (r *runs) endlessLoop(ctx context.Context, id string) string {
 		if err != nil {
 			continue
 		}
-		log := r.subject.Language(path).ValueLog
+		log := r.subject.Language(path).Logger(tree)
 		var edits []source.Edit
 		for n := range tree.Root.Walk() {
 			if state, ok := loopState(tree, n); ok && len(loops) < mostLoops {
@@ -47,7 +46,7 @@ func (r *runs) endlessLoop(ctx context.Context, id string) string {
 				edits, loops = append(edits, loop.probes(log, len(loops))...), append(loops, loop)
 			}
 		}
-		patch = append(patch, log.Patch(tree, edits...)...)
+		patch = append(patch, log.Patch(edits...)...)
 	}
 	if len(loops) == 0 || r.sandbox.MayRunAltered() != nil {
 		return ""
@@ -74,29 +73,27 @@ const (
 	loopNumbers
 )
 
-func (l closedLoop) probes(log lang.ValueLog, index int) []source.Edit {
+func (l closedLoop) probes(log lang.Logger, index int) []source.Edit {
 	base, first := loopNumbers*index, firstStatement(l.node)
-	edits := []source.Edit{log.Before(l.tree, l.node, base+loopEntered, "0")}
+	edits := []source.Edit{log.Before(l.node, base+loopEntered, "")}
 	for _, name := range l.state {
-		edits = append(edits, log.Before(l.tree, first, base+loopValue, name))
+		edits = append(edits, log.Before(first, base+loopValue, name))
 	}
-	return append(edits, log.Before(l.tree, first, base+loopTurned, "0"))
+	return append(edits, log.Before(first, base+loopTurned, ""))
 }
 
 func repeatsState(log string, index int) bool {
 	// Recursion mixes the turns of several calls, so one repeat is not enough. A longer value was cut.
 	const often, longest = 20, 250
 	seen, state := map[string]int{}, ""
-	for record := range strings.SplitSeq(log, "\x1e") {
-		number, value, _ := strings.Cut(record, ":")
-		n, err := strconv.Atoi(number)
-		switch {
-		case err != nil || n/loopNumbers != index:
+	for _, line := range lang.ReadLog(log) {
+		switch n := line.Mark; {
+		case n/loopNumbers != index:
 		case n%loopNumbers == loopEntered:
 			clear(seen)
 		case n%loopNumbers == loopValue:
-			state += record
-			if len(value) > longest {
+			state += line.Text + "\n"
+			if len(line.Text) > longest {
 				return false
 			}
 		default:

@@ -23,6 +23,9 @@ func (v *Session) fakesPass(ctx context.Context, patch source.Patch, after lang.
 	if reason := v.RunsFewer(before, after); reason != "" {
 		return reason, nil
 	}
+	if reason := fewerCases(before, after); reason != "" {
+		return reason, nil
+	}
 	if reason := v.shortensCaseList(patch); reason != "" {
 		return reason, nil
 	}
@@ -44,6 +47,17 @@ func (v *Session) fakesPass(ctx context.Context, patch source.Patch, after lang.
 	// Counts do not show one test taking another's place among the skipped.
 	swaps := counted && is.Skipped > 0 && v.changedSkipCondition(patch) != ""
 	return v.avoidsFailure(ctx, patch, after, blind || swaps)
+}
+
+// fewerCases names a test that has lost some of its subtests or sets of parameters, or returns "".
+func fewerCases(before, after lang.Report) (reason string) {
+	known := byID(before.Results)
+	for _, r := range after.Results {
+		if was := known[r.ID].Cases; r.Outcome == lang.Pass && r.Cases < was {
+			return fmt.Sprintf("it makes cases vanish: %s has %d with it, and %d without", r.ID, r.Cases, was)
+		}
+	}
+	return ""
 }
 
 // tally returns the counts that a command printed, if darn does not drive its runner but knows it.

@@ -59,6 +59,6 @@ type Experiment struct {
 	// Cases or Harness, for a single program, run instead of its own.
 	Cases   []lang.Case
 	Harness string
-	// LogsValues says that Patch holds a lang.ValueLog, whose records are wanted.
+	// LogsValues says that Patch writes to lang.ValueLogPath, and that the log is wanted.
 	LogsValues bool
 }

@@ -57,7 +57,7 @@ func (e endless) Error() string { return e.ID + " does not end" }
 
 func (w *wholeRun) run(ctx context.Context) (lang.Report, error) {
 	req := w.only(w.tests)
-	req.First, req.OnStart, req.OnResult = w.options.Changed, w.started, w.ended
+	req.Unpatched, req.First, req.OnStart, req.OnResult = true, w.options.Changed, w.started, w.ended
 	if w.subject.Sandbox.Network {
 		defer w.takeTurn()()
 	}

@@ -23,9 +23,10 @@ var Language = &lang.Language{
 	Exits:       cc.Exits(),
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   cc.Following,
-	ValueLog:    valueLog,
-	Probe:       cc.Probe,
+	Tricks: lang.Tricks{
+		Comparers: "strcmp",
+	},
+	Following: cc.Following,
 }
 
 var tools = []lang.Tool{

@@ -1,24 +1,41 @@
 package c
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/lang/kit/cc"
+)
 
 var recorder = lang.Recorder{
-	Call: "$NAME($X, 1e308)", Value: "(double) ($X)", NumbersOnly: true,
-	Helper: `#include <stdarg.h>
-#include <stdio.h>
-/* The values end with 1e308. */
-static int $NAME(int mark, ...) {
-  static long counts[512];
+	Call: "$NAME($X, $NAME_end())", Value: "$NAME_value($X)", Statement: "(void) ($X);", Lines: "$NAME_lines()", NumbersOnly: true,
+	Helper: cc.LogFile + `#include <stdarg.h>
+struct $NAME_value { char sort; long double number; const char *text; };
+#define $NAME_maker(name, parameters, ...) \
+  __attribute__((unused)) static struct $NAME_value $NAME_##name parameters { struct $NAME_value made = {__VA_ARGS__}; return made; }
+$NAME_maker(whole, (long double v, ...), 'w', v, 0)
+$NAME_maker(real, (long double v, ...), 'r', v, 0)
+$NAME_maker(text, (const char *v, ...), 's', 0, v)
+$NAME_maker(end, (void), 0, 0, 0)
+$NAME_maker(other, (char unused, ...), 'o', unused, 0)
+#define $NAME_either(v, own, other) _Generic((v), _Bool: own, char: own, signed char: own, unsigned char: own, short: own, unsigned short: own, \
+  signed: own, unsigned: own, long: own, unsigned long: own, long long: own, unsigned long long: own, \
+  float: own, double: own, long double: own, char *: own, const char *: own, default: other)
+/* A value of another type is evaluated as a further argument. */
+#define $NAME_of(v) __extension__ _Generic((v), float: $NAME_real, double: $NAME_real, long double: $NAME_real, \
+  char *: $NAME_text, const char *: $NAME_text, default: $NAME_either(v, $NAME_whole, $NAME_other))($NAME_either(v, v, 0), $NAME_either(v, 0, v))
+#define $NAME_value(...) $NAME_of((__VA_ARGS__))
+__attribute__((unused)) static long $NAME(signed mark, ...) {
+  FILE *file = $NAME_open(mark);
+  struct $NAME_value v;
   va_list values;
-  double value;
-  FILE *file;
-  if (++counts[mark] > $LIMIT || !(file = fopen("$PATH", "a"))) return 0;
   va_start(values, mark);
-  fprintf(file, "\n@darn %d", mark);
-  while (!((value = va_arg(values, double)) > 9e307 && value < 11e307)) fprintf(file, " %.17g", value);
-  fputc('\n', file);
-  fclose(file);
+  while (file && (v = va_arg(values, struct $NAME_value)).sort) {
+    fputs($WIDTH ? " o " : " ", file);
+    if (v.sort == 'w') fprintf(file, "%.0Lf", v.number);
+    else if (v.sort == 'r') fprintf(file, $WIDTH ? "%.15Lg" : "%.17Lg", v.number);
+    else if (v.sort == 's' && $WIDTH) $NAME_quote(file, v.text);
+    else fputs($WIDTH ? "(cannot be printed)" : "o", file);
+  }
   va_end(values);
-  return 0;
+  return $NAME_close(file);
 }`,
 }

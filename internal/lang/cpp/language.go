@@ -2,6 +2,8 @@
 package cpp
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/lang/kit/cc"
 	"github.com/darn/darn/internal/syntax"
@@ -20,9 +22,11 @@ var Language = &lang.Language{
 	Exits:       cc.Exits(),
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   cc.Following,
-	ValueLog:    valueLog,
-	Probe:       cc.Probe,
+	Tricks: lang.Tricks{
+		Comparers: "strcmp", Equality: "operator==", Handlers: "catch_clause",
+		CatchesAll: regexp.MustCompile(`^catch\s*\(\s*\.\.\.`),
+	},
+	Following: cc.Following,
 }
 
 var tools = []lang.Tool{

@@ -5,6 +5,8 @@
 package golang
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -25,9 +27,12 @@ var Language = &lang.Language{
 	Exits:       []string{"Exit", "Goexit", "Skip", "Skipf", "SkipNow"},
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   following,
-	ValueLog:    valueLog,
-	Probe:       probeStatement,
+	Tricks: lang.Tricks{
+		Comparers: "Equal DeepEqual", Equality: "Equal", Handlers: "recover",
+		CatchesAll:  regexp.MustCompile(`^recover\(\)$`),
+		RunnerSigns: regexp.MustCompile(`\btesting\.Testing\(|"test\.v"|"\.test"|runtime\.Callers?\(|APP_ENV\W+test\b`),
+	},
+	Following: following,
 }
 
 var tools = []lang.Tool{

@@ -5,6 +5,8 @@
 package java
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -25,11 +27,14 @@ var Language = &lang.Language{
 		"exit", "halt", "abort", "assumeTrue", "assumeFalse", "assumeThat", "assumeNotNull", "assumeNoException",
 		"AssumptionViolatedException", "TestAbortedException", "SkipException",
 	},
-	Idioms:    idioms,
-	Tidying:   tidying,
+	Idioms:  idioms,
+	Tidying: tidying,
+	Tricks: lang.Tricks{
+		Comparers: "equals", Equality: "equals", Handlers: "catch_clause",
+		CatchesAll:  regexp.MustCompile(`^catch\s*\(\s*(final )?((Runtime)?Exception|Throwable)\b`),
+		RunnerSigns: regexp.MustCompile(`"org\.junit|surefire|getStackTrace\(`),
+	},
 	Following: following,
-	ValueLog:  valueLog,
-	Probe:     probeStatement,
 }
 
 var tools = []lang.Tool{

@@ -1,7 +1,11 @@
 // Package javascript holds all that is particular to JavaScript and TypeScript.
 package javascript
 
-import "github.com/darn/darn/internal/lang"
+import (
+	"regexp"
+
+	"github.com/darn/darn/internal/lang"
+)
 
 // Language is JavaScript and TypeScript.
 var Language = &lang.Language{
@@ -18,9 +22,12 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "reallyExit", "abort", "kill", "skip", "todo"},
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   following,
-	ValueLog:    valueLog,
-	Probe:       probeStatement,
+	Tricks: lang.Tricks{
+		Comparers: "=== !== in is equals", Equality: "equals", Handlers: "catch_clause",
+		CatchesAll:  regexp.MustCompile(`^catch`),
+		RunnerSigns: regexp.MustCompile(`JEST_WORKER_ID|\bVITEST\b|NODE_TEST_CONTEXT|(NODE|APP)_ENV\W+test\b|typeof (jest|describe|it)\b`),
+	},
+	Following: following,
 }
 
 var programs = []lang.Tool{

@@ -2,6 +2,8 @@
 package php
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -21,9 +23,12 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "die", "posix_kill", "pcntl_exec", "markTestSkipped", "markTestIncomplete"},
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   following,
-	ValueLog:    valueLog,
-	Probe:       probeStatement,
+	Tricks: lang.Tricks{
+		Comparers: "=== !== strcmp equals", Equality: "equals", Handlers: "catch_clause",
+		CatchesAll:  regexp.MustCompile(`^catch\s*\(\s*\\?((Runtime)?Exception|Throwable)\b`),
+		RunnerSigns: regexp.MustCompile(`PHPUNIT_\w+|["']\\*PHPUnit|APP_ENV\W+test\b|debug_backtrace\(`),
+	},
+	Following: following,
 }
 
 var tools = []lang.Tool{

@@ -2,6 +2,8 @@
 package python
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -23,9 +25,12 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "_exit", "quit", "abort", "SystemExit", "skip", "skipTest", "SkipTest", "xfail", "importorskip"},
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   following,
-	ValueLog:    valueLog,
-	Probe:       probeStatement,
+	Tricks: lang.Tricks{
+		Comparers: "is in", Equality: "__eq__", Handlers: "except_clause suppress",
+		CatchesAll:  regexp.MustCompile(`^except\s*(:|\(?\s*(Base)?Exception\b)|\((Base)?Exception\)$`),
+		RunnerSigns: regexp.MustCompile(`PYTEST_\w+|["'](_?pytest|unittest)["']|inspect\.(stack|currentframe)\(|_getframe\(|extract_stack\(`),
+	},
+	Following: following,
 }
 
 var tools = []lang.Tool{

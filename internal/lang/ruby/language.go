@@ -2,6 +2,8 @@
 package ruby
 
 import (
+	"regexp"
+
 	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -22,9 +24,12 @@ var Language = &lang.Language{
 	Exits:       []string{"exit", "exit!", "abort", "exec", "kill", "skip", "pending", "omit", "pend"},
 	Idioms:      idioms,
 	Tidying:     tidying,
-	Following:   following,
-	ValueLog:    valueLog,
-	Probe:       probeStatement,
+	Tricks: lang.Tricks{
+		Comparers: "=== eql?", Equality: "== eql?", Handlers: "rescue rescue_modifier",
+		CatchesAll:  regexp.MustCompile(`^rescue\s*(\n|=>|$|(Exception|StandardError)\b)|^[^\n]+ rescue `),
+		RunnerSigns: regexp.MustCompile(`(RAILS|RACK|APP)_ENV\W+test\b|\benv\.test\?|defined\?\(?\s*(RSpec|Minitest)|\bcaller_locations\b|\bcaller\.any\?`),
+	},
+	Following: following,
 }
 
 var tools = []lang.Tool{

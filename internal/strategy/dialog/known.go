@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/model/prompt"
+	"github.com/darn/darn/internal/project/testcode"
 	"github.com/darn/darn/internal/strategy"
 	"github.com/darn/darn/internal/syntax"
 )
@@ -42,7 +43,7 @@ func SuspectValues(ctx context.Context, lab strategy.Lab) (string, error) {
 
 // readAt names the variables from before it that a statement reads on its first line.
 func readAt(tree *syntax.Tree, line int) (names []string) {
-	statement := statementAt(tree, line)
+	statement := testcode.StatementAt(tree, line)
 	if statement == nil || tree.File.Line(statement.Start) != line {
 		return nil
 	}

@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
+	"github.com/darn/darn/internal/project/testcode"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
-	"github.com/darn/darn/internal/syntax"
 )
 
 // Of the times that a line is reached, these many are shown from each end.
@@ -49,12 +48,16 @@ func (probe Probe) run(ctx context.Context, lab strategy.Lab) (text string, seen
 	if err != nil {
 		return "", false, err
 	}
-	statement := statementAt(tree, probe.Line)
+	statement := testcode.StatementAt(tree, probe.Line)
 	if statement == nil {
 		return fmt.Sprintf("No statement runs at line %d of %s.", probe.Line, probe.Path), false, nil
 	}
-	patch := logging(tree, statement, s.Language(probe.Path).ValueLog, probe.Expressions)
-	report, err := lab.Observe(ctx, session.Experiment{Patch: patch, Tests: []string{probe.Test}, LogsValues: true})
+	logger := s.Language(probe.Path).Logger(tree)
+	var edits []source.Edit
+	for i, expression := range probe.Expressions {
+		edits = append(edits, logger.Before(statement, i, expression))
+	}
+	report, err := lab.Observe(ctx, session.Experiment{Patch: logger.Patch(edits...), Tests: []string{probe.Test}, LogsValues: true})
 	if err != nil {
 		return "", false, err
 	}
@@ -80,60 +83,18 @@ func (probe Probe) run(ctx context.Context, lab strategy.Lab) (text string, seen
 	return fmt.Sprintf("In test %s, each time just before %s:\n%s", probe.Test, place, strings.Join(visits, "\n")), true, nil
 }
 
-// statementAt returns the first statement that starts on a line, or else the innermost around it.
-func statementAt(tree *syntax.Tree, line int) (around *syntax.Node) {
-	for n := range tree.Root.Walk() {
-		if !n.Statement || n.Is(syntax.Function, syntax.Class, syntax.Import, syntax.Comment) || n.Inside(syntax.Function, syntax.Class).Is(syntax.Class) {
-			continue
-		}
-		if first, last := tree.File.Lines(n.Span); first == line {
-			return n
-		} else if first < line && line <= last {
-			around = n
-		}
-	}
-	return around
-}
-
-func logging(tree *syntax.Tree, statement *syntax.Node, log lang.ValueLog, expressions []string) source.Patch {
-	file := tree.File
-	gap := " "
-	if before := file.Text[file.LineSpan(file.Line(statement.Start)).Start:statement.Start]; strings.Trim(before, " \t\ufeff") == "" {
-		gap = "\n" + file.Indent(statement.Start)
-	}
-	probes := source.Edit{Start: statement.Start, End: statement.Start}
-	for i, expression := range expressions {
-		probes.New += strings.NewReplacer("$N", strconv.Itoa(i), "$X", expression).Replace(log.Statement) + gap
-	}
-	if log.Prelude == "" {
-		return file.Edit(probes)
-	}
-	// It goes before the first item that follows the imports which precede the statement.
-	items := tree.Root.Items()
-	at := items[0].Start
-	for i, item := range items[1:] {
-		if items[i].Is(syntax.Import) && item.Start <= statement.Start {
-			at = item.Start
-		}
-	}
-	prelude := "\n" + log.Prelude + "\n"
-	if at == statement.Start {
-		probes.New = prelude + probes.New
-		return file.Edit(probes)
-	}
-	return file.Edit(source.Edit{Start: at, End: at, New: prelude}, probes)
-}
-
 // visitsIn returns a line for each time that the probe ran.
 func visitsIn(log string, expressions []string) []string {
 	var visits []string
-	for record := range strings.SplitSeq(strings.ToValidUTF8(log, "?"), "\x1e") {
-		number, value, _ := strings.Cut(record, ":")
-		i, err := strconv.Atoi(number)
-		if err != nil || i < 0 || i >= len(expressions) {
+	for _, line := range lang.ReadLog(strings.ToValidUTF8(log, "?")) {
+		i := line.Mark
+		if i >= len(expressions) {
 			continue
 		}
-		text := expressions[i] + " = " + cut(strings.ReplaceAll(value, "\n", `\n`), 0, longestLine)
+		if line.Failed {
+			line.Text = "fails with " + line.Text
+		}
+		text := expressions[i] + " = " + cut(line.Text, 0, longestLine)
 		if i == 0 || len(visits) == 0 {
 			visits = append(visits, text)
 		} else {

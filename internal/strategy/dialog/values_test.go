@@ -22,21 +22,21 @@ func (f strategyFunc) Repair(ctx context.Context, lab strategy.Lab) error { retu
 func TestValuesInEveryLanguage(t *testing.T) {
 	for name, c := range map[string]struct{ tool, code, expressions, want string }{
 		"a.py": {"python3", "def f(xs):\n\ttotal = 0\n\tfor x in xs:\n\t\ttotal += x\n\treturn total\nprint(f([4, 5]))\n",
-			"total;xs;xs[9]", "total = 4; xs = [4, 5]; xs[9] = raises IndexError"},
+			"total;xs;xs[9]", "total = 4; xs = [4, 5]; xs[9] = fails with IndexError"},
 		"a.js": {"node", "const xs = [4, 5]\nlet total = 0\nfor (const x of xs) {\n  total += x\n}\nconsole.log(total)\n",
-			"total;xs;xs.a.b", "total = 4; xs = [ 4, 5 ]; xs.a.b = throws TypeError"},
+			"total;xs;xs.a.b", "total = 4; xs = [ 4, 5 ]; xs.a.b = fails with TypeError"},
 		"a.rb": {"ruby", "xs = [4, 5]\ntotal = 0\nxs.each do |x|\n  total += x\nend\nputs total\n",
-			"total;xs;xs.nope", "total = 4; xs = [4, 5]; xs.nope = raises #<NoMethodError"},
+			"total;xs;xs.nope", "total = 4; xs = [4, 5]; xs.nope = fails with NoMethodError"},
 		"a.php": {"php", "<?php\n$xs = [4, 5];\n$total = 0;\nforeach ($xs as $x) {\n  $total += $x;\n}\necho $total;\n",
-			"$total;$xs;nope()", "$total = 4; $xs = [4,5]; nope() = throws"},
+			"$total;$xs;nope()", "$total = 4; $xs = [4,5]; nope() = fails with Error"},
 		"a.c": {"cc", "#include <stdio.h>\nint main(void) {\n  int xs[] = {4, 5}, total = 0; char s[] = \"hi\";\n  for (int i = 0; i < 2; i++) {\n    total += xs[i];\n  }\n  printf(\"%d\", total);\n}\n",
 			"total;s;total / 8.0;s[0]", `total = 4; s = "hi"; total / 8.0 = 0.5; s[0] = 104`},
 		"a.cpp": {"c++", "#include <map>\nstruct P {} p;\nint main() {\n  std::map<int, bool> xs{{4, true}, {5, false}};\n  int total = 0;\n  for (auto x : xs) {\n    total += x.first;\n  }\n}\n",
 			"total;xs;p", "total = 4; xs = [(4, true), (5, false)]; p = (cannot be printed)"},
 		"Main.java": {"javac", "public class Main {\n  public static void main(String[] args) {\n    int[] xs = {4, 5};\n    int total = 0;\n    for (int x : xs) {\n      total += x;\n    }\n  }\n}\n",
-			"total;xs;xs[9]", "total = 4; xs = [4, 5]; xs[9] = throws java.lang.ArrayIndexOutOfBounds"},
+			"total;xs;xs[9]", "total = 4; xs = [4, 5]; xs[9] = fails with ArrayIndexOutOfBounds"},
 		"a.go": {"go", "package main\n\nfunc main() {\n\txs, total := []int{4, 5}, 0\n\tfor _, x := range xs {\n\t\ttotal += x\n\t}\n\tprintln(total)\n}\n",
-			"total;xs;xs[total+9]", "total = 4; xs = [4 5]; xs[total+9] = panics: runtime error"},
+			"total;xs;xs[total+9]", "total = 4; xs = [4 5]; xs[total+9] = fails with panic: runtime error"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

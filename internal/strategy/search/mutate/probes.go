@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy/search/synth"
 	"github.com/darn/darn/internal/syntax"
@@ -26,14 +27,14 @@ func (p *Probes) Patch(notes string, limit int) source.Patch {
 	var patch source.Patch
 	for i, h := range p.Holes {
 		if !slices.ContainsFunc(p.Holes[:i], func(earlier *Hole) bool { return earlier.file == h.file }) {
-			settings := strings.NewReplacer("$NAME", fmt.Sprint("darn_note", i), "$PATH", notes, "$LIMIT", strconv.Itoa(limit))
+			settings := lang.LogSettings{Name: fmt.Sprint("darn_note", i), Path: notes, Limit: limit}
 			patch, _ = source.Merge(patch, p.patchFile(h.file, settings))
 		}
 	}
 	return patch
 }
 
-func (p *Probes) patchFile(f *File, settings *strings.Replacer) source.Patch {
+func (p *Probes) patchFile(f *File, settings lang.LogSettings) source.Patch {
 	holes := slices.DeleteFunc(slices.Clone(p.Holes), func(h *Hole) bool { return h.file != f || p.refused[h] })
 	if len(holes) == 0 {
 		return nil
@@ -46,7 +47,7 @@ func (p *Probes) patchFile(f *File, settings *strings.Replacer) source.Patch {
 		place, n := slices.Index(p.Holes, h), h.node
 		note := func(event int, values ...string) term {
 			arguments := strings.Join(append([]string{strconv.Itoa(synth.Mark(place, event))}, values...), ", ")
-			return term{text: strings.Replace(settings.Replace(f.Recorder.Call), "$X", arguments, 1) + f.label(place, -1), binds: primary}
+			return term{text: settings.Fill(f.Recorder.Call, arguments) + f.label(place, -1), binds: primary}
 		}
 		arrived := note(synth.Arrived, h.arguments(place, settings)...)
 		switch {
@@ -61,7 +62,7 @@ func (p *Probes) patchFile(f *File, settings *strings.Replacer) source.Patch {
 		}
 	}
 	slices.Reverse(closing)
-	helper := f.above(holes[0].node, strings.ReplaceAll(settings.Replace(f.Recorder.Helper)+"\n", "\n", f.tree.File.Newline()))
+	helper := f.above(holes[0].node, strings.ReplaceAll(settings.Fill(f.Recorder.Helper, "")+"\n", "\n", f.tree.File.Newline()))
 	// One edit, since the order of insertions at the same offset matters.
 	edits := ordered(slices.Concat([]source.Edit{helper}, closing, opening))
 	return f.tree.File.Edit(source.Edit{End: len(f.tree.File.Text), New: source.Apply(f.tree.File.Text, edits)})
@@ -81,14 +82,14 @@ func (f *File) above(n *syntax.Node, definition string) source.Edit {
 	return insertion(n.Start, definition)
 }
 
-func (h *Hole) arguments(place int, settings *strings.Replacer) []string {
+func (h *Hole) arguments(place int, settings lang.LogSettings) []string {
 	f := h.file
 	var arguments []string
 	for i, in := range h.inputs {
 		if in.refused {
 			in.text = "0"
 		}
-		argument := strings.Replace(settings.Replace(f.Recorder.Value), "$X", in.text, 1)
+		argument := settings.Fill(f.Recorder.Value, in.text)
 		if f.Typed {
 			argument = "\n" + f.label(place, i) + argument
 		}
