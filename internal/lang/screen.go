@@ -28,6 +28,13 @@ type Renewer interface {
 	Renew(ctx context.Context, view *sandbox.View, earlier Screen) (Screen, error)
 }
 
+// A WarmCoverer is a Warmer whose helpers can also measure coverage, which spares starting others.
+type WarmCoverer interface {
+	// CoverWarm is Coverer.Cover in one of the runner's screens, for tests that are
+	// named one by one. After an error, the screen still works and Cover may do better.
+	CoverWarm(ctx context.Context, screen Screen, req Request, files []string) (map[string]Coverage, error)
+}
+
 // A Screen tests candidates quickly. It may be approximate, because a patch is
 // only ever accepted by a cold run. One goroutine uses it at a time.
 type Screen interface {

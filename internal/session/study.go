@@ -31,7 +31,9 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 	tests := slices.Concat(ids(b.Failing), v.suite.nearGuards())
 	covers := func(ctx context.Context) error {
 		if !b.studied {
-			b.Coverage = v.cover(ctx, b, tests)
+			if b.Coverage = v.coverWarm(ctx, b, tests); b.Coverage == nil {
+				b.Coverage = v.cover(ctx, b, tests)
+			}
 		}
 		return nil
 	}
@@ -104,6 +106,35 @@ func inTurn(ctx context.Context, jobs ...func(context.Context) error) error {
 	return nil
 }
 
+// coverWarm returns nil unless a worker can measure coverage.
+func (v *Session) coverWarm(ctx context.Context, b *Baseline, tests []string) map[string]lang.Coverage {
+	coverer, ok := v.subject.Runner.(lang.WarmCoverer)
+	if !ok || !v.workers.warm() {
+		return nil
+	}
+	w, err := v.workers.acquire(ctx)
+	if err != nil {
+		return nil
+	}
+	defer v.workers.release(w)
+	if v.workers.start(w) != nil || !w.warm {
+		return nil
+	}
+	traced, cancel := v.tracing(ctx, b)
+	defer cancel()
+	coverage, err := coverer.CoverWarm(traced, w.screen, v.impatient(tests, b), v.subject.Sources)
+	if err != nil {
+		return nil
+	}
+	return coverage
+}
+
+// tracing bounds a measurement. It can slow a test a hundredfold, and the search must still get its turn.
+func (r *runs) tracing(ctx context.Context, b *Baseline) (context.Context, context.CancelFunc) {
+	const share, factor = 30 * time.Second, 3
+	return context.WithTimeout(r.counting(ctx), share+factor*max(b.Duration, time.Duration(r.slowest.Load())))
+}
+
 // cover returns nil where coverage cannot be had: the ranking does without.
 func (r *runs) cover(ctx context.Context, b *Baseline, tests []string) map[string]lang.Coverage {
 	coverer, ok := r.subject.Runner.(lang.Coverer)
@@ -113,9 +144,7 @@ func (r *runs) cover(ctx context.Context, b *Baseline, tests []string) map[strin
 	if r.subject.Program != nil {
 		tests = r.options.Focus
 	}
-	// Tracing can slow a test a hundredfold, and the search must still get its turn.
-	const share, factor = 30 * time.Second, 3
-	traced, cancel := context.WithTimeout(r.counting(ctx), share+factor*max(b.Duration, time.Duration(r.slowest.Load())))
+	traced, cancel := r.tracing(ctx, b)
 	defer cancel()
 	view, err := r.sandbox.View(ctx)
 	var coverage map[string]lang.Coverage

@@ -31,7 +31,9 @@ func (b *build) Warm(ctx context.Context, view *sandbox.View) (lang.Screen, erro
 
 // Cover implements lang.Coverer.
 func (b *build) Cover(ctx context.Context, view *sandbox.View, req lang.Request, files []string) (map[string]lang.Coverage, error) {
-	return b.newScreen(view).coverage(ctx, req, files)
+	s := b.newScreen(view)
+	defer s.Close()
+	return s.coverage(ctx, req, files)
 }
 
 func (b *build) newScreen(view *sandbox.View) *testScreen {

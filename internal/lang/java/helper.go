@@ -38,6 +38,10 @@ var quietJVM = []string{"-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xlog:disable",
 // quickJVM does without the optimising compiler, which a short life never repays.
 const quickJVM = "-XX:TieredStopAtLevel=1"
 
+// deepStack is for a JVM that compiles under quickJVM, whose frames are larger: javac
+// recurses once for each operand of a long expression.
+const deepStack = "-Xss16m"
+
 // utf8Streams makes output the same in any locale, on JDKs old and new.
 var utf8Streams = []string{"-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"}
 
@@ -53,7 +57,7 @@ func (j jdk) command(tool string, args ...[]string) sandbox.Command {
 
 func (j jdk) javac(args ...string) sandbox.Command {
 	var flags []string
-	for _, flag := range append([]string{quickJVM, "-Duser.language=en", "-Dfile.encoding=UTF-8"}, quietJVM...) {
+	for _, flag := range append([]string{quickJVM, deepStack, "-Duser.language=en", "-Dfile.encoding=UTF-8"}, quietJVM...) {
 		flags = append(flags, "-J"+flag)
 	}
 	command := j.command("javac", flags, []string{"-nowarn", "-proc:none", "-XDstringConcat=inline"}, args)

@@ -257,5 +257,7 @@ func (r *plainJUnit) Cover(ctx context.Context, view *sandbox.View, req lang.Req
 	if err != nil {
 		return nil, err
 	}
-	return m.screen(view).coverage(ctx, req, files)
+	s := m.screen(view)
+	defer s.Close()
+	return s.coverage(ctx, req, files)
 }

@@ -41,7 +41,6 @@ type testScreen struct {
 	// nth returns a module, or nil after the last. It may wait for a build to get that far.
 	nth     func(context.Context, int) (*module, error)
 	modules []*module
-	cover   bool
 	trials  []lang.Trial
 	// earlier holds, by class path, the servers of an earlier screen whose JVMs may be taken over.
 	earlier map[string]*server
@@ -99,7 +98,7 @@ func (s *testScreen) start(ctx context.Context, m *module) error {
 			return err
 		}
 	}
-	m.cover, m.earlier = s.cover, s.earlier[classPath(m.classPath)]
+	m.earlier = s.earlier[classPath(m.classPath)]
 	server, err := startServer(ctx, s.view, m.helper, m.workspace)
 	if err != nil {
 		return err
@@ -256,7 +255,16 @@ func (m *module) test(ctx context.Context, check lang.Check, mode string) (resul
 	return decodeResult(reply), m.server.settle(reply[doneFields]), nil
 }
 
-// coverage uses the screen up.
+// CoverWarm implements lang.WarmCoverer.
+func (*build) CoverWarm(ctx context.Context, screen lang.Screen, req lang.Request, files []string) (map[string]lang.Coverage, error) {
+	return screen.(*testScreen).coverage(ctx, req, files)
+}
+
+// CoverWarm implements lang.WarmCoverer.
+func (*plainJUnit) CoverWarm(ctx context.Context, screen lang.Screen, req lang.Request, files []string) (map[string]lang.Coverage, error) {
+	return screen.(*testScreen).coverage(ctx, req, files)
+}
+
 func (s *testScreen) coverage(ctx context.Context, req lang.Request, paths []string) (map[string]lang.Coverage, error) {
 	files := map[string]*source.File{}
 	for _, path := range paths {
@@ -268,8 +276,6 @@ func (s *testScreen) coverage(ctx context.Context, req lang.Request, paths []str
 			files[path] = source.NewFile(path, string(text))
 		}
 	}
-	s.cover = true
-	defer s.Close()
 	s.begin([]lang.Trial{{}})
 	var checks []lang.Check
 	for _, id := range req.Tests {
@@ -279,7 +285,7 @@ func (s *testScreen) coverage(ctx context.Context, req lang.Request, paths []str
 	started, hung := time.Now(), false
 	_, err := s.each(ctx, 0, checks, 0, func(m *module, check lang.Check) (bool, error) {
 		check.Budget = req.Budget(check.ID, hung)
-		result, rows, err := m.test(ctx, check, "quick")
+		result, rows, err := m.test(ctx, check, "cover")
 		if hung = hung || result.Outcome == lang.Timeout; result.Outcome != "" && m.server.Running() {
 			covered[check.ID] = lines.read(rows)
 		}

@@ -34,7 +34,7 @@ func (m maven) extend(view *sandbox.View, command *sandbox.Command, how invocati
 	if how.mode == describe {
 		command.Argv = append(command.Argv, "--fail-never")
 	}
-	command.Env = []string{"MAVEN_OPTS=" + quickJVM + " " + view.Getenv("MAVEN_OPTS")}
+	command.Env = []string{"MAVEN_OPTS=" + quickJVM + " " + deepStack + " " + view.Getenv("MAVEN_OPTS")}
 	if how.agent != "" {
 		// A pom's argLine would override the property of that name.
 		command.Env = append(command.Env, "JAVA_TOOL_OPTIONS="+view.Getenv("JAVA_TOOL_OPTIONS")+` "`+how.agent+`"`)

@@ -58,7 +58,7 @@ type candidate []string
 //	"test" class id budget mode
 //	                         "done" id outcome cpu message expected actual extra
 //
-// Extra is tainted, or else the lines that ran.
+// Extra is tainted, or else the lines that ran, as for a test in the mode "cover".
 type server struct {
 	wire.Helper
 	// baselineErrors is what the compiler said of the unpatched sources.

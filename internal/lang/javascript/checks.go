@@ -18,6 +18,7 @@ type finding struct {
 	// entered says that the first run which failed had evaluated the edited file.
 	entered       bool
 	startedOthers bool
+	hits          map[string][]int
 }
 
 var syntaxError = regexp.MustCompile(`SyntaxError|Transform failed`)
@@ -56,7 +57,7 @@ func (s *screen) check(ctx context.Context, trial lang.Trial, variant int) (find
 	c := checking{screen: s, trial: trial, variant: variant, tally: newTally(), entered: true}
 	if trial.Checks == nil {
 		err := c.runUnknown(ctx)
-		return finding{c.report(), c.entered, c.startedOthers}, err
+		return finding{c.report(), c.entered, c.startedOthers, c.hits}, err
 	}
 	ends := []int{1, 8, len(trial.Checks)}
 	if trial.Thorough {
@@ -86,7 +87,7 @@ func (s *screen) check(ctx context.Context, trial lang.Trial, variant int) (find
 			break
 		}
 	}
-	return finding{report, c.entered, c.startedOthers}, nil
+	return finding{report, c.entered, c.startedOthers, c.hits}, nil
 }
 
 // A checking is one trial under way.
@@ -162,7 +163,7 @@ func (c *checking) runFile(ctx context.Context, place testPlace, run fileRun) er
 	if err != nil {
 		return err
 	}
-	run.File, run.Build, run.Edited, run.Variant = place.file, c.builds, c.edited, c.variant
+	run.File, run.Build, run.Edited, run.Variant, run.Probed = place.file, c.builds, c.edited, c.variant, c.probed
 	wasRed := c.red()
 	entered, err := server.run(ctx, run, c.tally)
 	if errors.Is(err, errPinned) {

@@ -21,20 +21,9 @@ var errorLine = regexp.MustCompile(`\w*(Error:|error TS).*`)
 // Cover implements lang.Coverer. The probes are part of the view's sources, so
 // they name the right lines whatever transpiles or bundles them.
 func (r *projectRunner) Cover(ctx context.Context, view *sandbox.View, req lang.Request, files []string) (_ map[string]lang.Coverage, err error) {
-	var p probeSet
-	var patch source.Patch
-	for _, name := range files {
-		if !isCode(name) {
-			continue
-		}
-		text, err := view.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		file := source.NewFile(name, string(text))
-		if tree := parseCleanly(file); tree != nil {
-			patch = append(patch, replacement(file, p.weave(tree))...)
-		}
+	p, patch, err := probesIn(view, files)
+	if err != nil {
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, view.Apply(nil)) }()
 	if err := view.Apply(patch); err != nil {
@@ -49,11 +38,59 @@ func (r *projectRunner) Cover(ctx context.Context, view *sandbox.View, req lang.
 		first, _, _ := strings.Cut(t.buildErrors[0], "\n")
 		return nil, fmt.Errorf("the tests do not load with probes in the sources: %s", cmp.Or(errorLine.FindString(t.buildErrors[0]), first))
 	}
-	covered := map[string]lang.Coverage{}
-	for id, hits := range t.hits {
-		covered[id] = p.coverage(hits)
+	return p.coverageByTest(t.hits), nil
+}
+
+// CoverWarm implements lang.WarmCoverer.
+func (*projectRunner) CoverWarm(ctx context.Context, warm lang.Screen, req lang.Request, files []string) (map[string]lang.Coverage, error) {
+	s := warm.(*screen)
+	if err := s.view.Apply(nil); err != nil {
+		return nil, err
 	}
-	return covered, nil
+	s.edited = append(s.edited, "")
+	p, patch, err := probesIn(s.view, files)
+	if err != nil || len(p) > maxWarmProbes {
+		return nil, cmp.Or(err, errNeedsCold)
+	}
+	trial := lang.Trial{Thorough: true}
+	for _, id := range req.Tests {
+		trial.Checks = append(trial.Checks, lang.Check{ID: id, Budget: req.Budget(id, false)})
+	}
+	if err := s.install(ctx, patch); err != nil {
+		return nil, err
+	}
+	s.probed = true
+	found, err := s.check(ctx, trial, 0)
+	if s.probed = false; err != nil || len(found.Results) == 0 {
+		return nil, cmp.Or(err, errNeedsCold)
+	}
+	return p.coverageByTest(found.hits), nil
+}
+
+// probesIn returns the patch that puts probes in the files of an unpatched view.
+func probesIn(view *sandbox.View, files []string) (p probeSet, patch source.Patch, err error) {
+	for _, name := range files {
+		if !isCode(name) {
+			continue
+		}
+		text, err := view.ReadFile(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		file := source.NewFile(name, string(text))
+		if tree := parseCleanly(file); tree != nil {
+			patch = append(patch, replacement(file, p.weave(tree))...)
+		}
+	}
+	return p, patch, nil
+}
+
+func (p probeSet) coverageByTest(hits map[string][]int) map[string]lang.Coverage {
+	covered := map[string]lang.Coverage{}
+	for id, own := range hits {
+		covered[id] = p.coverage(own)
+	}
+	return covered
 }
 
 // A probe vouches for the lines of its statement that no inner probe claims.

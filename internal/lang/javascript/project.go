@@ -29,6 +29,7 @@ var _ interface {
 	lang.Runner
 	lang.Coverer
 	lang.Renewer
+	lang.WarmCoverer
 	lang.TestWriter
 } = (*projectRunner)(nil)
 

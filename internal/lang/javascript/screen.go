@@ -29,6 +29,7 @@ type screen struct {
 	// builds counts the changes to the view; edited lists the files that now differ.
 	builds int
 	edited []string
+	probed bool
 	// unbuilt is the report of the script's build steps, if they failed.
 	unbuilt *lang.Report
 	// buildLimit ends build steps in which a candidate hangs.

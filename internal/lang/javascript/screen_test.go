@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,6 +128,10 @@ require("tape")("sums", (t) => {
 			})
 			ids := []string{file + "::sums" + c.joint + "adds", file + "::sums" + c.joint + "is first"}
 			screen := f.warm()
+			covered, err := f.runner.(lang.WarmCoverer).CoverWarm(t.Context(), screen, lang.Request{Tests: ids, TestTimeout: time.Minute}, []string{c.source})
+			if adds, first := covered[ids[0]][c.source], covered[ids[1]][c.source]; err != nil || !slices.Contains(adds, 5) || slices.Contains(first, 5) || !slices.Contains(first, 8) {
+				t.Errorf("the tests cover %v, %v", covered, err)
+			}
 			f.expectVerdicts(screen, c.source, ids,
 				change{"", "", "fail"},
 				change{"START = 1", "START = 2", "fail"},

@@ -42,9 +42,14 @@ type fileRun struct {
 	Build   int      `json:"build"`
 	Edited  []string `json:"edited"`
 	Variant int      `json:"variant"`
+	// Probed says that the sources have probes for coverage.
+	Probed bool `json:"probed"`
 }
 
-const serverStartLimit = 2 * time.Minute
+const (
+	serverStartLimit = 2 * time.Minute
+	maxWarmProbes    = 1 << 20
+)
 
 // relay joins darn's pipes to named ones, since the process that runs the tests
 // may be a grandchild, and prints what it likes. It ends when the runner does.
@@ -80,6 +85,7 @@ func (s *server) start(ctx context.Context) error {
 	}
 	config := recordConfig{
 		Tool: s.tool.name, Root: view.Root(), Tests: []string{}, LoadBudget: minLoadBudget.Milliseconds(), Pipes: newRunFolder(view),
+		Probes: maxWarmProbes,
 	}
 	env, err := config.write(view, config.Pipes)
 	if err != nil {

@@ -17,6 +17,8 @@ final class Compiled {
   private final List<Member> common = new ArrayList<>();
   private final Map<Integer, List<Member>> byVariant = new HashMap<>();
   private byte[] plain;
+  /** The same class, instrumented for coverage too. */
+  private Compiled covering;
 
   Compiled(String path, byte[] raw) {
     this.path = path;
@@ -25,6 +27,13 @@ final class Compiled {
 
   /** Returns the instrumented class as the given variant has it, without the methods of any other. */
   synchronized byte[] select(int variant, boolean cover) {
+    if (cover && covering == null) {
+      covering = new Compiled(path, raw);
+    }
+    return (cover ? covering : this).instrumented(variant, cover);
+  }
+
+  private byte[] instrumented(int variant, boolean cover) {
     if (file == null) {
       open(cover);
     }

@@ -21,15 +21,13 @@ final class Loader extends URLClassLoader {
     private final Build baseline;
     private final List<File> folders;
     private final URL[] urls;
-    private final boolean cover;
     private final boolean assertions;
     private final Map<String, Optional<Compiled>> onDisk = new ConcurrentHashMap<>();
 
     /** The folders hold resources, and classes that are not compiled here. */
-    Shared(Build baseline, List<File> folders, boolean cover, boolean assertions) throws IOException {
+    Shared(Build baseline, List<File> folders, boolean assertions) throws IOException {
       this.baseline = baseline;
       this.folders = folders;
-      this.cover = cover;
       this.assertions = assertions;
       List<URL> places = new ArrayList<>();
       for (File folder : folders) {
@@ -60,11 +58,13 @@ final class Loader extends URLClassLoader {
 
   private final Shared shared;
   private final Build build;
+  final boolean cover;
 
-  Loader(Shared shared, Build build) {
+  Loader(Shared shared, Build build, boolean cover) {
     super(shared.urls, Loader.class.getClassLoader());
     this.shared = shared;
     this.build = build;
+    this.cover = cover;
     setDefaultAssertionStatus(shared.assertions);
   }
 
@@ -79,7 +79,7 @@ final class Loader extends URLClassLoader {
     if (compiled == null) {
       return getParent().loadClass(name);
     }
-    byte[] bytes = compiled.select(build.variant, shared.cover);
+    byte[] bytes = compiled.select(build.variant, cover);
     return defineClass(name, bytes, 0, bytes.length, new CodeSource(shared.urls[0], (CodeSigner[]) null));
   }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 /** The warm process. It answers each of darn's requests with one message; server.go describes them. */
 final class Server {
   private static final int MAX_TEST_OUTPUT = 1 << 16;
+  private static final long COMPILER_STACK_BYTES = 16 << 20;
 
   private final Wire wire = new Wire(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
   private Path scratch;
@@ -32,6 +33,11 @@ final class Server {
   private Loader testLoader;
 
   public static void main(String[] args) {
+    // javac recurses once for each operand of a long expression.
+    new Thread(null, Server::serveToTheEnd, "darn", COMPILER_STACK_BYTES).start();
+  }
+
+  private static void serveToTheEnd() {
     try {
       new Server().serve();
     } catch (EOFException finished) {
@@ -93,7 +99,7 @@ final class Server {
     List<File> folders = new ArrayList<>(classPath);
     folders.removeIf(entry -> !entry.isDirectory());
     folders.add(classes.toFile());
-    shared = new Loader.Shared(workspace.baseline, folders, cover, assertions);
+    shared = new Loader.Shared(workspace.baseline, folders, assertions);
     framework = adapter.isEmpty() ? null : Framework.named(adapter);
     wire.write("opened", workspace.baseline.errors);
   }
@@ -108,7 +114,7 @@ final class Server {
 
     Run.restoreSettings();
     Console console = new Console(scratch, input, maxOutput);
-    Loader loader = new Loader(shared, build);
+    Loader loader = new Loader(shared, build, cover);
     Run.Referee referee = new Run.Referee() {
       private int askedAt;
 
@@ -165,9 +171,9 @@ final class Server {
   }
 
   private Run runTests(Run.Body body, long budget) throws IOException, InterruptedException {
-    if (testLoader == null || cover) {
+    if (testLoader == null || testLoader.cover || cover) {
       Run.restoreSettings();
-      testLoader = new Loader(shared, build);
+      testLoader = new Loader(shared, build, cover);
     }
     new Console(scratch, new byte[0], MAX_TEST_OUTPUT);
     Run run = new Run(body, testLoader, budget, null);
@@ -192,8 +198,9 @@ final class Server {
     String className = request.text();
     String id = request.text();
     long budget = request.number();
-    boolean thorough = request.text().equals("thorough");
-    Verdict verdict = new Verdict(thorough);
+    String mode = request.text();
+    cover = mode.equals("cover");
+    Verdict verdict = new Verdict(mode.equals("thorough"));
     Run run = runTests(() -> {
       try {
         framework.run(testLoader.loadClass(className), List.of(id), verdict);

@@ -28,6 +28,8 @@ let requested = config.tests && new Set(config.tests);
 const done = new Set(config.done);
 
 const hits = new Uint8Array(new SharedArrayBuffer(config.probes));
+/** A process that is kept alive has room for probes, and mostly none in its sources. */
+let probed = !config.pipes;
 // It counts calls of watch, so that the watchdog never acts on an old one.
 const turn = new Int32Array(new SharedArrayBuffer(4));
 
@@ -52,7 +54,9 @@ function write(event) {
 }
 
 function takeHits() {
+  /** @type {number[]} */
   const taken = [];
+  if (!probed) return taken;
   for (let i = hits.indexOf(1); i >= 0; i = hits.indexOf(1, i + 1)) taken.push(i);
   hits.fill(0);
   return taken;
@@ -79,13 +83,15 @@ function watchLatest() {
 
 /**
  * Starts over in a process that is kept alive, which runs just the tests that are named.
- * @param {{tests: string[] | null, budget: number, budgets: Record<string, number>}} run
+ * @param {{tests: string[] | null, budget: number, budgets: Record<string, number>, probed?: boolean}} run
  * @param {number} [outsideTests] replaces the configured budget for loading
  */
 function expect(run, outsideTests) {
   loadBudget = outsideTests || config.loadBudget;
   requested = run.tests && new Set(run.tests);
   ({ budget: config.budget, budgets: config.budgets } = run);
+  probed = Boolean(run.probed);
+  takeHits();
   running.clear();
   overdue.clear();
 }
