@@ -87,7 +87,7 @@ func (t *tally) addPosed(r *runstore.Result) {
 	}
 	p := t.Posed
 	before := p.Answers
-	p.Answers.add(r)
+	p.add(r)
 	p.TimeOfAll.add(r)
 	if p.Right > before.Right {
 		p.TimeOfRight.add(r)
