@@ -55,8 +55,11 @@ func crashesOf(p *strategy.Problem) (c crashes) {
 	return c
 }
 
-// Crashes reports whether some failure is an error, and not a wrong result.
-func Crashes(p *strategy.Problem) bool { return crashesOf(p).any }
+// Crashes reports whether some failure is an error, and not a wrong result, and which lines such errors pass through.
+func Crashes(p *strategy.Problem) (bool, []source.Place) {
+	c := crashesOf(p)
+	return c.any, c.places
+}
 
 var failedCheck = regexp.MustCompile(`(?i)assert|expect(ed|ation)\b.*\b(but|to|got|fail)|ExpectationNotMet|ComparisonFailure|^\s*(Error: )?(expect\(|should )|^make\b|\bwant\b`)
 

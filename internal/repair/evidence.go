@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/darn/darn/internal/lang/all"
 	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
@@ -113,8 +114,8 @@ func wholeOperator(text string, e source.Edit) source.Edit {
 	return source.Edit{Start: start, End: end, New: text[start:e.Start] + e.New + text[e.End:end]}
 }
 
-// located puts the patch's first line before its explanation.
+// located puts the patch's first line of code before its explanation.
 func located(patch source.Patch, explanation string) string {
-	file := patch[0].File
-	return fmt.Sprintf("%s:%d: %s", file.Path, file.Line(patch[0].Edits[0].Start), cmp.Or(explanation, describe(patch)))
+	first := patch[max(0, slices.IndexFunc(patch, func(c source.Change) bool { return all.ForFile(c.File.Path) != nil }))]
+	return fmt.Sprintf("%s:%d: %s", first.File.Path, first.File.Line(first.Edits[0].Start), cmp.Or(explanation, describe(patch)))
 }

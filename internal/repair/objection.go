@@ -73,13 +73,14 @@ func objectionGiven(p *strategy.Problem, blame *revert.Blame, patch source.Patch
 			return nil
 		}
 	}
-	inside, accident := p.History.Touches(patch, first.Age), accidental(p, blame)
+	inside := p.History.Touches(patch, first.Age)
+	crashes, _ := rate.Crashes(p)
 	switch {
 	case blame.Tweaks():
 		return &objection{text: fmt.Sprintf("No test can tell it from taking back your change at %s.", first), hunk: &first}
 	case !inside && from == guessed:
-		return &objection{text: fmt.Sprintf("It makes up elsewhere for your change at %s, and may cancel it.", first), hunk: &first, leads: accident}
-	case inside && !accident:
+		return &objection{text: fmt.Sprintf("It makes up elsewhere for your change at %s, and may cancel it.", first), hunk: &first, leads: crashes && !first.Throws()}
+	case inside && !accidental(p, blame):
 		if loss := p.History.Weakened(blame.Hunks, patch); loss != nil {
 			return &objection{text: loss.Text, hunk: &loss.Hunk}
 		}
@@ -87,9 +88,12 @@ func objectionGiven(p *strategy.Problem, blame *revert.Blame, patch source.Patch
 	return nil
 }
 
-// accidental reports whether the failures are crashes that nobody can have meant.
+// accidental reports whether the new lines themselves crash, in a way that nobody can have meant.
+// A crash further on may only be an old test meeting the new behaviour.
 func accidental(p *strategy.Problem, blame *revert.Blame) bool {
-	return rate.Crashes(p) && !slices.ContainsFunc(blame.Hunks, history.Hunk.Throws)
+	_, places := rate.Crashes(p)
+	crashes := func(h history.Hunk) bool { return slices.ContainsFunc(places, h.Holds) }
+	return (p.Baseline.BuildError != "" || slices.ContainsFunc(blame.Hunks, crashes)) && !slices.ContainsFunc(blame.Hunks, history.Hunk.Throws)
 }
 
 // doubtsEveryGuess reports whether any patch of the search's would meet an objection.

@@ -53,6 +53,12 @@ func (h Hunk) Patch() source.Patch { return h.File.Edit(h.Undo) }
 // Lines returns the first and last of the hunk's present lines.
 func (h Hunk) Lines() (first, last int) { return h.File.Lines(h.Undo.Span()) }
 
+// Holds reports whether a place is among the hunk's present lines.
+func (h Hunk) Holds(place source.Place) bool {
+	first, last := h.Lines()
+	return place.Path == h.File.Path && first <= place.Line && place.Line <= last
+}
+
 // String gives the hunk's place, and its commit if it has one.
 func (h Hunk) String() string {
 	first, _ := h.Lines()

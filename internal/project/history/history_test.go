@@ -61,7 +61,7 @@ func TestATweakAltersOnlyLiteralsOperatorsAndMessages(t *testing.T) {
 	for _, c := range []struct {
 		old, with string
 		tweak     bool
-	}{{"8", "12", true}, {"<", "<=", true}, {"'short'", "`too short`", true}, {"n < 8", "!(n < 8)", true}, {"n <", "n.length <", false}, {"new Error", "new RangeError", false}} {
+	}{{"8", "12", true}, {"<", "<=", true}, {"'short'", "`too short`", true}, {"n < 8", "!(n < 8)", true}, {"n < 8", "8 >= n", true}, {"n <", "n.length <", false}, {"new Error", "new RangeError", false}} {
 		if _, h := changed(t, "a.js", was, strings.Replace(was, c.old, c.with, 1)); len(h.Hunks) != 1 || h.Hunks[0].Tweak() != c.tweak {
 			t.Errorf("%q for %q: %d hunks, want one with Tweak %v", c.with, c.old, len(h.Hunks), c.tweak)
 		}

@@ -60,11 +60,12 @@ func (h Hunk) changesCode() bool {
 
 func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-// Tweak reports whether the hunk alters only literals, operators or messages.
-// No rule can tell whether such a change was meant.
+// Tweak reports whether the hunk alters only literals, operators, messages or the order
+// of what was there. No rule can tell whether such a change was meant.
 func (h Hunk) Tweak() bool {
 	was, is := h.sides()
-	return !slices.Equal(was, is) && slices.Equal(only(was, isWord), only(is, isWord))
+	words := func(tokens []string) []string { return slices.Sorted(slices.Values(only(tokens, isWord))) }
+	return !slices.Equal(was, is) && slices.Equal(words(was), words(is))
 }
 
 // parts cuts the lines that were only tweaked, in place, out of a hunk: a new limit
