@@ -80,21 +80,26 @@ func (r *reader) start() *draft {
 
 // round returns the draft to build on, or nil if a fix was confirmed or nothing got further.
 func (r *reader) round(ctx context.Context, base *draft) (*draft, error) {
-	carried := r.untried(base.carried(ctx))
+	sure := r.untried(base.carried(ctx))
+	if len(sure) == 0 && !base.builds() {
+		sure = r.untried(base.swept(ctx))
+	}
 	var best *draft
-	// One reading of a change needs no screen: it is nearly always right.
-	if len(carried) > 0 {
-		r.tried[carried[0].patch().Key()] = true
-		verdict, err := r.lab.Confirm(ctx, carried[0].proposal())
+	// The first reading of a change or of a build's errors needs no screen: it is nearly always right.
+	if len(sure) > 0 {
+		r.tried[sure[0].patch().Key()] = true
+		verdict, err := r.lab.Confirm(ctx, sure[0].proposal())
 		if err != nil || verdict.Kind == session.Passes {
 			return nil, err
 		}
-		if best = carried[0].after(verdict); len(carried) == 1 && best.gain(base) > 0 {
-			return best, nil
+		if next := sure[0].after(verdict); next.gain(base) > 0 {
+			if best = next; len(sure) == 1 {
+				return best, nil
+			}
 		}
-		carried = carried[1:]
+		sure = sure[1:]
 	}
-	drafts := r.untried(slices.Concat(carried, base.diagnosed(ctx), base.fixedAsPrinted(), base.learnt(ctx), base.awaited(), base.remedied(ctx), base.completed()))
+	drafts := r.untried(slices.Concat(sure, base.diagnosed(ctx), base.allAtOnce(base.printedFixes()), base.learnt(ctx), base.awaited(), base.remedied(ctx), base.completed()))
 	drafts = drafts[:min(len(drafts), maxDrafts)]
 	var patches []source.Patch
 	for _, d := range drafts {
@@ -104,7 +109,7 @@ func (r *reader) round(ctx context.Context, base *draft) (*draft, error) {
 	if len(patches) == 0 {
 		return best, ctx.Err()
 	}
-	i := -1
+	i, cold := -1, best
 	for verdict := range r.lab.Try(ctx, slices.Values(patches), session.Thorough) {
 		i++
 		if verdict.Kind == session.Passes {
@@ -117,7 +122,27 @@ func (r *reader) round(ctx context.Context, base *draft) (*draft, error) {
 			best = next
 		}
 	}
-	return best, ctx.Err()
+	if best == cold || best.builds() {
+		return best, ctx.Err()
+	}
+	// A screen may stop at the first error, and words it in its own way.
+	verdict, err := r.lab.Test(ctx, best.patch())
+	if best = best.after(verdict); err != nil || best.gain(base) == 0 {
+		return cold, err
+	}
+	return best, nil
+}
+
+// swept returns the one draft that answers all of a build's errors at once, each in the likeliest way.
+func (d *draft) swept(ctx context.Context) []*draft {
+	// Remedies come first, since they go by the columns of the version that failed.
+	told, _, _ := d.prescribed(ctx)
+	next := cmp.Or(append(d.allAtOnce(append(d.printedFixes(), told...)), d)...)
+	if named := next.diagnosed(ctx); len(named) > 0 && len(named[0].steps) > len(next.steps) {
+		named[0].answers = append(named[0].answers, next.answers...)
+		next = named[0]
+	}
+	return []*draft{next}
 }
 
 // untried drops the drafts that repeat a patch.

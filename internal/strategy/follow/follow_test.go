@@ -27,6 +27,7 @@ import (
 // A scenario is a folder of a txtar archive under testdata. In its files, «a→b» is
 // the user's change, ⟦a→b⟧ the right patch, and ⟪a→b⟫ the right update of a test.
 // The file "failure" is what the tests say, and "build" what the compiler does.
+// "then" is what they say of any patch but the right one.
 // "offered" is the running program's answer. "want" lists words: guess, later, or a place that no test reaches.
 type scenario struct {
 	problem         *strategy.Problem
@@ -158,6 +159,9 @@ func (l fakeLab) Problem() *strategy.Problem { return l.problem }
 func (l fakeLab) verdict(patch source.Patch) session.Verdict {
 	l.tried = append(l.tried, patch)
 	if l.picky && l.difference(patch, l.mended) != "" {
+		if then := l.notes["then"]; then != "" {
+			return session.Verdict{Kind: session.Fails, Failures: []lang.Result{{ID: "test", Outcome: lang.Error, Message: then}}}
+		}
 		return session.Verdict{Kind: session.Fails, Failures: l.problem.Baseline.Failing, Reason: l.notes["build"], Broke: []string{"other"}}
 	}
 	return session.Verdict{Kind: session.Passes}
@@ -171,6 +175,10 @@ func (l fakeLab) Try(_ context.Context, patches iter.Seq[source.Patch], _ sessio
 			}
 		}
 	}
+}
+
+func (l fakeLab) Test(_ context.Context, patch source.Patch) (session.Verdict, error) {
+	return l.verdict(patch), nil
 }
 
 func (l fakeLab) Confirm(_ context.Context, p strategy.Proposal) (session.Verdict, error) {

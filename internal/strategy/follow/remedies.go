@@ -25,15 +25,28 @@ type dose struct {
 
 // remedied returns the drafts that do what a tool says, and then those that mend a well-known pitfall.
 func (d *draft) remedied(ctx context.Context) []*draft {
-	var told [][]dose // the ways to answer each message that names its own line
-	var named, roaming []dose
+	told, named, roaming := d.prescribed(ctx)
+	drafts := d.allAtOnce(told)
+	for _, one := range slices.Concat(named, roaming) {
+		if len(drafts) < maxDrafts {
+			next := d.fork()
+			next.take([]dose{one})
+			drafts = append(drafts, next)
+		}
+	}
+	return drafts
+}
+
+// prescribed returns the ways to answer each message that names its own line, the doses
+// at the lines that a failure names, and those for wherever a failing test runs.
+func (d *draft) prescribed(ctx context.Context) (told [][]dose, named, roaming []dose) {
 	scene := d.sceneFiles()
 	for _, language := range languagesOf(scene) {
 		for i := range language.Remedies {
 			remedy := &language.Remedies[i]
 			for _, s := range d.symptoms(remedy) {
 				switch {
-				case ctx.Err() != nil:
+				case ctx.Err() != nil, remedy.Symptom == nil && !d.builds():
 				case remedy.Symptom == nil || remedy.Roams:
 					for _, f := range scene {
 						if f.Language == language {
@@ -52,15 +65,7 @@ func (d *draft) remedied(ctx context.Context) []*draft {
 	}
 	// What the user has just written, or the failure names, is the likeliest place.
 	slices.SortStableFunc(roaming, func(a, b dose) int { return d.nearness(b.file, b.at) - d.nearness(a.file, a.at) })
-	drafts := d.allAtOnce(told)
-	for _, one := range slices.Concat(named, roaming) {
-		if len(drafts) < maxDrafts {
-			next := d.fork()
-			next.take([]dose{one})
-			drafts = append(drafts, next)
-		}
-	}
-	return drafts
+	return told, named, roaming
 }
 
 func (d *draft) nearness(f *index.File, n *syntax.Node) (score int) {
@@ -184,10 +189,9 @@ func (d *draft) doses(remedy *lang.Remedy, s symptom, f *index.File, wanted func
 	return all
 }
 
-// fixedAsPrinted returns the drafts that make the compiler's own fix-its.
-func (d *draft) fixedAsPrinted() []*draft {
+// printedFixes returns the ways to make each of the compiler's own fix-its.
+func (d *draft) printedFixes() (messages [][]dose) {
 	remedy := &lang.Remedy{Does: "make the compiler's own correction"}
-	var messages [][]dose
 	for _, language := range languagesOf(d.sceneFiles()) {
 		if language.FixIts == nil {
 			continue
@@ -204,7 +208,7 @@ func (d *draft) fixedAsPrinted() []*draft {
 			}
 		}
 	}
-	return d.allAtOnce(messages)
+	return messages
 }
 
 func (d *draft) printedDoses(remedy *lang.Remedy, f *index.File, fix lang.FixIt) (ways []dose) {
