@@ -223,6 +223,18 @@ var (
 // maxAdviceBytes is how far after a complaint its advice may come.
 const maxAdviceBytes = 300
 
+// successorIn returns the name that the notice at the start of a text says to use, or "".
+func successorIn(text string) string {
+	first, _, _ := strings.Cut(text, "\n")
+	for _, m := range successor.FindAllStringSubmatchIndex(text, -1) {
+		// A later line may be another error's, such as "cannot use x".
+		if !strings.HasSuffix(text[:m[0]], "not ") && (m[0] < len(first) || retired.MatchString(text[:m[0]])) {
+			return text[m[2]:m[3]]
+		}
+	}
+	return ""
+}
+
 func (f *failure) complaints(language *lang.Following) (all []complaint) {
 	if known, ok := f.known[language]; ok {
 		return known
@@ -232,9 +244,7 @@ func (f *failure) complaints(language *lang.Following) (all []complaint) {
 		for _, m := range pattern.FindAllStringSubmatchIndex(f.text, maxNamed) {
 			group := func(name string) string { return string(pattern.ExpandString(nil, "$"+name, f.text, m)) }
 			c := complaint{name: group("name"), hint: group("hint"), said: f.text[m[0]:m[1]]}
-			if advice := successor.FindStringSubmatch(f.text[m[0]:min(len(f.text), m[1]+maxAdviceBytes)]); advice != nil {
-				c.successor = advice[1]
-			}
+			c.successor = successorIn(f.text[m[0]:min(len(f.text), m[1]+maxAdviceBytes)])
 			known := slices.ContainsFunc(all, func(other complaint) bool { return other.name == c.name })
 			if !known && (pattern != retired || c.successor != "") {
 				all = append(all, c)
