@@ -4,29 +4,52 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/darn/darn/internal/sandbox"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"darn": func() { os.Exit(Main()) }})
-}
+// programs are those that scripts can run, besides what is installed.
+var programs = map[string]func(){"darn": func() { os.Exit(Main()) }}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
 // TestScripts runs the scenarios in testdata/script against the real command.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata/script"}, "") }
+
+// TestScriptsInACopy runs those that test a project again, in the mode that
+// containers get, unless they choose a mode themselves.
+func TestScriptsInACopy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it repeats TestScripts")
+	}
+	runsTests := regexp.MustCompile(`darn (fix|verify|locate|watch)`)
+	otherwise := regexp.MustCompile(`DARN_SANDBOX|darn (bench|eval|corpus)`)
+	files, _ := filepath.Glob("testdata/script/*.txtar")
+	runScripts(t, testscript.Params{Files: slices.DeleteFunc(files, func(file string) bool {
+		script, err := os.ReadFile(file)
+		return err == nil && (!runsTests.Match(script) || otherwise.Match(script))
+	})}, sandbox.ModeCopy)
+}
+
+func runScripts(t *testing.T, scripts testscript.Params, mode string) {
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: scripts.Dir, Files: scripts.Files,
 		Setup: func(env *testscript.Env) error {
 			private := filepath.Join(env.WorkDir, ".user")
+			env.Setenv("DARN_SANDBOX", mode)
 			env.Setenv("DARN_CACHE_DIR", cache)
 			env.Setenv("DARN_STATE_DIR", filepath.Join(private, "state"))
 			env.Setenv("DARN_CONFIG_DIR", filepath.Join(private, "config"))
@@ -57,7 +80,7 @@ func TestScripts(t *testing.T) {
 			return err != nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": expectStatus, "json": expectJSON, "unescape": unescape, "waitfor": waitFor,
+			"status": expectStatus, "json": expectJSON, "unescape": unescape, "waitfor": waitFor, "serve": serve,
 		},
 	})
 }
@@ -112,4 +135,12 @@ func waitFor(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("%s never held %q", args[0], args[1])
+}
+
+// serve is "serve NAME": it listens on the loopback until the script ends, and puts the port in that variable.
+func serve(ts *testscript.TestScript, _ bool, args []string) {
+	server, err := net.Listen("tcp", "127.0.0.1:0")
+	ts.Check(err)
+	ts.Defer(func() { server.Close() })
+	ts.Setenv(args[0], strconv.Itoa(server.Addr().(*net.TCPAddr).Port))
 }

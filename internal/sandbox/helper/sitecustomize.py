@@ -34,6 +34,11 @@ def find_in_copy(path: str) -> object:
 
 
 def redirect() -> None:
+    try:
+        # A script may have gone to the original folder, where runners would look for tests.
+        os.chdir(moved(os.getcwd()))
+    except OSError:
+        pass
     sys.path[:] = map(moved, sys.path)
     sys.path_hooks.insert(0, find_in_copy)  # type: ignore[arg-type]
     for path in list(sys.path_importer_cache):
