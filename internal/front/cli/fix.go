@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/base/event"
-	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/front/terminal"
 	"github.com/darn/darn/internal/repair"
@@ -67,9 +67,6 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 	defer models.Close()
 	models.equip(&options, "")
 	c.output.listen(options.Model)
-	if options.Model != nil {
-		options.Model.Conceal(s.Secrets()...)
-	}
 	// The error is in the result too.
 	result, _ := repair.Run(cmd.Context(), s, options)
 	progress.Close()
@@ -83,7 +80,6 @@ func (c *fixCommand) run(cmd *cobra.Command, args []string) error {
 
 // conclude stores, applies and prints a result, and returns its exit status.
 func (c *fixCommand) conclude(cmd *cobra.Command, root string, result *repair.Result, events event.Sink) error {
-	result = result.Without(secret.New(secretsOf(cmd, root)...))
 	// The user's choice of intent comes after the explanation, and decides what is applied.
 	asks := c.apply && result.Status == repair.Fixed && !c.output.isJSON() && offersChoice(cmd, result)
 	c.apply = c.apply && !asks

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/darn/darn/internal/base/advice"
-	"github.com/darn/darn/internal/base/secret"
 	"github.com/darn/darn/internal/front/config"
 	"github.com/darn/darn/internal/front/shelf"
 	"github.com/darn/darn/internal/project"
@@ -74,7 +73,6 @@ func (s *Server) locate(ctx context.Context, p *progress, in locateInput) (ranki
 	var result *repair.Result
 	err := s.perform(ctx, p, in.Target, func(subject *project.Subject, _ project.Spec, options repair.Options) (err error) {
 		result, err = repair.Locate(ctx, subject, options)
-		result = result.Without(secret.New(subject.Secrets()...))
 		return err
 	})
 	if err != nil {
@@ -106,7 +104,7 @@ func (s *Server) repair(ctx context.Context, p *progress, target Target, apply b
 		} else if err != nil {
 			result.Notes = append(result.Notes, advice.Full(err))
 		}
-		out = outcomeOf(result.Without(secret.New(subject.Secrets()...)), subject.Root)
+		out = outcomeOf(result, subject.Root)
 		return nil
 	})
 	return out, err
