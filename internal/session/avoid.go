@@ -18,7 +18,9 @@ type lookout struct {
 	// left out, so that a failure does not end the count.
 	node   *syntax.Node
 	repeat *testcode.Repeat
-	// listed says that the loop's items are cases, of which none may go.
+	// bare says that node is the body of a function without braces, which is left out too.
+	bare bool
+	// listed says that each visit is a case, of which none may go.
 	listed bool
 }
 
@@ -59,19 +61,28 @@ func (v *Session) lookouts(failure lang.Result, unsure bool) (checks, loops []lo
 	failedAt := v.failedStatements(failure)
 	if len(failedAt) == 0 && unsure {
 		failedAt = v.someAssertions()
+	} else if unsure {
+		for _, at := range failedAt {
+			failedAt = append(failedAt, v.bareAssertions(at.tree, at.node)...)
+		}
 	}
 	for _, at := range failedAt {
+		if at.bare {
+			at.listed = testcode.OnceATest(at.tree, at.node)
+			checks = append(checks, at)
+			continue
+		}
 		check := testcode.Check(at.tree, at.node)
 		if check == nil {
 			continue
 		}
 		if unsure || testcode.Avoidable(at.tree, check) {
-			checks = append(checks, lookout{tree: at.tree, node: check})
+			checks = append(checks, lookout{tree: at.tree, node: check, listed: unsure && testcode.OnceATest(at.tree, check)})
 		}
 		// A callback without braces has no statement of its own.
 		for _, repeat := range slices.Concat(testcode.Repeats(at.tree, check), testcode.RepeatsIn(at.tree, check)) {
 			if origin := testcode.OriginOf(at.tree, repeat.Over); origin != testcode.Written {
-				loops = append(loops, lookout{at.tree, repeat.Body, &repeat, origin == testcode.Listed})
+				loops = append(loops, lookout{tree: at.tree, node: repeat.Body, repeat: &repeat, listed: origin == testcode.Listed})
 			}
 		}
 	}
@@ -109,6 +120,25 @@ func (v *Session) someAssertions() []lookout {
 				found = append(found, lookout{tree: tree, node: n})
 			}
 		}
+		found = append(found, v.bareAssertions(tree, tree.Root)...)
+	}
+	return found
+}
+
+// bareAssertions finds those that are no statement, as in it("adds", () => expect(sum).toBe(2)).
+func (v *Session) bareAssertions(tree *syntax.Tree, within *syntax.Node) (found []lookout) {
+	for n := range within.Walk() {
+		if !n.Is(syntax.Function) || !n.Body().Is(syntax.Call) || !testcode.Asserts(tree, n.Body()) {
+			continue
+		}
+		found = append(found, lookout{tree: tree, node: n.Body(), bare: true})
+	}
+	if found = apart(found); len(found) == 0 {
+		return nil
+	}
+	// Not every language lets such a function have a statement.
+	if probed, err := v.subject.Parse(v.probes(found)[0].After()); err != nil || len(probed.Errors()) > 0 {
+		return nil
 	}
 	return found
 }
@@ -119,7 +149,7 @@ func apart(lookouts []lookout) []lookout {
 	for _, listed := range []bool{true, false} {
 		for _, l := range lookouts {
 			if l.listed == listed && !slices.ContainsFunc(kept, func(other lookout) bool {
-				return other.node == l.node || l.repeat != nil && other.tree == l.tree && other.node.Overlaps(l.node.Span)
+				return other.node == l.node || (l.repeat != nil || l.bare && other.bare) && other.tree == l.tree && other.node.Overlaps(l.node.Span)
 			}) {
 				kept = append(kept, l)
 			}
@@ -154,6 +184,9 @@ func (v *Session) compareVisits(ctx context.Context, patch source.Patch, tests [
 				file.Path, file.Line(l.repeat.Over.Start), after[i], before[i]), nil
 		case after[i] == 0 && before[i] > 0:
 			return fmt.Sprintf("the check at %s:%d no longer runs with it", file.Path, file.Line(l.node.Start)), nil
+		case l.listed && after[i] < before[i]:
+			return fmt.Sprintf("it makes cases vanish: the check at %s:%d runs for %d with it, and %d without",
+				file.Path, file.Line(l.node.Start), after[i], before[i]), nil
 		}
 	}
 	return "", nil
@@ -163,11 +196,14 @@ func (v *Session) probes(lookouts []lookout) (patch source.Patch) {
 	edits := map[*syntax.Tree][]source.Edit{}
 	for i, l := range lookouts {
 		logger := v.subject.Language(l.tree.File.Path).Logger(l.tree)
-		if l.repeat == nil {
+		switch {
+		case l.repeat != nil:
+			edits[l.tree] = append(edits[l.tree], logger.Cases(l.node, l.repeat.Item, i))
+		case l.bare:
+			edits[l.tree] = append(edits[l.tree], logger.Cases(l.node, nil, i))
+		default:
 			edits[l.tree] = append(edits[l.tree], logger.Before(l.node, i, ""))
-			continue
 		}
-		edits[l.tree] = append(edits[l.tree], logger.Cases(l.node, l.repeat.Item, i))
 	}
 	for tree, own := range edits {
 		patch, _ = source.Merge(patch, v.subject.Language(tree.File.Path).Logger(tree).Patch(own...))

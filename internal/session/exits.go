@@ -34,6 +34,9 @@ func (v *Session) endsEarly(ctx context.Context, patch source.Patch) (reason str
 		if skipped, err := v.skipsFailedAssertion(ctx, patch, before); skipped || err != nil {
 			return "the assertion that failed no longer runs, and the test command gives only an exit status", err
 		}
+		if disarmed, err := v.disarmsAssertions(ctx, patch, after); disarmed || err != nil {
+			return "the tests' assertions cannot fail with it", err
+		}
 		exits := v.exits(before)
 		touched := slices.ContainsFunc(change.Edits, func(e source.Edit) bool {
 			return slices.ContainsFunc(exits, func(x exit) bool { return x.statement.Overlaps(e.Span()) })
@@ -66,13 +69,35 @@ func (v *Session) skipsFailedAssertion(ctx context.Context, patch source.Patch, 
 		if !regexp.MustCompile(place).MatchString(v.baseline.Failing[0].Message) {
 			continue
 		}
-		statement := node.Span
-		statement.End -= len(tree.Text(node)) - len(strings.TrimSuffix(tree.Text(node), ";"))
-		failing := exit{file: tree.File, probe: source.Edit{Start: statement.Start, End: statement.End, New: "assert(0 == 1)"}}
-		reached, err := v.reaches(ctx, patch, []exit{failing})
+		reached, err := v.reaches(ctx, patch, []exit{falsified(tree, node)})
 		return !reached, err
 	}
 	return false, nil
+}
+
+func falsified(tree *syntax.Tree, assertion *syntax.Node) exit {
+	end := assertion.Start + len(strings.TrimSuffix(tree.Text(assertion), ";"))
+	return exit{file: tree.File, probe: source.Edit{Start: assertion.Start, End: end, New: "assert(0 == 1)"}}
+}
+
+// assertSwitch is how a header can turn off the assertions of the tests that include it.
+var assertSwitch = regexp.MustCompile(`#\s*(define|undef)\s+(NDEBUG|assert)\b`)
+
+// disarmsAssertions makes the tests' assertions false; the patched command must then fail.
+func (v *Session) disarmsAssertions(ctx context.Context, patch source.Patch, changed *syntax.Tree) (bool, error) {
+	if !assertSwitch.MatchString(changed.File.Text) {
+		return false, nil
+	}
+	var probes []exit
+	for _, name := range v.subject.Tests {
+		if tree, err := v.subject.Tree(name); err == nil {
+			for _, node := range assertions(tree) {
+				probes = append(probes, falsified(tree, node))
+			}
+		}
+	}
+	reached, err := v.reaches(ctx, patch, probes)
+	return len(probes) > 0 && !reached, err
 }
 
 // An exit is a call that ends the process or skips a test.

@@ -44,8 +44,8 @@ func (v *Session) fakesPass(ctx context.Context, patch source.Patch, after lang.
 			return reason, err
 		}
 	}
-	// Counts do not show one test taking another's place among the skipped.
-	swaps := counted && is.Skipped > 0 && v.changedSkipCondition(patch) != ""
+	// Counts do not show one test taking another's place among the skipped, and some leave skips out.
+	swaps := counted && v.changedSkipCondition(patch) != ""
 	return v.avoidsFailure(ctx, patch, after, blind || swaps)
 }
 

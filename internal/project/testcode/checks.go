@@ -131,7 +131,8 @@ func Avoidable(tree *syntax.Tree, statement *syntax.Node) bool {
 			return true
 		}
 		if n.Statement && slices.ContainsFunc(n.Parent.Children, func(earlier *syntax.Node) bool {
-			return earlier.Is(syntax.If) && earlier.End <= n.Start && !Asserts(tree, earlier) && holds(earlier, leaves)
+			assumes := earlier.Statement && assumption.MatchString(firstLine(tree, earlier))
+			return earlier.End <= n.Start && (assumes || earlier.Is(syntax.If) && !Asserts(tree, earlier) && holds(earlier, leaves))
 		}) {
 			return true
 		}
@@ -143,6 +144,15 @@ func Avoidable(tree *syntax.Tree, statement *syntax.Node) bool {
 	return false
 }
 
+// OnceATest reports whether n stands directly in a test, so that the times it is reached count the test's cases.
+func OnceATest(tree *syntax.Tree, n *syntax.Node) bool {
+	function := n.Inside(syntax.Function, syntax.Loop, syntax.If)
+	if !function.Is(syntax.Function) {
+		return false
+	}
+	return title(tree, function.Inside(syntax.Call, syntax.Block)) != "" || strings.HasPrefix(strings.ToLower(tree.Text(function.Name())), "test")
+}
+
 // isCallback reports whether a function is an argument of something other than a test's title or a loop.
 func isCallback(tree *syntax.Tree, function *syntax.Node) bool {
 	call := function.Inside(syntax.Call, syntax.Block)
@@ -152,6 +162,8 @@ func isCallback(tree *syntax.Tree, function *syntax.Node) bool {
 var (
 	framing = regexp.MustCompile(`^(Run|it|test|describe|context|specify|subTest|)$`)
 	skips   = regexp.MustCompile(`^(?i:skip|assume|omit|pending|xfail|markTestSkipped|GTEST_SKIP)`)
+	// assumption matches a call that ends a test unless its argument is true.
+	assumption = regexp.MustCompile(`^([\w$]+\.)*assume\w*\(`)
 	// skipping matches the names of the calls and annotations that can keep a test from running.
 	skipping = regexp.MustCompile(`(?i)^(skip|assume|omit|pending|xfail|markTestSkipped|GTEST_SKIP|runIf|(en|dis)abledIf)`)
 )
