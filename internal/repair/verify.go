@@ -143,6 +143,9 @@ func (r *run) read(text []byte) (source.Patch, error) {
 	if err != nil {
 		return nil, err
 	}
+	if names := diff.Modes(); len(names) > 0 {
+		r.options.Events.Note("darn neither tests nor writes the mode of %s; set it with chmod", List(names))
+	}
 	s := r.subject
 	patch, applied, err := diff.Apply(unified.Project{Root: s.Root, Prefix: DiffPrefix(s.Root), Open: s.AnyFile})
 	switch {

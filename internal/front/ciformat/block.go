@@ -28,12 +28,12 @@ func offered(r *repair.Result) bool {
 	return r.Status == repair.Fixed && !r.AlreadyApplied && !slices.ContainsFunc(r.Patches[0].Edits, func(c source.Change) bool { return c.Removes })
 }
 
-// doubts returns a sentence for each sign that a test is wrong.
-func doubts(r *repair.Result) (sentences []string) {
+// remarks returns a sentence for each sign that a test is wrong, and the result's other remarks.
+func remarks(r *repair.Result) (sentences []string) {
 	for _, doubt := range r.TestDoubts {
 		sentences = append(sentences, "A test may be what is wrong: "+doubt.Text)
 	}
-	return sentences
+	return append(sentences, r.Remarks()...)
 }
 
 // A block replaces whole lines. It has at least one, since a reviewer's

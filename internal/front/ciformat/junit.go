@@ -101,14 +101,14 @@ func (s *testSuite) add(c testCase) {
 
 func failure(r *repair.Result, text string, patched bool) *problem {
 	if !patched {
-		return &problem{"darn has no patch for this", strings.Join(append(doubts(r), text), "\n")}
+		return &problem{"darn has no patch for this", strings.Join(append(remarks(r), text), "\n")}
 	}
 	best := r.Patches[0]
 	message := fmt.Sprintf("darn has a patch (%s): %s", r.Status, best.Explanation)
 	if r.Status == repair.Doubtful {
 		message = "darn has no fix, and doubts this patch: " + best.Explanation
 	}
-	parts := slices.Concat([]string{message, "", clip(best.Diff, maxDiff)}, terminal.Facts(best), best.Evidence.Limits, doubts(r), []string{"", text})
+	parts := slices.Concat([]string{message, "", clip(best.Diff, maxDiff)}, terminal.Facts(best), best.Evidence.Limits, remarks(r), []string{"", text})
 	return &problem{message, strings.TrimSpace(strings.Join(parts, "\n"))}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/darn/darn/internal/front/terminal"
+	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/repair"
 )
 
@@ -26,8 +27,11 @@ func Markdown(w io.Writer, r *repair.Result, prefix string) error {
 	var c comment
 	c.paragraph("### darn: %s", terminal.Headline(r))
 	c.paragraph("**%s:** %s", r.Status, prose(terminal.Cause(r)))
-	for _, doubt := range r.TestDoubts {
-		c.paragraph("A test may be what is wrong: %s", prose(doubt.Text))
+	for _, doubt := range r.TestDoubts[:min(len(r.TestDoubts), maxListed)] {
+		c.doubt(doubt, doubt.Text == terminal.Cause(r))
+	}
+	for _, remark := range r.Remarks() {
+		c.paragraph("%s", prose(remark))
 	}
 	switch {
 	case r.Status == repair.Error, r.Rejection != "":
@@ -50,6 +54,18 @@ func Markdown(w io.Writer, r *repair.Result, prefix string) error {
 type comment struct{ strings.Builder }
 
 func (c *comment) paragraph(format string, args ...any) { fmt.Fprintf(c, format+"\n\n", args...) }
+
+func (c *comment) doubt(d rate.Doubt, said bool) {
+	if !said {
+		c.paragraph("A test may be what is wrong: %s", prose(d.Text))
+	}
+	if d.Hunk != "" {
+		c.fence("diff", clip(d.Hunk, maxMessage))
+	}
+	if d.Assertion != "" {
+		c.fence("text", clip(d.Assertion, maxMessage))
+	}
+}
 
 func (c *comment) patch(r *repair.Result, prefix string) {
 	best := r.Patches[0]

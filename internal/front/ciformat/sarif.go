@@ -65,7 +65,7 @@ func patchResult(r *repair.Result, prefix string) object {
 	}
 	result := object{
 		"ruleId": patchRule, "level": "warning",
-		"message": message(slices.Concat(lead, terminal.Facts(best), best.Evidence.Limits, doubts(r))...),
+		"message": message(slices.Concat(lead, terminal.Facts(best), best.Evidence.Limits, remarks(r))...),
 	}
 	if all := blocks(best.Edits, prefix); len(all) > 0 {
 		first, last := all[0].lines()
@@ -86,7 +86,7 @@ func suspectResult(r *repair.Result, prefix string) object {
 	if len(r.Failing) > 0 {
 		lines = append(lines, "Failing: "+repair.List(r.Failing)+".")
 	}
-	result := object{"ruleId": suspectRule, "level": "warning", "message": message(append(lines, doubts(r)...)...)}
+	result := object{"ruleId": suspectRule, "level": "warning", "message": message(append(lines, remarks(r)...)...)}
 	if len(r.Suspects) > 0 {
 		line := r.Suspects[0]
 		result["locations"] = []object{location(path.Join(prefix, line.Path), line.Line, line.Line)}

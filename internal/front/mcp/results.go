@@ -27,15 +27,17 @@ type outcome struct {
 	FailuresAfter  []failure     `json:"failures_after,omitempty" jsonschema:"the first tests that fail with a refused patch"`
 	Unneeded       []repair.Hunk `json:"unneeded,omitempty" jsonschema:"hunks of a given patch that the tests do not need"`
 	AlreadyApplied bool          `json:"already_applied,omitempty" jsonschema:"whether the files held a given patch already"`
+	repair.GivenTests
 
 	Baseline
-	Suspects   []locate.Line `json:"suspects,omitempty" jsonschema:"the likeliest lines, unless the status is fixed"`
-	TestDoubts []rate.Doubt  `json:"test_doubts,omitempty" jsonschema:"signs that a test is wrong, and not the code"`
-	Candidates int           `json:"candidates" jsonschema:"how many patches were run"`
-	Seconds    float64       `json:"seconds"`
-	StoppedBy  string        `json:"stopped_by"`
-	Usage      *model.Usage  `json:"usage,omitempty"`
-	Next       string        `json:"next,omitempty"`
+	Suspects   []locate.Line  `json:"suspects,omitempty" jsonschema:"the likeliest lines, unless the status is fixed"`
+	TestDoubts []rate.Doubt   `json:"test_doubts,omitempty" jsonschema:"signs that a test is wrong, and not the code"`
+	Account    repair.Account `json:"account,omitzero" jsonschema:"what is known of a failure that has no fix"`
+	Candidates int            `json:"candidates" jsonschema:"how many patches were run"`
+	Seconds    float64        `json:"seconds"`
+	StoppedBy  string         `json:"stopped_by"`
+	Usage      *model.Usage   `json:"usage,omitempty"`
+	Next       string         `json:"next,omitempty"`
 }
 
 type otherPatch struct {
@@ -85,7 +87,7 @@ func outcomeOf(r *repair.Result, root string) outcome {
 	out := outcome{
 		Status: r.Status, Patch: r.Patch, Explanation: r.Explanation, Confidence: r.Confidence, Applied: r.Applied,
 		Rejection: r.Rejection, FailuresAfter: failuresOf(r.FailuresAfter), Unneeded: r.Unneeded, AlreadyApplied: r.AlreadyApplied,
-		Baseline: baselineOf(r), TestDoubts: r.TestDoubts,
+		GivenTests: r.GivenTests, Baseline: baselineOf(r), TestDoubts: r.TestDoubts, Account: r.Account,
 		Candidates: r.Candidates, Seconds: r.Seconds, StoppedBy: r.StoppedBy, Usage: r.Usage, Next: r.Next,
 	}
 	others := r.Patches

@@ -64,7 +64,7 @@ func (s *Server) Run(ctx context.Context) error {
 	add(ctx, server, s.verify, &sdk.Tool{
 		Name: "verify", Title: "Check a patch", Annotations: mayWrite,
 		Description: "Run the tests with and without a unified diff, which may be in the files already. Rates it, and names the hunks " +
-			"that are not needed. Refuses one that edits, skips or breaks a test.",
+			"that are not needed. The old tests judge its code; tests that it adds should fail without that. Edits of old tests never count.",
 	})
 	add(ctx, server, s.tidy, &sdk.Tool{
 		Name: "tidy", Title: "Mend imports and indentation", Annotations: mayWrite,

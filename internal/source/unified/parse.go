@@ -28,7 +28,9 @@ type entry struct {
 	// moved says that git named a rename, and copied a copy. Otherwise two
 	// different names stand for one file.
 	moved, copied bool
-	hunks         []hunk
+	// mode says that the diff sets a mode other than a plain file's, or changes one.
+	mode  bool
+	hunks []hunk
 }
 
 // A hunk replaces the lines that are not added with those that are not removed.
@@ -72,6 +74,16 @@ func Parse(data []byte) (Diff, error) {
 			"Give the output of git diff or diff -u. git diff leaves out staged changes unless you add HEAD.")
 	}
 	return p.diff, nil
+}
+
+// Modes lists the files whose modes the diff sets. A patch holds only text.
+func (d Diff) Modes() (names []string) {
+	for _, e := range d {
+		if e.mode {
+			names = append(names, e.after)
+		}
+	}
+	return names
 }
 
 // asWritten undoes what terminals and web pages do to a diff.
@@ -161,7 +173,7 @@ func (p *parser) readNames() {
 	if last := len(p.diff) - 1; !p.inGitHeader {
 		p.diff = append(p.diff, e)
 	} else if !p.diff[last].moved {
-		p.diff[last] = e
+		p.diff[last].before, p.diff[last].after = e.before, e.after
 	}
 	p.inGitHeader = false
 }
@@ -171,7 +183,9 @@ func (p *parser) readGitHeader(text string) {
 	words := strings.SplitN(text+"  ", " ", 3)
 	switch words[0] + " " + words[1] {
 	case "new file":
-		e.before = ""
+		e.before, e.mode = "", strings.HasSuffix(text, " 100755")
+	case "new mode":
+		e.mode = true
 	case "deleted file":
 		e.after = ""
 	case "rename from", "copy from":

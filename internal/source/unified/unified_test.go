@@ -160,6 +160,14 @@ func TestSloppyDiffsAreReadWhole(t *testing.T) {
 	}
 }
 
+func TestModesAreListed(t *testing.T) {
+	diff, err := Parse([]byte("diff --git a/x b/x\nold mode 100644\nnew mode 100755\ndiff --git a/z b/z\nnew file mode 100644\n" +
+		"diff --git a/y b/y\nnew file mode 100755\n--- /dev/null\n+++ b/y\n@@ -0,0 +1 @@\n+y\n"))
+	if got := strings.Join(diff.Modes(), " "); err != nil || got != "x y" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestBadDiffsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "names no file",
