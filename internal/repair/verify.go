@@ -39,7 +39,7 @@ func verify(ctx context.Context, s *project.Subject, given Submission, options O
 	options.Strategy = Given
 	var t trial
 	result, err := conduct(ctx, s, options, func(r *run) error { return r.verify(given, &t) })
-	if err == nil && t.onlyNewTestsProve(result) {
+	if err == nil && (t.onlyNewTestsProve(result) || t.newTestsMayConvince(result)) {
 		result, err = t.proveByNewTests(ctx, s, result, options)
 	}
 	if err == nil && len(t.aside) > 0 {

@@ -155,11 +155,17 @@ func (t *trial) onlyNewTestsProve(first *Result) bool {
 	return t.harmless && len(first.Patches) == 0 && t.objection == "" && len(first.proofs()) > 0
 }
 
+// newTestsMayConvince reports whether a patch that the old tests are too weak to
+// vouch for brings tests that could, and leaves the old ones as they were.
+func (t *trial) newTestsMayConvince(first *Result) bool {
+	return first.Status == Doubtful && len(first.TestDoubts)+len(first.Altered())+len(t.failures) == 0 && t.objection == "" && len(first.proofs()) > 0
+}
+
 // proveByNewTests confirms and rates the code as a fix of the patch's own tests.
 func (t *trial) proveByNewTests(ctx context.Context, s *project.Subject, first *Result, options Options) (*Result, error) {
 	s.Advance(t.aside)
 	if options.Focus != nil {
-		options.Focus = first.proofs()
+		options.Focus = slices.Concat(first.proofs(), t.old.Fixed)
 	}
 	events := options.Events
 	options.Events = func(e event.Event) {
@@ -183,6 +189,9 @@ func (t *trial) proveByNewTests(ctx context.Context, s *project.Subject, first *
 	})
 	result.Seconds += first.Seconds
 	result.Notes = append(slices.DeleteFunc(first.Notes, func(note string) bool { return slices.Contains(result.Notes, note) }), result.Notes...)
+	if first.Status == Doubtful {
+		return result, err
+	}
 	for i := range result.Patches {
 		// The patch's edits of old tests neither count as fixes nor hide what still fails.
 		e := &result.Patches[i].Evidence

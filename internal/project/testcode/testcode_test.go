@@ -74,6 +74,7 @@ func TestWhichCheckAPassingTestMustReach(t *testing.T) {
 		{"go", "func T() {\nif On {\nif a != b {\nt.Error(here)\n}\n}\n}", 3, true},
 		{"js", "it('x', () => {\nexpect(here).toBe(1)\n})", 2, false},
 		{"js", "it('x', () => {\nload(1, (v) => {\nexpect(here).toBe(1)\n})\n})", 3, true},
+		{"java", "class T { void t() {\nAssume.assumeTrue(App.ON);\nassertTrue(here);\n} }", 3, true},
 		{"c", "int main() {\nif (f(1) != 2) {\nprintf(here);\n}\n}", 2, false},
 	} {
 		tree := parse(t, c.ending, c.text)
