@@ -53,6 +53,7 @@ func Rank(s *project.Subject, baseline *session.Baseline, options Options) *Rank
 	addFrames(evidence, s, baseline)
 	addCalls(evidence, s, baseline, spectrum)
 	addRecent(evidence, options.Recent, options.Culprits)
+	discount := discountBeside(options, spectrum)
 
 	ranking := &Ranking{Given: len(options.At) > 0}
 	best := map[string]float64{}
@@ -74,7 +75,9 @@ func Rank(s *project.Subject, baseline *session.Baseline, options Options) *Rank
 			continue
 		}
 		lines := scoreLines(tree, spectrum, script, evidence[path], options.At)
-		for _, line := range lines {
+		for i := range lines {
+			line := &lines[i]
+			line.Score = rounded(line.Score * discount(*line))
 			best[path] = max(best[path], line.Score)
 		}
 		ranking.Lines = append(ranking.Lines, lines...)

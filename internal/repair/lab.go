@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/darn/darn/internal/base/event"
 	"github.com/darn/darn/internal/lang"
@@ -19,6 +20,8 @@ type lab struct {
 	problem *strategy.Problem
 	rung    string
 	origin  origin
+	// counted says that the rung has had a verdict, and so does not confirm what it never tried.
+	counted atomic.Bool
 	// hold, if set, may take a proposal that is to be ranked before it is confirmed.
 	hold func(strategy.Proposal) bool
 }
@@ -70,7 +73,7 @@ func (l *lab) count(verdict session.Verdict) {
 	if verdict.Kind == session.Unreached || verdict.Kind == session.Refused {
 		return
 	}
-	if l.origin != takenBack {
+	if l.counted.Store(true); l.origin != takenBack {
 		a.found.screened(l.rung, verdict)
 	}
 	if len(verdict.Fixed)+len(verdict.Broke) > 0 || verdict.Kind == session.Unbuildable && l.problem.Baseline.BuildError == "" {
@@ -125,7 +128,11 @@ func (l *lab) weigh(proposal strategy.Proposal) (session.Verdict, error) {
 		against = a.objection(proposal, l.origin)
 	}
 	if against == nil {
-		return a.confirm(l.rung, proposal, nil)
+		verdict, err := a.confirm(l.rung, proposal, nil)
+		if err == nil && !l.counted.Load() {
+			a.tally.count(l.rung, verdict.Kind)
+		}
+		return verdict, err
 	}
 	a.options.Events.Detail("set aside: %s. %s", located(proposal.Patch, proposal.Explanation), against.text)
 	a.found.locked(func() { a.found.aside = append(a.found.aside, setAside{proposal, l.rung, l.origin}) })

@@ -46,8 +46,17 @@ func (s *screener) runControl(ctx context.Context) (*control, error) {
 		}
 		return controls([][]*test{c.tests, c.tests})
 	}
+	bounded, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if s.workers.warm() {
+		// A helper may need a build like the baseline's, but one that has gone wrong must not take the user's day.
+		defer time.AfterFunc(time.Minute+3*time.Since(s.started), cancel).Stop()
+	}
 	var err error
-	if c.reports, err = s.workers.borrow(ctx, trials); err != nil || len(c.reports) == 0 {
+	if c.reports, err = s.workers.borrow(bounded, trials); err != nil && bounded.Err() != nil && ctx.Err() == nil {
+		s.workers.goCold("it takes too long to reproduce the baseline")
+		return nil, nil
+	} else if err != nil || len(c.reports) == 0 {
 		return nil, err
 	}
 	return c, nil

@@ -27,6 +27,7 @@ type runs struct {
 	subject *project.Subject
 	options Options
 	sandbox *sandbox.Sandbox
+	started time.Time
 	// slowest is the time of the baseline's slowest test that ended.
 	slowest           atomic.Int64
 	wholeRuns, builds atomic.Int64

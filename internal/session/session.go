@@ -75,7 +75,7 @@ func New(s *project.Subject, options Options) (*Session, error) {
 		options.Jobs = runtime.GOMAXPROCS(0)
 	}
 	options.Jobs = min(options.Jobs, maxWindow)
-	v := &Session{runs: &runs{subject: s, options: options, sandbox: box}, passed: map[source.Key]lang.Report{}}
+	v := &Session{runs: &runs{subject: s, options: options, sandbox: box, started: time.Now()}, passed: map[source.Key]lang.Report{}}
 	v.ctx, v.stop = context.WithCancel(v.counting(context.Background()))
 	v.workers = newPool(v.ctx, v.runs)
 	return v, nil

@@ -68,6 +68,24 @@ func TestATweakAltersOnlyLiteralsOperatorsAndMessages(t *testing.T) {
 	}
 }
 
+func TestARewriteBringsNoNewDecision(t *testing.T) {
+	const was = "def pick(a, b):\n    if a.size > b.size:\n        return a\n    else:\n        return b\n"
+	for _, c := range []struct {
+		old, with string
+		rewrites  bool
+	}{
+		{"    if a.size > b.size:", "    larger = a.size < b.size\n    if larger:", true},
+		{was[16:], "    return min(a, b, key=weigh)\n", true},
+		{"a.size >", "abs(a.size) >", false},
+		{"    if a.size > b.size:", "    empty = not b\n    if a.size >= b.size or empty:", false},
+		{"    if a", "    b = trim(b)\n    if a", false},
+	} {
+		if _, h := changed(t, "a.py", was, strings.Replace(was, c.old, c.with, 1)); Rewrites(h.Hunks) != c.rewrites {
+			t.Errorf("%q for %q: want %v", c.with, c.old, c.rewrites)
+		}
+	}
+}
+
 func TestCommentsAreNoWork(t *testing.T) {
 	if _, h := changed(t, "a.py", loop, "# Sums.\n"+strings.Replace(loop, "t = 0", "t = 0  # so far", 1)); len(h.Hunks) != 0 {
 		t.Errorf("got %v", h.Hunks)

@@ -106,15 +106,19 @@ func (h *History) defining(tree *syntax.Tree, name string) *Hunk {
 	return nil
 }
 
-// Rewrites reports whether hunks replace code with other code, rather than add to it or adjust it.
+// Rewrites reports whether hunks say the old thing in another way, as far as their shape shows:
+// they replace much, or rearrange several lines and bring no new decision.
 func Rewrites(hunks []Hunk) bool {
-	const least = 4 // names and keywords that are gone
-	replaced := 0
+	const much = 4 // names and keywords that are gone
+	replaced, decisions, rearranged := 0, 0, false
 	for _, hunk := range hunks {
 		was, is := hunk.sides()
+		first, last := hunk.Lines()
 		replaced += len(only(surplus(was, is), isWord))
+		decisions += len(only(is, decides)) - len(only(was, decides))
+		rearranged = rearranged || (last > first || len(hunks) > 1) && !hunk.Tweak() && !within(was, is)
 	}
-	return replaced >= least
+	return replaced >= much || rearranged && decisions <= 0
 }
 
 // Weakened is for culprits whose undoing passes every test, so that no test asks

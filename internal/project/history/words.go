@@ -40,6 +40,20 @@ func isText(token string) bool { return len(token) > 1 && strings.ContainsRune("
 
 func isNumber(token string) bool { return unicode.IsDigit(rune(token[0])) }
 
+var deciders = strings.Fields("if elif elsif elseif else unless case when while catch except rescue raise throw panic and or && || ?")
+
+func decides(token string) bool { return slices.Contains(deciders, token) }
+
+// within reports whether all of a's tokens are in b, in their order.
+func within(a, b []string) bool {
+	for _, token := range b {
+		if len(a) > 0 && a[0] == token {
+			a = a[1:]
+		}
+	}
+	return len(a) == 0
+}
+
 func only(tokens []string, keep func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(tokens), func(token string) bool { return !keep(token) })
 }
