@@ -83,6 +83,8 @@ type Idioms struct {
 	// Throws are statements that refuse bad input, and Steps ones that a script
 	// may lack, which need no variable.
 	Throws, Steps []string
+	// NothingThrown lists how the test frameworks say that they waited for an error in vain.
+	NothingThrown []string
 
 	// Recorder logs values as the code runs, and Terms spells what synthesis finds in them.
 	Recorder Recorder

@@ -96,9 +96,11 @@ var idioms = &lang.Idioms{
 		{"double": "long double", "%lf": "%Lf"},
 		{"int": "double"},
 	},
-	Throws:   []string{`throw std::invalid_argument("invalid argument")`},
-	Steps:    []string{"std::cout << std::endl"},
-	Scans:    "scanf fscanf sscanf",
+	Throws:        []string{`throw std::invalid_argument("invalid argument")`},
+	Steps:         []string{"std::cout << std::endl"},
+	Scans:         "scanf fscanf sscanf",
+	NothingThrown: []string{"it throws nothing", "not throw", "to throw"},
+
 	Recorder: recorder,
 	Terms: lang.Terms{
 		Quotient: "$X / $Y", Least: "std::min<long long>($X, $Y)", Greatest: "std::max<long long>($X, $Y)", Magnitude: "abs($X)",

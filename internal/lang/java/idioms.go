@@ -115,8 +115,10 @@ var idioms = &lang.Idioms{
 		{"int": "long", "nextInt": "nextLong", "Integer": "Long", "parseInt": "parseLong"},
 		{"float": "double", "Float": "Double", "nextFloat": "nextDouble"},
 	},
-	Throws:   []string{"throw new IllegalArgumentException()"},
-	Steps:    []string{"System.out.println()"},
+	Throws:        []string{"throw new IllegalArgumentException()"},
+	Steps:         []string{"System.out.println()"},
+	NothingThrown: []string{"nothing was thrown", "to throw"},
+
 	Recorder: recorder,
 	Terms: lang.Terms{
 		Quotient: "$X / $Y", Least: "Math.min($X, $Y)", Greatest: "Math.max($X, $Y)", Magnitude: "Math.abs($X)",

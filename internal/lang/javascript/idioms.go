@@ -137,8 +137,10 @@ var idioms = &lang.Idioms{
 		{"!$X", "$X === undefined"},
 		{"!$X", "$X == null"},
 	},
-	Throws:   []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
-	Steps:    []string{`console.log("")`},
+	Throws:        []string{`throw new TypeError("invalid argument")`, `throw new RangeError("invalid argument")`},
+	Steps:         []string{`console.log("")`},
+	NothingThrown: []string{"not throw", "to throw"},
+
 	Recorder: recorder,
 	Terms: lang.Terms{
 		Quotient: "Math.floor($X / $Y)", Least: "Math.min($X, $Y)", Greatest: "Math.max($X, $Y)", Magnitude: "Math.abs($X)",

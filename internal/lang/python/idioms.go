@@ -183,8 +183,10 @@ var idioms = &lang.Idioms{
 		{"raw_input()", "input()"},
 		{"xrange($X)", "range($X)"},
 	},
-	Throws:   []string{`raise ValueError("invalid argument")`, `raise TypeError("invalid argument")`},
-	Steps:    []string{"print()", "input()"},
+	Throws:        []string{`raise ValueError("invalid argument")`, `raise TypeError("invalid argument")`},
+	Steps:         []string{"print()", "input()"},
+	NothingThrown: []string{"not raise"},
+
 	Recorder: recorder,
 	Terms: lang.Terms{
 		Quotient: "$X // $Y", Least: "min($X, $Y)", Greatest: "max($X, $Y)", Magnitude: "abs($X)",

@@ -89,8 +89,10 @@ var idioms = &lang.Idioms{
 		{"Hash.new", "Hash.new(0)"},
 		{"Array.new($X)", "Array.new($X, 0)"},
 	},
-	Throws:   []string{`raise ArgumentError, "invalid argument"`},
-	Steps:    []string{"puts", "gets"},
+	Throws:        []string{`raise ArgumentError, "invalid argument"`},
+	Steps:         []string{"puts", "gets"},
+	NothingThrown: []string{"nothing was raised", "nothing was thrown", "not raise"},
+
 	Recorder: recorder,
 	Terms: lang.Terms{
 		Quotient: "$X / $Y", Least: "[$X, $Y].min", Greatest: "[$X, $Y].max", Magnitude: "$X.abs",

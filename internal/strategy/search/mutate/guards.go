@@ -170,7 +170,7 @@ func (s *scope) jumps() []term {
 	} else {
 		add("return", 1, "return")
 	}
-	if wantsThrow.MatchString(s.evidence.complaints) {
+	if s.wantsThrow() {
 		if name := errorName.FindStringSubmatch(s.evidence.complaints); name != nil && len(s.Throws) > 0 {
 			add(errorClass.ReplaceAllLiteralString(s.Throws[0], name[1]), 3, "expected throw")
 		}
@@ -184,6 +184,12 @@ func (s *scope) jumps() []term {
 	return best(jumps, len(jumps))
 }
 
+// wantsThrow reports whether a test waited for an error in vain.
+func (f *File) wantsThrow() bool {
+	complaints := strings.ToLower(f.evidence.complaints)
+	return expectsError.MatchString(complaints) || slices.ContainsFunc(f.NothingThrown, func(phrase string) bool { return strings.Contains(complaints, phrase) })
+}
+
 func (f *File) usesVariable(n *syntax.Node) bool {
 	for part := range n.Walk() {
 		if f.variables[part] != nil {
@@ -194,8 +200,8 @@ func (f *File) usesVariable(n *syntax.Node) bool {
 }
 
 var (
-	wantsThrow = regexp.MustCompile(`(?i)not raise|not throw|to throw|expected.*(exception|error)|nothing was (raised|thrown)`)
-	errorClass = regexp.MustCompile(`\w+(Error|Exception)`)
+	expectsError = regexp.MustCompile(`expected.*(exception|error)`)
+	errorClass   = regexp.MustCompile(`\w+(Error|Exception)`)
 	// errorName finds the class that a test waited for in vain.
 	errorName = regexp.MustCompile(`(?:DID NOT RAISE|[Ee]xpected|: )[^:\n]*?\b(\w+(?:Error|Exception))\b(?:'>| not raised| to be| expected|"?\n)`)
 )
