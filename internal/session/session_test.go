@@ -349,3 +349,13 @@ func TestCuttingBatchesChangesNoSecondTry(t *testing.T) {
 		t.Errorf("got %q, want %s from each", runs, want)
 	}
 }
+
+func TestAPatchMayNotTakeCasesFromATest(t *testing.T) {
+	before := lang.Report{Results: []lang.Result{{ID: "a", Outcome: lang.Fail, Cases: 3}}}
+	for cases, refused := range map[int]bool{0: true, 2: true, 3: false, 4: false} {
+		after := lang.Report{Results: []lang.Result{{ID: "a", Outcome: lang.Pass, Cases: cases}}}
+		if reason := fewerCases(before, after); (reason != "") != refused {
+			t.Errorf("with %d cases: %q", cases, reason)
+		}
+	}
+}

@@ -8,14 +8,12 @@ import (
 var recorder = lang.Recorder{
 	Call: "$NAME($X, $NAME_end())", Value: "$NAME_value($X)", Statement: "(void) ($X);", Lines: "$NAME_lines()", NumbersOnly: true,
 	Helper: cc.LogFile + `#include <stdarg.h>
-struct $NAME_value { char sort; long double number; const char *text; };
-#define $NAME_maker(name, parameters, ...) \
-  __attribute__((unused)) static struct $NAME_value $NAME_##name parameters { struct $NAME_value made = {__VA_ARGS__}; return made; }
-$NAME_maker(whole, (long double v, ...), 'w', v, 0)
-$NAME_maker(real, (long double v, ...), 'r', v, 0)
-$NAME_maker(text, (const char *v, ...), 's', 0, v)
-$NAME_maker(end, (void), 0, 0, 0)
-$NAME_maker(other, (char unused, ...), 'o', unused, 0)
+typedef struct { char sort; long double number; const char *text; } $NAME_t;
+__attribute__((unused)) static $NAME_t $NAME_whole(long double v, ...) { $NAME_t made = {'w', v, 0}; return made; }
+__attribute__((unused)) static $NAME_t $NAME_real(long double v, ...) { $NAME_t made = {'r', v, 0}; return made; }
+__attribute__((unused)) static $NAME_t $NAME_text(const char *v, ...) { $NAME_t made = {'s', 0, v}; return made; }
+__attribute__((unused)) static $NAME_t $NAME_other(char v, ...) { $NAME_t made = {'o', v, 0}; return made; }
+__attribute__((unused)) static $NAME_t $NAME_end(void) { $NAME_t made = {0, 0, 0}; return made; }
 #define $NAME_either(v, own, other) _Generic((v), _Bool: own, char: own, signed char: own, unsigned char: own, short: own, unsigned short: own, \
   signed: own, unsigned: own, long: own, unsigned long: own, long long: own, unsigned long long: own, \
   float: own, double: own, long double: own, char *: own, const char *: own, default: other)
@@ -25,10 +23,10 @@ $NAME_maker(other, (char unused, ...), 'o', unused, 0)
 #define $NAME_value(...) $NAME_of((__VA_ARGS__))
 __attribute__((unused)) static long $NAME(signed mark, ...) {
   FILE *file = $NAME_open(mark);
-  struct $NAME_value v;
+  $NAME_t v;
   va_list values;
   va_start(values, mark);
-  while (file && (v = va_arg(values, struct $NAME_value)).sort) {
+  while (file && (v = va_arg(values, $NAME_t)).sort) {
     fputs($WIDTH ? " o " : " ", file);
     if (v.sort == 'w') fprintf(file, "%.0Lf", v.number);
     else if (v.sort == 'r') fprintf(file, $WIDTH ? "%.15Lg" : "%.17Lg", v.number);

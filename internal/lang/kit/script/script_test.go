@@ -204,7 +204,7 @@ func TestScreenAgreesWithTheJudge(t *testing.T) {
 func TestJavaScriptCandidateCannotSpoilItsBatch(t *testing.T) {
 	const right = "Array.prototype.one = 1; console.log([].one)"
 	file := source.NewFile("one.js", "")
-	f := newFixture(t, javascriptSuite, lang.Program{File: file, Cases: []lang.Case{{ID: "only", Output: "1\n"}}}, nil)
+	f := newFixture(t, javascriptSuite.language, lang.Program{File: file, Cases: []lang.Case{{ID: "only", Output: "1\n"}}}, nil)
 	screen := f.warm()
 	for _, spoiler := range []string{"Object.freeze(Array.prototype)", "for (;;);"} {
 		var trials []lang.Trial
