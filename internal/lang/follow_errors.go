@@ -15,8 +15,8 @@ import (
 // the name $NAME, which does not exist. Each gives a list of names, and may be empty.
 // "module:name" is a name in another module, and "!name" one whose documentation mentions $NAME.
 type Offers struct {
-	// Log writes such a list whole, with spaces between the names.
-	Log ValueLog
+	// Helper defines what they call, and Text turns the list $X into one string with spaces between the names.
+	Helper, Text string
 	// Members and Keys ask the object $OF, Exports the module named $OF, and Globals no one in particular.
 	Members, Keys, Exports, Globals string
 	// Keywords asks the function $OF, which is the method $CALLEE of $ON.

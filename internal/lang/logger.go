@@ -26,18 +26,25 @@ type Logger struct {
 	language *Language
 	tree     *syntax.Tree
 	settings LogSettings
+	more     string
 }
 
 // Logger returns one that writes about 300 bytes of each value to ValueLogPath.
 func (l *Language) Logger(tree *syntax.Tree) Logger {
 	// The files of a package share their names.
 	name := fmt.Sprintf("darn_log%x", crc32.ChecksumIEEE([]byte(tree.File.Path)))
-	return Logger{l, tree, LogSettings{Name: name, Path: ValueLogPath, Width: 300}}
+	return Logger{l, tree, LogSettings{Name: name, Path: ValueLogPath, Width: 300}, ""}
 }
 
 // Whole returns a logger that cuts almost no value short, and may use up an iterator.
 func (l Logger) Whole() Logger {
 	l.settings.Width, l.settings.Owned = 1<<17, true
+	return l
+}
+
+// Defining returns a logger whose helper is followed by code that its expressions need.
+func (l Logger) Defining(code string) Logger {
+	l.more = "\n" + code
 	return l
 }
 
@@ -103,7 +110,7 @@ func (l Logger) Calls(statement *syntax.Node, path string, calls []string) sourc
 // Patch adds the helper to edits from Before and Cases.
 func (l Logger) Patch(edits ...source.Edit) source.Patch {
 	idioms := l.language.Idioms
-	return withHelper(l.tree, l.settings.Fill(idioms.Recorder.Helper, ""), idioms.Typed, edits)
+	return withHelper(l.tree, l.settings.Fill(idioms.Recorder.Helper, "")+l.more, idioms.Typed, edits)
 }
 
 // withHelper puts code before the item with the first edit or, if it imports, right after the imports before that.

@@ -10,11 +10,10 @@ import (
 )
 
 var offers = &lang.Offers{
-	// One line, so that one comment hides it from TypeScript. An ES module has no require.
-	Log: lang.ValueLog{Statement: "// @ts-ignore\n" +
-		`try { const darnLoad = typeof require === "function" ? require : process.getBuiltinModule, darnNames = []; ` +
-		`for (let darnAt = Object($X); darnAt; darnAt = Object.getPrototypeOf(darnAt)) darnNames.push(...Object.getOwnPropertyNames(darnAt).slice(0, 5000)); ` +
-		`darnLoad("fs").appendFileSync("` + lang.ValueLogPath + `", "$N:" + darnNames.join(" ") + "\x1e"); } catch (darnThrown) {}` + "\n"},
+	// One line, so that one comment hides it from TypeScript.
+	Helper: "// @ts-ignore\n" +
+		`function darnNames(of) { return of === null ? [] : Object.getOwnPropertyNames(Object(of)).concat(darnNames(Object.getPrototypeOf(Object(of)))); }`,
+	Text:    `darnNames($X).join(" ")`,
 	Members: `$OF`,
 	Keys:    `$OF`,
 	Exports: `require("$OF")`,

@@ -9,8 +9,7 @@ import (
 )
 
 var offers = &lang.Offers{
-	Log: lang.ValueLog{Statement: `try { \file_put_contents("` + lang.ValueLogPath + `", "$N:" . \implode(" ", $X) . "\x1e", \FILE_APPEND); } ` +
-		`catch (\Throwable $darnThrown) {}`},
+	Text: `\implode(" ", $X)`,
 	Members: `(fn($class) => \array_merge(\array_column($class->getMethods(), "name"), \array_column($class->getProperties(), "name"), ` +
 		`\array_keys($class->getConstants())))(new \ReflectionClass($OF::class))`,
 	Keys:     `\array_keys($OF)`,

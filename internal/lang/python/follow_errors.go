@@ -11,10 +11,11 @@ import (
 )
 
 //go:embed helper/offers.py
-var offersPrelude string
+var offersHelper string
 
 var offers = &lang.Offers{
-	Log:      lang.ValueLog{Prelude: offersPrelude, Statement: `_darn_offer($N, lambda: $X);`},
+	Helper:   offersHelper,
+	Text:     `" ".join("%s" % (_darn_name,) for _darn_name in $X)`,
 	Members:  `_darn_members($OF, "$NAME")`,
 	Keys:     `($OF).keys()`,
 	Keywords: `_darn_keywords($OF, "$NAME")`,

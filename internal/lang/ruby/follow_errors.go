@@ -6,8 +6,7 @@ import (
 )
 
 var offers = &lang.Offers{
-	Log: lang.ValueLog{Statement: `begin; ::File.write("` + lang.ValueLogPath + `", "$N:" + ($X).first(5000).join(" ") + "\x1e", mode: "ab"); ` +
-		`rescue ::StandardError; end;`},
+	Text:     `($X).join(" ")`,
 	Members:  `($OF).then { |of| of.methods + (::Module === of ? of.constants : []) }`,
 	Keys:     `($OF).keys`,
 	Keywords: `($ON).then { |on| ::Class === on && :$CALLEE == :new ? on.instance_method(:initialize) : on.method(:$CALLEE) }.parameters.map(&:last)`,

@@ -191,7 +191,7 @@ func (l fakeLab) Confirm(_ context.Context, p strategy.Proposal) (session.Verdic
 
 func (l fakeLab) Observe(_ context.Context, e session.Experiment) (lang.Report, error) {
 	if e.LogsValues {
-		return lang.Report{ValueLog: "0:" + l.notes["offered"] + "\x1e"}, nil
+		return lang.Report{ValueLog: "\n@darn 0 o '" + strings.TrimSpace(l.notes["offered"]) + "'\n"}, nil
 	}
 	return lang.Report{Results: []lang.Result{{ID: "test", Outcome: lang.Pass}}}, nil
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/darn/darn/internal/lang"
@@ -149,7 +148,7 @@ func (d *draft) ask(ctx context.Context, unknowns []*unknown) {
 			statement = statement.Parent
 		}
 		if question := questionFor(u.use); question != "" && statement != nil {
-			questions[f] = append(questions[f], f.Language.Offers.Log.Before(f.Tree, statement, number, question))
+			questions[f] = append(questions[f], d.logger(f).Before(statement, number, question))
 		}
 	}
 	if len(questions) == 0 {
@@ -157,16 +156,19 @@ func (d *draft) ask(ctx context.Context, unknowns []*unknown) {
 	}
 	var asking source.Patch
 	for f, edits := range questions {
-		asking = append(asking, f.Language.Offers.Log.Patch(f.Tree, edits...)...)
+		asking = append(asking, d.logger(f).Patch(edits...)...)
 	}
 	// Without an answer there is only less to go by.
 	report, _ := d.lab.Observe(ctx, session.Experiment{Patch: d.sourcesOf(d.x.With(asking)), Tests: d.failingTests(), LogsValues: true})
-	for record := range strings.SplitSeq(report.ValueLog, "\x1e") {
-		head, names, _ := strings.Cut(record, ":")
-		if number, err := strconv.Atoi(head); err == nil && number >= 0 && number < len(unknowns) {
-			unknowns[number].offered = strings.Fields(names) // the last is the one that failed
+	for _, line := range lang.ReadLog(report.ValueLog) {
+		if line.Mark < len(unknowns) && !line.Failed {
+			unknowns[line.Mark].offered = strings.Fields(strings.Trim(line.Text, `"'`)) // the last is the one that failed
 		}
 	}
+}
+
+func (d *draft) logger(f *index.File) lang.Logger {
+	return d.Subject.Language(f.Path).Logger(f.Tree).Whole().Defining(f.Language.Offers.Helper)
 }
 
 // installed returns the names that the libraries of a use may have, as far as that is known without running them.
@@ -207,10 +209,10 @@ func questionFor(u *index.Use) string {
 		question, of, callee = offers.Keywords, f.File.Text[u.Receiver.Start:name.End], f.Text(name)
 		on = cmp.Or(f.Text(u.Receiver.Receiver()), f.Language.Selves[0])
 	}
-	if u.Form != index.Bare && (of == "" || strings.Contains(of, "\n")) {
+	if question == "" || u.Form != index.Bare && (of == "" || strings.Contains(of, "\n")) {
 		return ""
 	}
-	return strings.NewReplacer("$OF", of, "$NAME", u.Name, "$ON", on, "$CALLEE", callee).Replace(question)
+	return strings.NewReplacer("$OF", of, "$NAME", u.Name, "$ON", on, "$CALLEE", callee).Replace(strings.Replace(offers.Text, "$X", question, 1))
 }
 
 // meanings returns what an unknown name may have stood for, the likeliest first.

@@ -2,17 +2,6 @@
 import typing as _darn_typing
 
 
-def _darn_offer(number: int, ask: "_darn_typing.Callable[[], _darn_typing.Iterable[object]]") -> None:
-    import builtins
-
-    try:
-        names = [name for name in ask() if builtins.isinstance(name, builtins.str)]
-    except Exception:
-        return
-    with builtins.open("@DARN_VALUE_LOG@", "a", encoding="utf-8", errors="replace") as log:
-        log.write(f"{number}:{' '.join(names[:5000])}\x1e")
-
-
 def _darn_members(of: object, name: str) -> "_darn_typing.Iterator[str]":
     import builtins
     import types
@@ -44,9 +33,10 @@ def _darn_homes(package: str, name: str) -> "_darn_typing.Iterator[str]":
                         importlib.import_module(module)
     for module in sorted(sys.modules, key=lambda m: (m.partition(".")[0] != package, m.count("."), m)):
         names = getattr(sys.modules[module], "__dict__", {})
-        if public(module) and name in names:
-            if name in names.get("__all__", ()) or str(getattr(names[name], "__module__", "")).startswith(module):
-                yield f"{module}:{name}"
+        if not public(module) or name not in names:
+            continue
+        if name in names.get("__all__", ()) or str(getattr(names[name], "__module__", "")).startswith(module):
+            yield f"{module}:{name}"
 
 
 def _darn_keywords(of: "_darn_typing.Callable[..., object]", name: str) -> "_darn_typing.Iterator[str]":
