@@ -138,7 +138,8 @@ func TestJUnitWarm(t *testing.T) {
 		}
 		return trial
 	}
-	reports := must(warm(t, runner, view).Screen(t.Context(), []lang.Trial{
+	screen := warm(t, runner, view)
+	reports := must(screen.Screen(t.Context(), []lang.Trial{
 		{DefaultBudget: brief, Thorough: true},
 		trial("a - b", "a + b", "CalcTest#adds", "TableTest#identity", "CalcTest#limit", "CalcTest#fresh"),
 		trial("a - b", "a - c", "CalcTest#adds"),
@@ -157,7 +158,8 @@ func TestJUnitWarm(t *testing.T) {
 		"shop.CalcTest#adds":  {calcPath: {5, 6, 7, 8}},
 		"shop.CalcTest#hangs": {calcPath: {5, 9, 10, 12}},
 		"shop.CalcTest#limit": {},
-	}, must(runner.(lang.Coverer).Cover(t.Context(), view, req, []string{calcPath}))(t))
+	}, must(runner.(lang.WarmCoverer).CoverWarm(t.Context(), screen, req, []string{calcPath}))(t))
+	same(t, "after coverage", "pass", summary(must(screen.Screen(t.Context(), []lang.Trial{trial("a - b", "a + b", "CalcTest#adds")}))(t)[0]))
 }
 
 func TestFindingJUnit(t *testing.T) {
