@@ -56,7 +56,11 @@ func (d *draft) reach(f *index.File, target *index.Definition, like string) (wri
 		return target.Name, nil, true
 	}
 	for _, i := range f.Imports() {
-		if i.Name == "" && i.Local != "" && f.Denotes(i.Module, target.File) && language.Export == nil {
+		module := i.Module
+		if i.Name != "" && language.Submodule != nil {
+			module = language.Submodule(i.Module, i.Name)
+		}
+		if (i.Name == "" || module != i.Module) && i.Local != "" && f.Denotes(module, target.File) && language.Export == nil {
 			return i.Local + "." + target.Name, nil, true
 		}
 	}

@@ -161,13 +161,17 @@ func spanOf(nodes []*syntax.Node) source.Span {
 
 func newRule(v *version, was, is []*syntax.Node, loose bool) *rule {
 	before, after := spanOf(was), spanOf(is)
-	if max(before.End-before.Start, after.End-after.Start) > maxRuleBytes || len(was) == 1 && len(partsOf(was[0])) == 0 && !was[0].Is(syntax.String) && v.old.Local(was[0]) != nil ||
+	if max(before.End-before.Start, after.End-after.Start) > maxRuleBytes ||
 		slices.ContainsFunc(slices.Concat(was, is), func(n *syntax.Node) bool {
 			return !n.Named || n.Is(syntax.Import, syntax.Class) || n.Inside(syntax.Import) != nil || n.Is(syntax.Function) && n.Statement
 		}) {
 		return nil
 	}
 	r := &rule{version: v, was: was, is: is, loose: loose, holes: map[*syntax.Node]string{}}
+	if r.swapsVariable() {
+		r.anchors, r.size = []string{v.old.Text(was[0])}, 1
+		return r
+	}
 	kept := map[string]bool{}
 	for _, root := range is {
 		for n := range root.Walk() {
@@ -219,6 +223,9 @@ func newRule(v *version, was, is []*syntax.Node, loose bool) *rule {
 	return r
 }
 
+// swapsVariable reports whether all that the rule replaces is one local variable.
+func (r *rule) swapsVariable() bool { return len(r.was) == 1 && r.old.Local(r.was[0]) != nil }
+
 // key is the same for rules that make the same edit.
 func (r *rule) key() string {
 	var key strings.Builder
@@ -256,6 +263,9 @@ func (r *rule) longestAnchor() string {
 
 // follows returns the changed declaration that the rule's pattern uses, or nil.
 func (r *rule) follows(w *work) *index.Definition {
+	if r.swapsVariable() {
+		return nil
+	}
 	for _, anchor := range r.anchors {
 		// The edit of a declaration is no example for its uses.
 		if changed := w.alters(anchor); changed != nil && r.was[0].Inside(syntax.Parameters) == nil && (changed.File != r.new || !changed.Node.Contains(spanOf(r.is))) {
@@ -269,7 +279,7 @@ func (r *rule) follows(w *work) *index.Definition {
 func (r *rule) isGeneral(w *work) bool {
 	first := r.was[0]
 	switch {
-	case len(r.anchors) == 0 || first.Inside(syntax.Parameters, syntax.Type) != nil:
+	case len(r.anchors) == 0 || r.swapsVariable() || first.Inside(syntax.Parameters, syntax.Type) != nil:
 		return false
 	case r.follows(w) != nil:
 		return true
@@ -293,6 +303,9 @@ func (r *rule) isSlight(w *work) bool {
 
 // match binds the holes of a pattern to the code at n.
 func (r *rule) match(pattern *syntax.Node, f *index.File, n *syntax.Node, bound map[string]string) bool {
+	if r.swapsVariable() && (f.Path != r.old.Path || n.Parent.Kind != pattern.Parent.Kind || n.Field != pattern.Field) {
+		return false
+	}
 	if hole, ok := r.holes[pattern]; ok {
 		if known, seen := bound[hole]; seen {
 			return known == f.Text(n)
@@ -349,7 +362,12 @@ func (d *draft) apply(w *work, r *rule, files []*index.File, wanted func(*index.
 			case !ok || wanted != nil && !wanted(f, n):
 				d.leave(f, n)
 			default:
-				if !n.Statement && r.is[0].Is(syntax.Binary, syntax.Ternary) && !r.is[0].Parent.Is(syntax.Binary) && n.Parent.Is(syntax.Binary, syntax.Unary, syntax.Member, syntax.Index) {
+				// A negation that it brings cancels one around the place.
+				if outer := n.Inside(syntax.Unary); outer != nil && outer.Operand().Bare() == n && isNegation(f, outer) && isNegation(r.new, r.is[0]) {
+					if inner, ok := d.borrow(r.new, []*syntax.Node{r.is[0].Operand().Bare()}, filled, f, n); ok && !outer.Parent.Is(syntax.Binary, syntax.Unary) {
+						span, l.text = outer.Span, inner.text
+					}
+				} else if !n.Statement && r.is[0].Is(syntax.Binary, syntax.Ternary) && !r.is[0].Parent.Is(syntax.Binary) && n.Parent.Is(syntax.Binary, syntax.Unary, syntax.Member, syntax.Index) {
 					l.text = "(" + l.text + ")"
 				}
 				d.edit(f, n, append(l.imports, source.Edit{Start: span.Start, End: span.End, New: l.text})...)
@@ -357,6 +375,10 @@ func (d *draft) apply(w *work, r *rule, files []*index.File, wanted func(*index.
 		}
 	}
 	d.carries(fmt.Sprintf("your edit at %s:%d", r.new.Path, r.new.File.Line(r.is[0].Start)), r.anchors...)
+}
+
+func isNegation(f *index.File, n *syntax.Node) bool {
+	return n.Is(syntax.Unary) && n.Operand() != nil && (f.Text(n.Operator()) == "not" || f.Text(n.Operator()) == "!")
 }
 
 // isTarget reports whether n is assigned to.

@@ -265,7 +265,7 @@ func (w *work) became(was, is *index.Definition, body bodies) float64 {
 	switch {
 	case len(swaps) > 1 || len(swaps) == 1 && !inPlace:
 		return 2 + like
-	case inPlace && like >= 0.65:
+	case inPlace && like >= 0.65, like >= 0.65 && strings.EqualFold(strings.Trim(was.Name, "_"), strings.Trim(is.Name, "_")):
 		return 1 + like
 	case like >= 0.8 && len(body.of(was)) >= 8 && (sameFile || like >= 0.9 && len(body.of(was)) >= 12):
 		return like
