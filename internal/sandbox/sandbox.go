@@ -138,7 +138,7 @@ func (s *Sandbox) chooseMode(wanted string) error {
 	case !slices.Contains([]string{"", ModeNamespaces, ModeCopy}, wanted):
 		return advice.Wrap(fmt.Errorf("DARN_SANDBOX is %q", wanted), "Set it to namespaces or copy, or unset it.")
 	case s.config.Copy || wanted == ModeCopy:
-		reason = "a copy was asked for"
+		reason = "a copy was chosen"
 	case s.config.Root == "/":
 		reason = "no overlay can cover /"
 	default:

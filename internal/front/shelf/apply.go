@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/darn/darn/internal/base/advice"
 	"github.com/darn/darn/internal/base/atomicfile"
@@ -170,6 +171,7 @@ func (s *Shelf) pending(files []File, since, next string) ([]File, error) {
 // replace puts all new content on disk before it moves any into place, so that
 // a full disk or a folder that cannot be written changes nothing.
 func (s *Shelf) replace(files []File) error {
+	s.outwait(files)
 	steps := make([]func() error, len(files))
 	for i, f := range files {
 		path := filepath.Join(s.Root, f.Path)
@@ -201,4 +203,17 @@ func stage(path string, f File) (*atomicfile.Staged, error) {
 	}
 	f.Mode = cmp.Or(f.Mode, 0o644)
 	return atomicfile.StageAs(path, f.After, f.Identity)
+}
+
+// outwait lets the second pass in which any of the files last changed. Python's
+// bytecode knows its source only by that second and its size.
+func (s *Shelf) outwait(files []File) {
+	const tick = 20 * time.Millisecond // File times come from a coarser clock.
+	var wait time.Duration
+	for _, f := range files {
+		if info, err := os.Stat(filepath.Join(s.Root, f.Path)); err == nil {
+			wait = max(wait, time.Until(info.ModTime().Truncate(time.Second).Add(time.Second+tick)))
+		}
+	}
+	time.Sleep(min(wait, time.Second+tick))
 }

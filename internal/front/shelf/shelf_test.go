@@ -160,3 +160,18 @@ func TestALinkIsNotDeleted(t *testing.T) {
 		}
 	}
 }
+
+func TestUndoNeverRepeatsTheSecondOfTheApply(t *testing.T) {
+	s := newShelf(t, map[string]string{"a.py": "a"})
+	second := func(err error) int64 {
+		info, errStat := os.Stat(filepath.Join(s.Root, "a.py"))
+		if err != nil || errStat != nil {
+			t.Fatal(err, errStat)
+		}
+		return info.ModTime().Unix()
+	}
+	applied := second(s.Apply(twoFilesAndANewOne[:1]))
+	if _, err := s.Undo(); second(err) <= applied {
+		t.Error("bytecode of the patched file would still count as fresh")
+	}
+}
