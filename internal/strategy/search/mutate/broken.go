@@ -161,7 +161,7 @@ var spelling = &Operator{
 		}
 		share := 0.03
 		switch {
-		case s.known[old]:
+		case s.known[old], s.Typed && !s.evidence.unbuilt && !s.broken:
 			return
 		case s.evidence.blamed[strings.TrimPrefix(old, "$")] && v == nil:
 			share = 1
@@ -169,7 +169,7 @@ var spelling = &Operator{
 			return
 		case s.broken && s.nearFault(n):
 			share = 0.5
-		case s.names[old] > 2, s.Typed && !s.evidence.unbuilt:
+		case s.names[old] > 2:
 			return
 		}
 		for _, other := range s.words() {

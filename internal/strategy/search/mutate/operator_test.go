@@ -120,6 +120,16 @@ func TestTypedLanguagesGetNoPlainlyIllTypedCandidates(t *testing.T) {
 	}
 }
 
+func TestNoNameIsAssignedTwiceAtOnce(t *testing.T) {
+	got := texts(propose(t, "a.py", "def f(s):\n    head, tail = s.split()\n    return head\n", mutate.Observations{}, mutate.Operators...))
+	has := func(code string) bool {
+		return slices.ContainsFunc(got, func(after string) bool { return strings.Contains(after, code) })
+	}
+	if has("head, head =") || !has("return tail") {
+		t.Error("the wrong name should be mended where it is read")
+	}
+}
+
 func TestDamagedCodeGivesOnlyWellFormedCandidates(t *testing.T) {
 	var fixtures []fixture
 	for _, op := range mutate.Operators {

@@ -134,10 +134,27 @@ var name = &Operator{
 		if isContainer(sort) && (n.Parent.Receiver() == n || n.Parent.Is(syntax.Member) || isTarget(n) || s.harmless[s.tree.Callee(n.Parent.Parent)] || s.preserving[s.tree.Callee(n.Parent.Parent)]) {
 			sort = classOf(sort) // what it holds may not matter here
 		}
+		visible := s.tree.Visible(n)
 		for _, other := range scope.fitting(scope.variables, sort, mostVariables) {
-			s.retext(share*other.share*s.blame(other.text), variant, n, other.text)
+			s.retext(share*other.share*s.blame(other.text)*s.wanted(visible, other.text, n), variant, n, other.text)
 		}
 	},
+}
+
+// wanted weighs a variable in place of n. One that is never read asks to be, and
+// none is assigned twice by one statement.
+func (f *File) wanted(visible []*syntax.Variable, name string, n *syntax.Node) float64 {
+	const unread = 4
+	if isTarget(n) {
+		if slices.ContainsFunc(n.Parent.Items(), func(item *syntax.Node) bool { return isTarget(item) && f.text(item) == name }) {
+			return 0
+		}
+	} else if slices.ContainsFunc(visible, func(v *syntax.Variable) bool {
+		return v.Name == name && name != "_" && len(f.uses[v]) == 1 && !v.Parameter && v.Scope.Parent != nil
+	}) {
+		return unread
+	}
+	return 1
 }
 
 // blame is above 1 for a name that a compiler complains of, such as an unused one.
