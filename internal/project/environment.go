@@ -18,19 +18,29 @@ import (
 type Need struct {
 	// What is a clause, and Next the sentence that says how to mend it.
 	What, Next string
+	// Name is that of the package, program or variable, if one is known.
+	Name string
 }
 
 var (
 	missingVariable = regexp.MustCompile(`(?s)(?:\benviron\b.*KeyError: '|\bENV\b.*key not found: ")([A-Z][A-Z\d_]+)|` +
-		`(?i:environment variable) \W?([A-Z][A-Z\d_]+)\W? (?:is )?(?:not set|missing|required|must be set)`)
-	missingCommand = regexp.MustCompile(`\b(?:ba|da)?sh: (?:\d+: |line \d+: )?([\w.+-]+): (?:command )?not found|exec: "([\w.+-]+)": executable file not found|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
+		`(?i:environment variable) \W?([A-Z][A-Z\d_]+)\W? (?:is )?(?:not set|missing|required|must be set)|` +
+		`\b([A-Z]+_[A-Z\d_]+)\W? (?:is not set|must be set|env(?:ironment)? var\w* (?:is )?(?:not set|missing|required))`)
+	missingCommand = regexp.MustCompile(`\b(?:ba|da)?sh: (?:\d+: |line \d+: )?([\w.+-]+): (?:command )?not found|exec: "([\w.+-]+)": executable file not found|` +
+		`spawn(?:Sync)? ([\w.+-]+) ENOENT|Cannot run program "([\w.+-]+)"|(?s:subprocess\.py.*_execute_child.*)No such file or directory: '([\w.+-]+)'|` +
+		`(?:\x60|spawn|popen\w*)': No such file or directory - ([\w.+-]+)`)
+	goModule       = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 	refused        = regexp.MustCompile(`(?i)connection ?refused|ECONNREFUSED`)
 	installedFrame = regexp.MustCompile(`[/\\](?:site-packages|dist-packages|node_modules|gems)[/\\]((?:@[\w.-]+/)?[\w.-]+)[/\\.]`)
 )
 
-// Needs returns what the machine lacks, if that explains every failure of a report.
-// Gone lists files that the project had a moment ago.
-func (s *Subject) Needs(report lang.Report, failures []lang.Result, gone []string) (need *Need) {
+// Needs returns the first thing that a report's failures lack, and whether all are of that
+// kind. Gone lists files that the project had a moment ago.
+func (s *Subject) Needs(report lang.Report, failures []lang.Result, gone []string) (need *Need, all bool) {
+	if need = s.brokenRunner(report); need != nil && s.missingDependency(report.BuildError, gone) == nil {
+		return need, true
+	}
+	need, all = nil, true
 	var messages []string
 	if report.BuildError != "" {
 		messages = append(messages, report.BuildError)
@@ -40,12 +50,9 @@ func (s *Subject) Needs(report lang.Report, failures []lang.Result, gone []strin
 	}
 	for _, message := range messages {
 		own := cmp.Or(s.missingDependency(message, gone), s.missingSetting(message))
-		if own == nil {
-			return s.brokenRunner(report)
-		}
-		need = cmp.Or(need, own)
+		need, all = cmp.Or(need, own), all && own != nil
 	}
-	return need
+	return need, all && need != nil
 }
 
 func group(pattern *regexp.Regexp, text string) (name string, ok bool) {
@@ -70,7 +77,7 @@ func (s *Subject) missingDependency(message string, gone []string) *Need {
 				if name != "" {
 					what = name + " is not installed"
 				}
-				return &Need{what, "Run " + s.installer(lack, name) + "."}
+				return &Need{what, "Run " + s.installer(lack, name) + ".", name}
 			}
 		}
 	}
@@ -81,7 +88,8 @@ func (s *Subject) missingDependency(message string, gone []string) *Need {
 func (s *Subject) owns(name string, gone []string) bool {
 	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '.' })
 	if module, err := readText(s.Root, "go.mod"); err == nil && strings.Contains(name, "/") {
-		return strings.Contains(module.Text, "module "+path.Dir(name))
+		own, _ := group(goModule, module.Text)
+		return strings.HasPrefix(name+"/", own+"/")
 	}
 	return len(parts) > 0 && slices.ContainsFunc(slices.Concat(s.Files, gone), func(file string) bool {
 		return s.Language(file) != nil && (slices.Contains(strings.Split(path.Dir(file), "/"), parts[0]) || stem(file) == parts[0] || path.Base(file) == path.Base(name))
@@ -104,15 +112,15 @@ func (s *Subject) installer(lack lang.Lack, name string) string {
 func (s *Subject) missingSetting(message string) *Need {
 	if name, ok := group(missingVariable, message); ok && !s.testsMention(name) {
 		if _, set := os.LookupEnv(name); set {
-			return &Need{"the tests need the variable " + name + ", which the sandbox withholds", "Run darn with --env " + name + "."}
+			return &Need{"the tests need the variable " + name + ", which the sandbox withholds", "Run darn with --env " + name + ".", name}
 		}
-		return &Need{"the variable " + name + " is not set", "Run darn with --env " + name + "=VALUE."}
+		return &Need{"the variable " + name + " is not set", "Run darn with --env " + name + "=VALUE.", name}
 	}
 	if name, ok := group(missingCommand, message); ok {
-		return &Need{"the program " + name + " is not found", "Install it, or put it on your PATH."}
+		return &Need{"the program " + name + " is not found", "Install it, or put it on your PATH.", name}
 	}
 	if s.Sandbox.Network && refused.MatchString(message) {
-		return &Need{"a service that the tests need refuses the connection", "Start it, and run darn again."}
+		return &Need{"a service that the tests need refuses the connection", "Start it, and run darn again.", ""}
 	}
 	return nil
 }
@@ -135,5 +143,5 @@ func (s *Subject) brokenRunner(report lang.Report) *Need {
 		return nil
 	}
 	name := strings.TrimSuffix(frames[len(frames)-1][1], ".py")
-	return &Need{fmt.Sprintf("the test runner crashes in the installed package %s, before it loads any of your code", name), "Upgrade or remove " + name + "."}
+	return &Need{fmt.Sprintf("the test runner crashes in the installed package %s, before it loads any of your code", name), "Upgrade or remove " + name + ".", ""}
 }

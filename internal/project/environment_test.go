@@ -25,18 +25,21 @@ func TestWhatTheMachineLacks(t *testing.T) {
 		"Failed opening required '/p/vendor/autoload.php'":                              "Run composer install.",
 		"a.c:1:10: fatal error: zlib.h: No such file or directory":                      "provides zlib",
 		"url = os.environ[\"SHOP_URL\"]\nE   KeyError: 'SHOP_URL'":                      "--env SHOP_URL=VALUE",
+		"RuntimeError: SHOP_URL is not set":                                             "--env SHOP_URL=VALUE",
+		"java.io.IOException: Cannot run program \"dot\"":                               "Install it",
 		"/bin/sh: 1: tsc: not found":                                                    "Install it",
 		"File \"/v/site-packages/old_plugin/hook.py\", line 3\nAttributeError: no such": "Upgrade or remove old_plugin.",
 
 		"E   ModuleNotFoundError: No module named 'shop.basket'":                 "",
 		"E   ModuleNotFoundError: No module named 'moved'":                       "",
+		"no required module provides package example.com/shop/internal/x;":       "",
 		"Error: Cannot find module './basket'":                                   "",
 		"a.go:3:8: no required module provides package example.com/shop/basket;": "",
 		"E   KeyError: 'SHOP_URL'":                                               "",
 		"shop/cart.py:1: in f\n/v/site-packages/lib/x.py:3: TypeError":           "",
 	} {
 		got := ""
-		if need := s.Needs(lang.Report{BuildError: message}, nil, []string{"moved.py"}); need != nil {
+		if need, _ := s.Needs(lang.Report{BuildError: message}, nil, []string{"moved.py"}); need != nil {
 			got = need.Next
 		}
 		if !strings.Contains(got, want) || want == "" && got != "" {

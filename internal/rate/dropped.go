@@ -18,13 +18,15 @@ type crashes struct {
 	// names are the words of their messages, and places the lines that they passed through.
 	names  []string
 	places []source.Place
+	// origins are the lines at which they arose.
+	origins []source.Place
 }
 
 var (
 	// complaint matches the line of a message that says what is wrong, unlike the code that it quotes.
 	complaint = regexp.MustCompile(`^(E\s+)?[\w.\\:$]*(Error|Exception|Warning)\b.*[:\]] |\b(error|panic|Uncaught)\b:? |^\s*symbol:|\.go:\d+:\d+: |undefined (method|local)|uninitialized constant|unknown keyword`)
 	// To delete what these name is the right answer.
-	surplus    = regexp.MustCompile(`not used|unused|redeclared|redefin|duplicate|already (been )?de|unreachable|Syntax|Parse|expected '`)
+	surplus    = regexp.MustCompile(`\b(not used|unused (var|imp|func|lab)\w*|redeclared|redefin\w+|[Dd]uplicate \w+|already (been )?de\w+|unreachable (code|statement)|Syntax ?Error|Parse ?[Ee]rror)\b|\bexpected '`)
 	identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
 )
 
@@ -48,20 +50,25 @@ func crashesOf(p *strategy.Problem) (c crashes) {
 		for _, line := range complaints(message) {
 			c.names = append(c.names, identifier.FindAllString(line, -1)...)
 		}
+		places := finder.Places(message)
 		if c.any = true; !surplus.MatchString(message) {
-			c.places = append(c.places, finder.Places(message)...)
+			c.places = append(c.places, places...)
 		}
+		if message != p.Baseline.BuildError {
+			places = places[:min(len(places), 1)]
+		}
+		c.origins = append(c.origins, places...)
 	}
 	return c
 }
 
-// Crashes reports whether some failure is an error, and not a wrong result, and which lines such errors pass through.
+// Crashes reports whether some failure is an error, and not a wrong result, and at which lines such errors arise.
 func Crashes(p *strategy.Problem) (bool, []source.Place) {
 	c := crashesOf(p)
-	return c.any, c.places
+	return c.any, c.origins
 }
 
-var failedCheck = regexp.MustCompile(`(?i)assert|expect(ed|ation)\b.*\b(but|to|got|fail)|ExpectationNotMet|ComparisonFailure|^\s*(Error: )?(expect\(|should )|^make\b|\bwant\b`)
+var failedCheck = regexp.MustCompile(`(?i)assert|\bexpect(ed|ation)\b.*\b(but|to|got|fail(ed)?)\b[^\x27]|ExpectationNotMet|ComparisonFailure|^\s*(Error: )?(expect\(|should )|^make\b|\bwant\b`)
 
 func complaints(message string) (lines []string) {
 	for line := range strings.Lines(message) {
@@ -89,7 +96,8 @@ func (r *revision) dropsCause() {
 		edited := slices.ContainsFunc(r.change.Edits, func(e source.Edit) bool { return e.Span().Contains(n.Span) })
 		return edited && isName(tree, n) && gains[tree.Text(n)] < 0
 	})
-	if r.History != nil && slices.ContainsFunc(dropped, func(n *syntax.Node) bool { return r.History.Removed(r.before.Text(n)) }) {
+	removed := func(n *syntax.Node) bool { return r.History != nil && r.History.Removed(r.before.Text(n)) }
+	if slices.ContainsFunc(dropped, func(n *syntax.Node) bool { return slices.Contains(r.crashes.names, r.before.Text(n)) && removed(n) }) {
 		return
 	}
 	fewerCalls := r.more(isCall) < 0
@@ -98,6 +106,7 @@ func (r *revision) dropsCause() {
 		call := n.Inside(syntax.Call)
 		called := fewerCalls && call != nil && call.CalleeName() == n && r.Subject.Program == nil
 		switch {
+		case removed(n):
 		case slices.Contains(r.crashes.names, text):
 			r.report(DroppedCause, true, r.before, n.Start, "drops `%s`, which the error names, and puts nothing in its place", text)
 		case called && (call.Statement || call.Parent.Statement && len(call.Parent.Items()) == 1 && !call.Parent.Is(syntax.Return, syntax.Throw)):

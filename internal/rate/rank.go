@@ -121,9 +121,15 @@ func (c *Comparison) Order() []int {
 	return order
 }
 
-// share is the part of all weight that candidate i's cluster has.
+// share is the part of all weight that candidate i's cluster has or, without answers, that it has itself.
 func (c *Comparison) share(i int) float64 {
 	var own, all float64
+	if c.entries[0].answers == nil {
+		for _, other := range c.Order() {
+			all += c.weight(c.entries[other])
+		}
+		return c.weight(c.entries[i]) / all
+	}
 	for _, k := range c.clusters() {
 		if all += k.weight; slices.Contains(k.members, i) {
 			own = k.weight

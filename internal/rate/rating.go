@@ -78,6 +78,8 @@ func weighRivals(f Facts, why *reasons) {
 	case f.Rivals.Found == 0 && f.Grounds != "":
 	case f.Rivals.Found == 0:
 		why.add(High, "No other edit was found that passes the tests.")
+	case !f.Compared && f.Rivals.Found >= crowd && f.Share < 0.5:
+		why.add(Low, "%s, and nothing was found that tells which is right.", others)
 	case !f.Compared:
 		why.add(Medium, "%s, and could not be compared with this one.", others)
 	case f.Share < 0.5:

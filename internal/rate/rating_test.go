@@ -18,6 +18,7 @@ var signs = []struct {
 	{High, "No other edit", func(*Facts) {}},
 	{High, "none disagrees", func(f *Facts) { f.Rivals.Found, f.Compared = 2, true }},
 	{Medium, "could not be compared", func(f *Facts) { f.Rivals.Found = 2 }},
+	{Low, "tells which is right", func(f *Facts) { f.Rivals.Found, f.Share = crowd, 0.2 }},
 	{Medium, "1 disagrees", func(f *Facts) { f.Rivals, f.Compared, f.Opposed, f.Share = Rivals{2, 1}, true, true, 0.8 }},
 	{Low, "no likelier", func(f *Facts) { f.Rivals, f.Compared, f.Opposed, f.Share = Rivals{2, 2}, true, true, 0.3 }},
 	{Low, "switch it off", func(f *Facts) { f.Rivals.Found, f.Compared, f.Mutants.Noticed = crowd, true, 1 }},

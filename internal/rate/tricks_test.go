@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/darn/darn/internal/lang"
 	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/session"
 	"github.com/darn/darn/internal/source"
 	"github.com/darn/darn/internal/strategy"
 )
@@ -71,6 +73,18 @@ func TestTricks(t *testing.T) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+func TestDroppingWhatTheErrorNames(t *testing.T) {
+	const code = "def save(frame):\n    frame.drop_duplicates(total=True)\n    return frame\n"
+	failure := lang.Result{Outcome: lang.Error, Message: "E   TypeError: drop_duplicates() got an unexpected keyword argument 'total'"}
+	finder := NewTrickFinder(&strategy.Problem{Subject: &project.Subject{}, Baseline: &session.Baseline{Failing: []lang.Result{failure}}})
+	for with, blatant := range map[string]bool{"()": true, "(totals=True)": false} {
+		found := finder.In(source.NewFile("a.py", code).Rewrite(strings.Replace(code, "(total=True)", with, 1)))
+		if got := len(found) == 1 && found[0].Kind == DroppedCause && found[0].Blatant; got != blatant {
+			t.Errorf("%s: found %v", with, found)
+		}
 	}
 }
 

@@ -3,8 +3,10 @@ package repair
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/darn/darn/internal/project"
+	"github.com/darn/darn/internal/project/history"
 	"github.com/darn/darn/internal/strategy/dialog"
 )
 
@@ -75,20 +77,30 @@ func (a *attempt) blameEnvironment() error {
 	for _, change := range a.history.Changes {
 		gone = append(gone, change.Path)
 	}
-	needs := func() *project.Need {
+	needs := func() (*project.Need, bool) {
 		return a.subject.Needs(a.problem.Baseline.Report, a.problem.Baseline.Failing, gone)
 	}
-	if a.subject.Program != nil || a.found.fixed() || needs() == nil {
+	need, all := needs()
+	if need == nil || a.subject.Program != nil || a.found.fixed() {
 		return nil
 	}
-	if err := a.catchUp(); err != nil || a.outdated() {
-		return err
+	if all {
+		if err := a.catchUp(); err != nil || a.outdated() {
+			return err
+		}
+		if _, all = needs(); !all {
+			a.abandon()
+			return nil
+		}
 	}
-	if need := needs(); need != nil {
-		a.result.Account.Environment, a.result.Next = need.What, need.Next
-		a.stop(stoppedBy(StoppedByEnvironment))
-	} else {
-		a.abandon()
+	if i := slices.IndexFunc(a.history.Hunks, func(h history.Hunk) bool { return h.Age == 0 && h.Brings(need.Name) }); i >= 0 {
+		need.Next += fmt.Sprintf(" Your change at %s brought that name in, so check its spelling first.", a.history.Hunks[i])
 	}
+	if !all {
+		a.options.Events.Note("some tests fail because %s. %s", need.What, need.Next)
+		return nil
+	}
+	a.result.Account.Environment, a.result.Next = need.What, need.Next
+	a.stop(stoppedBy(StoppedByEnvironment))
 	return nil
 }

@@ -23,8 +23,9 @@ type attempt struct {
 	stop  context.CancelCauseFunc
 	found findings
 	probe probe
-	// narrow says that more tests fail than the rungs were told of, and abandoned that this matters.
-	narrow, abandoned bool
+	// grown says that more tests are known than the rungs were told of, narrow that
+	// some of those fail, and abandoned that this matters.
+	grown, narrow, abandoned bool
 	// confirmed says that the whole run for which the clock stands still has been had.
 	confirmed atomic.Bool
 	// rating is held while patches are rated.
@@ -71,16 +72,16 @@ func (a *attempt) adoptBaseline() {
 		return
 	}
 	problem := *a.problem
-	a.narrow = a.narrow || len(known.Failing) > len(problem.Baseline.Failing)
+	a.grown, a.narrow = true, a.narrow || len(known.Failing) > len(problem.Baseline.Failing)
 	problem.Baseline, a.problem = known, &problem
 	ranking, suspects := a.result.Ranking, a.result.Suspects
 	a.record(known)
 	a.result.Ranking, a.result.Suspects = ranking, suspects
 }
 
-// screen returns the quick verdict on one patch, past any budget.
-func (a *attempt) screen(patch source.Patch) (verdict session.Verdict) {
-	for verdict = range a.session.Try(a.ctx, slices.Values([]source.Patch{patch}), session.Quick) {
+// screen returns the verdict on one patch, past any budget.
+func (a *attempt) screen(patch source.Patch, depth session.Depth) (verdict session.Verdict) {
+	for verdict = range a.session.Try(a.ctx, slices.Values([]source.Patch{patch}), depth) {
 	}
 	return verdict
 }
@@ -104,7 +105,7 @@ func (a *attempt) confirm(rung string, proposal strategy.Proposal, against *obje
 	if a.adoptBaseline(); err != nil {
 		return session.Verdict{}, err
 	}
-	if c.Kind != session.Passes && c.Kind != session.Improves {
+	if c.Kind != session.Passes && (c.Kind != session.Improves || against != nil && rung != Given) {
 		a.options.Events.Detail("not confirmed: %s %.200s %s", c.Kind, c.Reason, List(c.Broke))
 		a.found.rejected(c.Verdict)
 		return c.Verdict, nil

@@ -117,11 +117,18 @@ func (l *lab) weigh(proposal strategy.Proposal) (session.Verdict, error) {
 		if l.hold != nil && l.hold(proposal) {
 			return session.Verdict{Patch: proposal.Patch, Kind: session.Passes}, nil
 		}
+		if b := a.problem.Baseline; !l.counted.Load() && !b.Quick() && b.BuildError == "" && a.session.ColdReason() == "" {
+			// Only a test's own failure is taken from the screen, which may not know new files.
+			if verdict := a.screen(proposal.Patch, session.Thorough); len(verdict.Failures) > 0 && verdict.Kind == session.Fails {
+				l.count(verdict)
+				return verdict, nil
+			}
+		}
 		if err := a.catchUp(); err != nil || a.outdated() {
 			return session.Verdict{Patch: proposal.Patch, Kind: session.Fails}, err
 		}
-		if a.narrow {
-			if verdict := a.screen(proposal.Patch); verdict.Kind != session.Passes {
+		if a.grown && l.counted.Load() {
+			if verdict := a.screen(proposal.Patch, session.Quick); verdict.Kind != session.Passes {
 				return session.Verdict{Patch: proposal.Patch, Kind: session.Fails}, a.session.Err()
 			}
 		}

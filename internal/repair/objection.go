@@ -78,7 +78,7 @@ func objectionGiven(p *strategy.Problem, blame *revert.Blame, patch source.Patch
 	switch {
 	case blame.Tweaks():
 		return &objection{text: fmt.Sprintf("No test can tell it from taking back your change at %s.", first), hunk: &first}
-	case !inside && from == guessed:
+	case !inside && (from == guessed || !accidental(p, blame) && first.SharesFunction(p.Subject, patch)):
 		return &objection{text: fmt.Sprintf("It makes up elsewhere for your change at %s, and may cancel it.", first), hunk: &first, leads: crashes && !first.Throws()}
 	case inside && !accidental(p, blame):
 		if loss := p.History.Weakened(blame.Hunks, patch); loss != nil {
@@ -92,8 +92,10 @@ func objectionGiven(p *strategy.Problem, blame *revert.Blame, patch source.Patch
 // A crash further on may only be an old test meeting the new behaviour.
 func accidental(p *strategy.Problem, blame *revert.Blame) bool {
 	_, places := rate.Crashes(p)
-	crashes := func(h history.Hunk) bool { return slices.ContainsFunc(places, h.Holds) }
-	return (p.Baseline.BuildError != "" || slices.ContainsFunc(blame.Hunks, crashes)) && !slices.ContainsFunc(blame.Hunks, history.Hunk.Throws)
+	crashes := func(h history.Hunk) bool {
+		return h.Age == blame.Hunks[0].Age && !h.Throws() && slices.ContainsFunc(places, h.Holds)
+	}
+	return slices.ContainsFunc(p.History.Hunks, crashes) && !slices.ContainsFunc(blame.Hunks, history.Hunk.Throws)
 }
 
 // doubtsEveryGuess reports whether any patch of the search's would meet an objection.

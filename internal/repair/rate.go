@@ -116,7 +116,7 @@ func (a *attempt) confirmFinalists(f field) error {
 	if err := a.catchUp(); err != nil || a.outdated() {
 		return err
 	}
-	if a.narrow && len(f.confirmed) == 0 {
+	if a.grown && len(f.confirmed) == 0 {
 		var patches []source.Patch
 		for _, rival := range f.rivals {
 			patches = append(patches, rival.Patch)

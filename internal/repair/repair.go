@@ -78,7 +78,10 @@ func (r *run) repair() error {
 			return cmp.Or(err, a.answer())
 		}
 		// The tests that were still running have told another story.
-		baseline = r.session.Baseline
+		if baseline = r.session.Baseline; problem.Baseline.Partial && problem.Baseline.Hangs() {
+			r.clock.stop() // Its time went on a test that was only slow.
+			r.clock = nil
+		}
 	}
 }
 

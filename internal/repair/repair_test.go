@@ -99,6 +99,13 @@ func TestWorkIsNeverUndoneOrSwitchedOffAsAFix(t *testing.T) {
 	}
 }
 
+func TestAChangeInAMovedFileIsKeptToo(t *testing.T) {
+	t.Parallel()
+	root := testenv.Repository(t, map[string]string{"old.py": looped, "test_app.py": checks}, map[string]string{"app.py": strings.Replace(looped, "* 3", "* 4", 1)})
+	testenv.Git(t, root, "rm", "-q", "old.py")
+	expect(t, repairFake(t, root, wanting("fee", "* 3"), other), repair.Doubtful, 2)
+}
+
 func TestATestThatWantsTheChangeLiftsTheDoubt(t *testing.T) {
 	t.Parallel()
 	capped := strings.Replace(looped, "    return", "    if total > 20:\n        total = 20\n    return", 1)
@@ -130,10 +137,11 @@ func TestVerifyKeepsTheUsersWorkToo(t *testing.T) {
 		root, from, to string
 		want           repair.Status
 	}{
-		"undoing":           {versions(t, looped, slipped), slipped, looped, repair.Doubtful},
-		"mending":           {versions(t, looped, slipped), slipped, mended, repair.Fixed},
-		"applied":           {versions(t, slipped, looped), slipped, looped, repair.Fixed},
-		"already committed": {versions(t, slipped, looped, looped), slipped, looped, repair.Fixed},
+		"undoing":             {versions(t, looped, slipped), slipped, looped, repair.Doubtful},
+		"mending":             {versions(t, looped, slipped), slipped, mended, repair.Fixed},
+		"undone in the files": {versions(t, looped, looped), slipped, looped, repair.Doubtful},
+		"applied":             {versions(t, slipped, looped), slipped, looped, repair.Fixed},
+		"already committed":   {versions(t, slipped, looped, looped), slipped, looped, repair.Fixed},
 	} {
 		s, options := openFake(t, c.root, wanting("fee", "total +=", "return sum(weights) * 3\n"), other)
 		diff := source.NewFile("app.py", c.from).Rewrite(c.to).Diff("")

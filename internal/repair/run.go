@@ -107,8 +107,8 @@ func (r *run) readHistory() {
 		r.options.Events.Note("%s", r.history.Skipped)
 	}
 	if r.result.AlreadyApplied {
-		// Taking a given patch out of the files made changes that are not the user's.
-		r.history = r.history.Only(func(h history.Hunk) bool { return h.Age > 0 })
+		// To take a committed patch out of the files made changes that are not the user's.
+		r.history = r.history.Only(func(h history.Hunk) bool { return !h.Restores })
 	}
 	for _, change := range r.history.Changes {
 		if change.Age == r.history.Changes[0].Age && !change.After.Absent {
@@ -137,7 +137,9 @@ func (r *run) pose(take func(context.Context) (*session.Baseline, error), study 
 			return nil, err
 		}
 	}
-	if r.record(b); !b.Red() {
+	if r.record(b); !b.Red() && b.Incomplete {
+		return nil, advice.Wrap(fmt.Errorf("the tests stopped at %s, which is flaky, so the others did not run", List(b.Flaky)), "Run darn again, or have the command go on after a failure.")
+	} else if !b.Red() {
 		r.result.Status, r.result.StoppedBy, r.result.Evidence.OthersPassed = Passing, StoppedByNoFailure, len(b.Passing)
 		return nil, nil
 	}
@@ -154,10 +156,15 @@ func (r *run) pose(take func(context.Context) (*session.Baseline, error), study 
 
 // calibrate readies the screen, if the sandbox is fit for altered code.
 func (r *run) calibrate(ctx context.Context) error {
-	if err := r.session.MayRunAltered(); err != nil {
+	unfit := r.session.MayRunAltered()
+	if unfit == nil {
+		return r.session.Calibrate(ctx)
+	}
+	// A test that only seems to hang may yet end green.
+	if b, err := r.session.Baseline(ctx); err != nil || !b.Red() {
 		return err
 	}
-	return r.session.Calibrate(ctx)
+	return unfit
 }
 
 // record puts a baseline in the result, in place of any earlier one.

@@ -15,12 +15,14 @@ import (
 
 // A probe is what taking back the user's work has shown.
 type probe struct {
-	once sync.Once
-	mu   sync.Mutex
+	once, lastTry sync.Once
+	mu            sync.Mutex
 	// blame is nil if no undoing mends the failures.
 	blame *revert.Blame
 	// against is the baseline on which the screen last passed the undoing.
 	against *session.Baseline
+	// untried is the newest work, if the time ran out before any blame was found.
+	untried []history.Hunk
 	// asked says that the undoing has had its whole run.
 	asked bool
 }
@@ -60,7 +62,12 @@ func (a *attempt) runProbe(ctx context.Context) {
 		}
 		if len(problem.History.Hunks) > 0 {
 			a.options.Events.Phase("finding out which of your changes matters")
+			ctx, cancel := context.WithTimeout(ctx, a.clock.share(3))
+			defer cancel()
 			a.probe.blame, a.probe.against = revert.Probe(ctx, l), problem.Baseline
+			if steps := problem.History.Steps(); a.probe.blame == nil && ctx.Err() != nil && len(steps) > 0 {
+				a.probe.untried = steps[0]
+			}
 		}
 	})
 }
@@ -68,10 +75,18 @@ func (a *attempt) runProbe(ctx context.Context) {
 // blame returns the work without which every test that has run so far passes, or nil.
 func (a *attempt) blame() *revert.Blame {
 	a.runProbe(a.clock.ctx)
+	a.probe.lastTry.Do(func() {
+		// Whether a patch may be called a fix hangs on this, so it is worth a run past the budget.
+		if hunks := a.probe.untried; hunks != nil && a.screen(history.Undo(hunks), session.Quick).Kind == session.Passes {
+			a.probe.mu.Lock()
+			defer a.probe.mu.Unlock()
+			a.probe.blame = &revert.Blame{Hunks: hunks}
+		}
+	})
 	// The baseline changes only while a single rung runs.
 	if blame := a.probe.passing(); blame != nil && a.probe.against != a.problem.Baseline {
 		a.probe.against = a.problem.Baseline
-		a.probe.learn(a.screen(history.Undo(blame.Hunks)))
+		a.probe.learn(a.screen(history.Undo(blame.Hunks), session.Quick))
 	}
 	return a.probe.passing()
 }

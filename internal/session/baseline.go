@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -99,12 +100,16 @@ func (v *Session) await(ctx context.Context, early bool) (*Baseline, error) {
 	if early {
 		if results := v.first.firstTrouble(ctx); results != nil {
 			b := v.sorted(lang.Report{Results: results, Opaque: v.indivisible()}, 0)
-			b.Partial = true
+			b.Partial, v.overlapped = true, v.sharesPorts()
 			return b, nil
 		}
 	}
 	if err := v.first.wait(ctx); err != nil {
 		return nil, err
+	}
+	if v.lostPort() {
+		v.overlapped, v.first = false, nil
+		return v.await(ctx, false)
 	}
 	b := v.sorted(v.first.report, v.first.took)
 	if err := v.checkFocus(b.Report); err != nil {
@@ -118,6 +123,13 @@ func (v *Session) await(ctx context.Context, early bool) (*Baseline, error) {
 			"Add a test that fails, or give the command that runs yours with --test CMD.")
 	}
 	return b, nil
+}
+
+var portTaken = regexp.MustCompile(`(?i)address (already )?in use|EADDRINUSE|BindException`)
+
+// lostPort reports whether the first run, which has ended, may have failed only for a run beside it.
+func (v *Session) lostPort() bool {
+	return v.overlapped && slices.ContainsFunc(v.first.report.Results, func(r lang.Result) bool { return r.Outcome.Failed() && portTaken.MatchString(r.Message) })
 }
 
 // sorted makes a baseline of a report.
@@ -177,6 +189,11 @@ func (v *Session) CatchUp(ctx context.Context) error {
 	}
 	if v.first == nil || !isClosed(v.first.done) && !old.Hangs() {
 		v.options.Events.Phase("waiting for the rest of the tests")
+	}
+	if v.first != nil && v.first.wait(ctx) == nil && v.lostPort() {
+		// The workers must be still before the tests run again.
+		v.outdate()
+		return nil
 	}
 	b, err := v.await(ctx, false)
 	if err != nil {

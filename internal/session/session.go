@@ -52,6 +52,8 @@ type Session struct {
 	stop context.CancelFunc
 	// first is the whole run of the unpatched subject, once that has begun.
 	first *wholeRun
+	// overlapped says that other runs went beside it, and could have taken its ports.
+	overlapped bool
 	// catchingUp is held while the rest of the first run is awaited and added.
 	catchingUp       sync.Mutex
 	confinementDoubt string

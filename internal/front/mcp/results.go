@@ -30,14 +30,15 @@ type outcome struct {
 	repair.GivenTests
 
 	Baseline
-	Suspects   []locate.Line  `json:"suspects,omitempty" jsonschema:"the likeliest lines, unless the status is fixed"`
-	TestDoubts []rate.Doubt   `json:"test_doubts,omitempty" jsonschema:"signs that a test is wrong, and not the code"`
-	Account    repair.Account `json:"account,omitzero" jsonschema:"what is known of a failure that has no fix"`
-	Candidates int            `json:"candidates" jsonschema:"how many patches were run"`
-	Seconds    float64        `json:"seconds"`
-	StoppedBy  string         `json:"stopped_by"`
-	Usage      *model.Usage   `json:"usage,omitempty"`
-	Next       string         `json:"next,omitempty"`
+	Suspects   []locate.Line      `json:"suspects,omitempty" jsonschema:"the likeliest lines, unless the status is fixed"`
+	TestDoubts []rate.Doubt       `json:"test_doubts,omitempty" jsonschema:"signs that a test is wrong, and not the code"`
+	TestUpdate *repair.TestUpdate `json:"test_update,omitempty" jsonschema:"the tests as they would be if the change was meant; never a fix"`
+	Account    repair.Account     `json:"account,omitzero" jsonschema:"what is known of a failure that has no fix"`
+	Candidates int                `json:"candidates" jsonschema:"how many patches were run"`
+	Seconds    float64            `json:"seconds"`
+	StoppedBy  string             `json:"stopped_by"`
+	Usage      *model.Usage       `json:"usage,omitempty"`
+	Next       string             `json:"next,omitempty"`
 }
 
 type otherPatch struct {
@@ -87,7 +88,7 @@ func outcomeOf(r *repair.Result, root string) outcome {
 	out := outcome{
 		Status: r.Status, Patch: r.Patch, Explanation: r.Explanation, Confidence: r.Confidence, Applied: r.Applied,
 		Rejection: r.Rejection, FailuresAfter: failuresOf(r.FailuresAfter), Unneeded: r.Unneeded, AlreadyApplied: r.AlreadyApplied,
-		GivenTests: r.GivenTests, Baseline: baselineOf(r), TestDoubts: r.TestDoubts, Account: r.Account,
+		GivenTests: r.GivenTests, Baseline: baselineOf(r), TestDoubts: r.TestDoubts, TestUpdate: r.TestUpdate, Account: r.Account,
 		Candidates: r.Candidates, Seconds: r.Seconds, StoppedBy: r.StoppedBy, Usage: r.Usage, Next: r.Next,
 	}
 	others := r.Patches

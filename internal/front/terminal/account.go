@@ -63,23 +63,24 @@ func (t Terminal) grounds(doubt rate.Doubt) {
 func (t Terminal) unfixed(r *repair.Result) {
 	account := r.Account
 	if account.Environment != "" {
-		fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "the cause is in the environment, not the code: "+account.Environment))
+		fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "the cause is in the environment: "+account.Environment))
 		t.Failures(r)
 		t.line(plain, "%s", r.Next)
 		return
 	}
-	fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "no patch passes the tests, and "+stopReasons[r.StoppedBy]))
+	fmt.Fprintln(t, t.paint(red.Bold(true), "unfixed:"), t.paint(bold, "no patch passes the tests, and "+stopReasons[r.StoppedBy]), t.paint(faint, "after "+effort(r)+breakdown(r)))
 	t.Failures(r)
 	if len(r.Suspects) > 0 {
 		t.line(bold, "The fault is probably near:")
-		for _, line := range r.Suspects[:min(len(r.Suspects), 3)] {
+		for _, line := range r.Suspects[:min(len(r.Suspects), 2)] {
 			fmt.Fprintf(t, "  %s  %s\n", t.paint(cyan, fmt.Sprintf("%s:%d", line.Path, line.Line)), t.paint(plain, fmt.Sprintf("%.100s", line.Code)))
 		}
 	}
 	if values, _, _ := strings.Cut(account.Values, "\n\n"); values != "" {
 		heading, visits, _ := strings.Cut(values, "\n")
-		t.line(bold, "%s", heading)
-		t.line(plain, "  %.200s", visits[strings.LastIndexByte(visits, '\n')+1:])
+		_, place, _ := strings.Cut(heading, "just before ")
+		place, _, _ = strings.Cut(place, " (")
+		t.line(plain, "Last values before %s: %.200s", place, visits[strings.LastIndexByte(visits, '\n')+1:])
 	}
 	if account.Change != "" {
 		t.line(plain, "It fails since the change at %s.", account.Change)
@@ -88,7 +89,6 @@ func (t Terminal) unfixed(r *repair.Result) {
 		t.line(plain, "Nearest miss: %s.", account.NearMiss)
 	}
 	t.obstacles(account)
-	t.line(faint, "Tried %s%s.", effort(r), breakdown(r))
 	t.line(plain, "Next: %s.", strings.Join(nextSteps(r), "; or "))
 }
 

@@ -118,7 +118,7 @@ func (t Terminal) nextStep(r *repair.Result) {
 	case r.Status == repair.Doubtful:
 		t.line(plain, "That is below --min-confidence. darn show prints the patch, and darn apply --min-confidence low writes it anyway.")
 	default:
-		t.line(plain, "darn show prints the patch. After darn apply, run darn fix again for the rest.")
+		t.line(plain, "darn show prints the patch. After darn apply --min-confidence low, run darn fix again for the rest.")
 	}
 }
 
@@ -162,8 +162,7 @@ func (t Terminal) Failures(r *repair.Result) {
 	if len(r.Failing) == 0 {
 		return
 	}
-	t.line(bold, "Failing:")
-	t.line(plain, "  %s", repair.List(r.Failing))
+	fmt.Fprintln(t, t.paint(bold, "Failing:"), t.paint(plain, repair.List(r.Failing)))
 	if r.Baseline == nil {
 		return
 	}
@@ -182,7 +181,7 @@ func (t Terminal) failure(test lang.Result) {
 
 // excerpt prints both ends of a message, since runners differ in which holds the cause.
 func (t Terminal) excerpt(message string) {
-	const half = 3
+	const half = 2
 	lines := strings.FieldsFunc(message, func(r rune) bool { return r == '\n' || r == '\r' })
 	if len(lines) > 2*half+1 {
 		lines = slices.Concat(lines[:half], []string{"..."}, lines[len(lines)-half:])

@@ -161,7 +161,7 @@ func (s *watcher) show(o outcome) {
 			s.out.Error(err.Error(), advice.Next(err))
 		}
 	}
-	if len(result.Patches) == 0 {
+	if len(result.Patches) == 0 || terminal.Question(result) != nil {
 		s.out.Summary(result)
 	} else {
 		best := result.Patches[0]

@@ -43,6 +43,8 @@ type Hunk struct {
 	Undo source.Edit
 	// Creates says that the hunk is the whole of a new file.
 	Creates bool
+	// Restores says that an uncommitted hunk only puts back what a recent commit changed.
+	Restores bool
 	// comment starts a comment in its language.
 	comment string
 }
@@ -85,6 +87,20 @@ func Undo(hunks []Hunk) source.Patch {
 	}
 	patch, _ := source.Merge(patches...)
 	return patch
+}
+
+// Steps returns the hunks of each step that has any, the newest first, but for new files.
+func (h *History) Steps() (steps [][]Hunk) {
+	for _, hunk := range h.Hunks {
+		switch last := len(steps) - 1; {
+		case hunk.Creates:
+		case last < 0 || steps[last][0].Age != hunk.Age:
+			steps = append(steps, []Hunk{hunk})
+		default:
+			steps[last] = append(steps[last], hunk)
+		}
+	}
+	return steps
 }
 
 // Only returns the history with the hunks that keep accepts.

@@ -46,6 +46,12 @@ func (h Hunk) Diff() string {
 	return text
 }
 
+// Brings reports whether a text is new in the hunk's lines.
+func (h Hunk) Brings(text string) bool {
+	was, is := h.Texts()
+	return strings.Contains(is, text) && !strings.Contains(was, text)
+}
+
 func (h Hunk) sides() (was, is []string) {
 	old, present := h.Texts()
 	return h.tokens(old), h.tokens(present)

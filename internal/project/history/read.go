@@ -98,6 +98,12 @@ func (h *History) add(ctx context.Context, s *project.Subject, step Step, paths 
 		}
 	}
 	texts := git.Contents(ctx, s.Root, ids)
+	var gone []string
+	for _, path := range paths {
+		if file, err := s.AnyFile(path); err == nil && file.Absent {
+			gone = append(gone, texts[blobs[path]])
+		}
+	}
 	for _, path := range paths {
 		after, err := s.AnyFile(path)
 		old, stored := texts[blobs[path]]
@@ -112,20 +118,38 @@ func (h *History) add(ctx context.Context, s *project.Subject, step Step, paths 
 			h.Changes = append(h.Changes, Change{step, path, &source.File{Path: path, Text: old, Absent: !stored}, after})
 		}
 		if _, isSource := slices.BinarySearch(s.Sources, path); isSource {
+			if !stored {
+				old, stored = movedFrom(after, gone)
+			}
 			h.addHunks(Hunk{Step: step, File: after, Creates: !stored, comment: s.Language(path).Tidying.Comment}, old)
 		}
 	}
 }
 
-// addHunks adds the hunks that turned old into the file of like, and are like it in all else.
-func (h *History) addHunks(like Hunk, old string) {
-	known := map[source.Edit]bool{}
-	for _, newer := range h.Hunks {
-		if newer.File == like.File {
-			known[newer.Undo] = true
+// movedFrom returns the text, among those of files that are gone, with which a new file shares most of its lines.
+func movedFrom(file *source.File, gone []string) (old string, found bool) {
+	const most = 50
+	lines := strings.Split(file.Text, "\n")
+	fewest := len(lines)/2 + 1
+	for _, text := range gone[:min(len(gone), most)] {
+		was := strings.Split(text, "\n")
+		if differing := max(len(surplus(lines, was)), len(surplus(was, lines))); differing < fewest {
+			old, found, fewest = text, true, differing
 		}
 	}
-	for _, undo := range like.File.Rewrite(old).Split() {
+	return old, found
+}
+
+// addHunks adds the hunks that turned old into the file of like, and are like it in all else.
+func (h *History) addHunks(like Hunk, old string) {
+	known, undoing := map[source.Edit]bool{}, like.File.Rewrite(old)
+	for i, newer := range h.Hunks {
+		if newer.File == like.File {
+			known[newer.Undo] = true
+			h.Hunks[i].Restores = newer.Restores || newer.Age == 0 && len(newer.touching(undoing)) == 0
+		}
+	}
+	for _, undo := range undoing.Split() {
 		like.Undo = undo[0].Edits[0]
 		for _, hunk := range like.parts() {
 			if !known[hunk.Undo] && hunk.changesCode() {

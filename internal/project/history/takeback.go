@@ -166,6 +166,18 @@ func (h *History) Touches(patch source.Patch, age int) bool {
 	return slices.ContainsFunc(h.Hunks, func(hunk Hunk) bool { return hunk.Age == age && len(hunk.touching(patch)) > 0 })
 }
 
+// SharesFunction reports whether a patch edits the function that holds the hunk, and so could steer round it.
+func (h Hunk) SharesFunction(s *project.Subject, patch source.Patch) bool {
+	tree, err := s.Tree(h.File.Path)
+	if err != nil {
+		return false
+	}
+	function := tree.Enclosing(h.Undo.Span()).Inside(syntax.Function)
+	return function != nil && slices.ContainsFunc(patch, func(c source.Change) bool {
+		return c.File.Path == h.File.Path && slices.ContainsFunc(c.Edits, func(e source.Edit) bool { return function.Contains(e.Span()) })
+	})
+}
+
 // Throws reports whether the hunk adds a way to fail on purpose.
 func (h Hunk) Throws() bool {
 	was, is := h.sides()

@@ -36,22 +36,28 @@ func Probe(ctx context.Context, lab strategy.Lab) (blame *Blame) {
 	problem := lab.Problem()
 	suspicion := suspicionBy(problem.Ranking)
 	var sets [][]history.Hunk
-	for rest := problem.History.Hunks; len(rest) > 0; {
-		age := rest[0].Age
-		step := slices.DeleteFunc(slices.Clone(rest), func(h history.Hunk) bool { return h.Age != age || h.Creates })
-		rest = slices.DeleteFunc(slices.Clone(rest), func(h history.Hunk) bool { return h.Age == age })
+	for _, step := range problem.History.Steps() {
 		slices.SortStableFunc(step, func(a, b history.Hunk) int { return cmp.Compare(suspicion(b), suspicion(a)) })
-		sets = append(sets, candidates(step, age)...)
+		sets = append(sets, candidates(step, step[0].Age)...)
 	}
 	for set, verdict := range try(ctx, lab, sets) {
 		if verdict.Kind == session.Passes {
-			return &Blame{Hunks: least(ctx, lab, set)}
+			return least(ctx, lab, &Blame{Hunks: set})
 		}
-		if blame == nil && len(verdict.Broke) > 0 && len(verdict.Fixed) >= max(1, len(problem.Baseline.Failing)) {
+		if blame == nil && mends(problem, verdict) {
 			blame = &Blame{set, verdict.Broke}
 		}
 	}
-	return blame
+	if blame == nil {
+		return nil
+	}
+	// It may break tests only because it takes other work back too.
+	return least(ctx, lab, blame)
+}
+
+// mends reports whether every failure passed, whatever else broke.
+func mends(p *strategy.Problem, verdict session.Verdict) bool {
+	return verdict.Kind == session.Passes || len(verdict.Broke) > 0 && len(verdict.Fixed) >= max(1, len(p.Baseline.Failing))
 }
 
 // candidates goes from small to large: tweaks, other hunks, and then all. Older
@@ -95,9 +101,10 @@ func try(ctx context.Context, lab strategy.Lab, sets [][]history.Hunk) iter.Seq2
 }
 
 // least leaves out the hunks, the least suspect first, that need not be taken back.
-func least(ctx context.Context, lab strategy.Lab, hunks []history.Hunk) []history.Hunk {
+func least(ctx context.Context, lab strategy.Lab, blame *Blame) *Blame {
 	const rounds, most = 4, 12
 	for range rounds {
+		hunks := blame.Hunks
 		var sets [][]history.Hunk
 		for kept := 2; kept < len(hunks)-1; kept *= 2 {
 			sets = append(sets, hunks[:kept])
@@ -105,18 +112,20 @@ func least(ctx context.Context, lab strategy.Lab, hunks []history.Hunk) []histor
 		for i := len(hunks) - 1; i >= 0 && len(hunks) > 1 && len(hunks) <= most; i-- {
 			sets = append(sets, slices.Delete(slices.Clone(hunks), i, i+1))
 		}
-		before := len(hunks)
 		for set, verdict := range try(ctx, lab, sets) {
 			if verdict.Kind == session.Passes {
-				hunks = set
+				blame = &Blame{Hunks: set}
 				break
 			}
+			if len(blame.Broke) > 0 && len(blame.Hunks) == len(hunks) && mends(lab.Problem(), verdict) {
+				blame = &Blame{set, verdict.Broke}
+			}
 		}
-		if len(hunks) == before {
+		if len(blame.Hunks) == len(hunks) {
 			break
 		}
 	}
-	return hunks
+	return blame
 }
 
 // suspicionBy scores a hunk by the likeliest line that it touches.

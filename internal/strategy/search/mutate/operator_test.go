@@ -126,7 +126,7 @@ func TestNoNameIsAssignedTwiceAtOnce(t *testing.T) {
 		return slices.ContainsFunc(got, func(after string) bool { return strings.Contains(after, code) })
 	}
 	if has("head, head =") || !has("return tail") {
-		t.Error("the wrong name should be mended where it is read")
+		t.Errorf("assigned twice: %v; mended where it is read: %v", has("head, head ="), has("return tail"))
 	}
 }
 

@@ -141,15 +141,10 @@ var name = &Operator{
 	},
 }
 
-// wanted weighs a variable in place of n. One that is never read asks to be, and
-// none is assigned twice by one statement.
+// wanted is above 1 for a variable that is never read, if it is to be read in place of n.
 func (f *File) wanted(visible []*syntax.Variable, name string, n *syntax.Node) float64 {
 	const unread = 4
-	if isTarget(n) {
-		if slices.ContainsFunc(n.Parent.Items(), func(item *syntax.Node) bool { return isTarget(item) && f.text(item) == name }) {
-			return 0
-		}
-	} else if slices.ContainsFunc(visible, func(v *syntax.Variable) bool {
+	if !isTarget(n) && slices.ContainsFunc(visible, func(v *syntax.Variable) bool {
 		return v.Name == name && name != "_" && len(f.uses[v]) == 1 && !v.Parameter && v.Scope.Parent != nil
 	}) {
 		return unread
