@@ -231,7 +231,7 @@ func (d *draft) recall(w *work, s signature, u *index.Use, arguments []index.Arg
 			continue
 		case a != nil:
 			value = f.Text(a.Value)
-		case p.Optional && !(s.from[i] < 0 && w.hasNew(u, p.Name)):
+		case p.Optional && (s.from[i] >= 0 || !w.hasNew(u, p.Name)):
 			skipped = append(skipped, p.Default)
 			continue
 		default:
