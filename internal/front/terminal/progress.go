@@ -62,7 +62,9 @@ func (p *Progress) Event(e event.Event) {
 	case event.Progress:
 		p.counts = e
 	case event.Phase:
-		if p.begin(e.Text); !p.out.fancy || p.verbose {
+		if p.begin(e.Text); p.verbose {
+			p.timed(e.Text)
+		} else if !p.out.fancy {
 			p.erase()
 			p.out.line(faint, "%s", e.Text)
 		}
@@ -76,10 +78,14 @@ func (p *Progress) Event(e event.Event) {
 		p.out.paintDiff("    ", e.Diff)
 	case event.Detail:
 		if p.verbose {
-			p.erase()
-			p.out.line(faint, "%5.2fs %s", time.Since(p.started).Seconds(), e.Text)
+			p.timed(e.Text)
 		}
 	}
+}
+
+func (p *Progress) timed(text string) {
+	p.erase()
+	p.out.line(faint, "%5.2fs %s", time.Since(p.started).Seconds(), text)
 }
 
 // Close removes the live line. It may be called again.
