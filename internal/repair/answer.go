@@ -62,13 +62,14 @@ func (a *attempt) nearestMiss() string {
 	if refusal := a.found.refusal; refusal != nil {
 		return fmt.Sprintf("%s; refused, since %s", located(refusal.Patch, ""), refusal.Reason)
 	}
-	for _, miss := range a.found.knownNearMisses() {
-		if len(miss.Broke) > 0 {
-			return fmt.Sprintf("%s; it mends %s, but breaks %s", miss.Edit, List(miss.Fixed), List(miss.Broke))
-		}
-		return fmt.Sprintf("%s; it mends only %s", miss.Edit, List(miss.Fixed))
+	misses := a.found.knownNearMisses()
+	switch {
+	case len(misses) == 0:
+		return ""
+	case len(misses[0].Broke) > 0:
+		return fmt.Sprintf("%s; it mends %s, but breaks %s", misses[0].Edit, List(misses[0].Fixed), List(misses[0].Broke))
 	}
-	return ""
+	return fmt.Sprintf("%s; it mends only %s", misses[0].Edit, List(misses[0].Fixed))
 }
 
 // blameEnvironment ends the climb if every failure is for want of something on the machine.

@@ -58,9 +58,18 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 	}
 	b.studied = true
 	v.suite.cover(b)
-	for _, id := range v.calibrate(control) {
+	flaky := v.calibrate(control)
+	if screens && v.subject.Program == nil && (v.suite.unsteady || len(flaky) > 0) {
+		// Where chance plays a part, a few more runs cost less than a search.
+		v.suite.unsteady = true
+		repeats, err := v.repeatFailures(ctx, nil)
+		if flaky = append(flaky, repeats.flaky...); err != nil {
+			return err
+		}
+	}
+	for _, id := range flaky {
 		b.markFlaky(id)
-		v.flaky = append(v.flaky, id)
+		v.flaky, v.suite.byID[id].role = append(v.flaky, id), ignored
 	}
 	return nil
 }

@@ -148,6 +148,9 @@ func applyLast(cmd *cobra.Command, args []string, withTests bool, minimum repair
 	if err := record.Stale(cmd.Context(), i); err != nil {
 		return fmt.Errorf("%w, so nothing was written", err)
 	}
+	if minimum == "" && record.OffersRival(i) {
+		minimum = repair.Low
+	}
 	if err := checkRating(record, i, minimum); err != nil {
 		return advice.Wrap(err, "Read it with darn show %d. darn apply %[1]d --min-confidence low writes it anyway.", i+1)
 	}

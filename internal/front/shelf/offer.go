@@ -72,5 +72,13 @@ func (r *Record) Status(i int) repair.Status {
 	return repair.Fixed
 }
 
+// OffersRival reports whether the ith patch is a fair rival of a fix. It may be rated
+// low only for being the less likely, which the user settles by choosing it.
+func (r *Record) OffersRival(i int) bool {
+	patch := r.Result.Patches[i]
+	return i > 0 && r.Result.Status == repair.Fixed && r.Minimum != repair.High &&
+		patch.Complete && patch.Evidence.Rivals.Disagreeing > 0 && len(patch.Evidence.Tricks) == 0
+}
+
 // When words the time of a run.
 func When(t time.Time) string { return t.Local().Format("2 Jan 2006 at 15:04") }

@@ -42,6 +42,7 @@ func TestWhatTakesWorkBack(t *testing.T) {
 		{helped, "t += net(x)", "t += x.price * 1", "`net`"},
 		{summed, "xs[1:]", "xs[0:]", ""},
 		{summed, "xs[1:]", "xs", ""},
+		{"def total(xs):\n    gross, net = add_up(xs)\n    return gross\n", "return gross", "return net", ""},
 		{helped, "- x.rebate", "+ x.rebate", ""},
 	} {
 		s, h := changed(t, "a.py", loop, c.is)

@@ -74,6 +74,9 @@ func (h *History) leftDead(s *project.Subject, patch source.Patch) *Loss {
 		for _, token := range after.Tokens() {
 			left[after.Text(token)]++
 		}
+		if putsToUse(before, left) {
+			continue
+		}
 		for _, n := range before.Tokens() {
 			name := before.Text(n)
 			removed := slices.ContainsFunc(change.Edits, func(e source.Edit) bool { return e.Span().Contains(n.Span) })
@@ -86,6 +89,18 @@ func (h *History) leftDead(s *project.Subject, patch source.Patch) *Loss {
 		}
 	}
 	return nil
+}
+
+// putsToUse reports whether a variable that was never read now is, as when the wrong one of two had been used.
+func putsToUse(before *syntax.Tree, now map[string]int) bool {
+	was := map[string]int{}
+	for _, token := range before.Tokens() {
+		was[before.Text(token)]++
+	}
+	return slices.ContainsFunc(before.Tokens(), func(n *syntax.Node) bool {
+		name := before.Text(n)
+		return was[name] == 1 && now[name] > 1 && before.Resolve(n) != nil
+	})
 }
 
 func (h *History) defining(tree *syntax.Tree, name string) *Hunk {
