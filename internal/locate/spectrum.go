@@ -18,7 +18,11 @@ const coverageWeight = 0.8
 func newSpectrum(b *session.Baseline) spectrum {
 	type count struct{ failing, passing int }
 	counts := map[string]map[int]count{}
+	failing := 0
 	for _, r := range b.Failing {
+		if _, ok := b.Coverage[r.ID]; ok {
+			failing++
+		}
 		for path, lines := range b.Coverage[r.ID] {
 			for _, line := range lines {
 				if counts[path] == nil {
@@ -50,9 +54,9 @@ func newSpectrum(b *session.Baseline) spectrum {
 		for line, n := range file {
 			s[path][line] = clue{}
 			if n.failing > 0 {
-				ochiai := float64(n.failing) / math.Sqrt(float64(len(b.Failing)*(n.failing+n.passing)))
+				ochiai := float64(n.failing) / math.Sqrt(float64(failing*(n.failing+n.passing)))
 				s[path][line] = clue{coverageWeight * ochiai, fmt.Sprintf("run by %d of %d failing and %d of %d passing tests",
-					n.failing, len(b.Failing), n.passing, measured)}
+					n.failing, failing, n.passing, measured)}
 			}
 		}
 	}

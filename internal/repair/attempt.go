@@ -59,6 +59,7 @@ func (a *attempt) catchUp() error {
 	if b := a.problem.Baseline; !b.Partial || b.Remembered {
 		return nil
 	}
+	a.probe.wait()
 	defer a.tally.spend(&a.result.Timing.Baseline)()
 	defer a.clock.pause()()
 	err := a.session.CatchUp(a.ctx)

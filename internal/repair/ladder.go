@@ -87,6 +87,8 @@ func (a *attempt) climb() error {
 		err = a.guess(ctx)
 	}
 
+	a.probe.wait()
+
 	a.result.StoppedBy = StoppedByExhaustion
 	if budget, ok := errors.AsType[*model.BudgetError](err); ok {
 		a.result.StoppedBy, err = budget.Limit, nil

@@ -16,6 +16,7 @@ import (
 // A probe is what taking back the user's work has shown.
 type probe struct {
 	once, lastTry sync.Once
+	done          chan struct{}
 	mu            sync.Mutex
 	// blame is nil if no undoing mends the failures.
 	blame *revert.Blame
@@ -54,27 +55,45 @@ func (p *probe) learn(verdict session.Verdict) {
 	}
 }
 
-func (a *attempt) runProbe(ctx context.Context) {
-	a.probe.once.Do(func() {
+// startProbe begins the probe, unless it has begun, and returns a channel that is closed at its end.
+func (a *attempt) startProbe(ctx context.Context) <-chan struct{} {
+	p := &a.probe
+	p.once.Do(func() {
 		l, problem := a.lab(revert.Name, takenBack), *a.problem
 		if l.problem = &problem; len(a.places) > 0 {
 			problem.History = a.history.Only(func(h history.Hunk) bool { return locate.Within(h, a.places) })
 		}
-		if len(problem.History.Hunks) > 0 {
-			a.options.Events.Phase("finding out which of your changes matters")
+		steps := problem.History.Steps()
+		if p.done, p.against = make(chan struct{}), problem.Baseline; len(steps) == 0 {
+			close(p.done)
+			return
+		}
+		a.options.Events.Phase("finding out which of your changes matters")
+		go func() {
+			defer close(p.done)
 			ctx, cancel := context.WithTimeout(ctx, a.clock.share(3))
 			defer cancel()
-			a.probe.blame, a.probe.against = revert.Probe(ctx, l), problem.Baseline
-			if steps := problem.History.Steps(); a.probe.blame == nil && ctx.Err() != nil && len(steps) > 0 {
-				a.probe.untried = steps[0]
+			blame := revert.Probe(ctx, l)
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			if p.blame = blame; blame == nil && ctx.Err() != nil {
+				p.untried = steps[0]
 			}
-		}
+		}()
 	})
+	return p.done
+}
+
+// wait returns once a probe that has begun has ended.
+func (p *probe) wait() {
+	if p.done != nil {
+		<-p.done
+	}
 }
 
 // blame returns the work without which every test that has run so far passes, or nil.
 func (a *attempt) blame() *revert.Blame {
-	a.runProbe(a.clock.ctx)
+	<-a.startProbe(a.clock.ctx)
 	a.probe.lastTry.Do(func() {
 		// Whether a patch may be called a fix hangs on this, so it is worth a run past the budget.
 		if hunks := a.probe.untried; hunks != nil && a.screen(history.Undo(hunks), session.Quick).Kind == session.Passes {
@@ -94,7 +113,13 @@ func (a *attempt) blame() *revert.Blame {
 // takeBack probes the user's work, to point the search at it. If a tweak is to
 // blame, no search can tell whether it was meant, so the user is asked at once.
 func (a *attempt) takeBack(ctx context.Context) error {
-	a.runProbe(ctx)
+	done := a.startProbe(ctx)
+	// A few fresh hunks are searched first anyway, so the probe can go beside the search, unless they would race for candidates.
+	const few = 3
+	if steps := a.history.Steps(); a.options.MaxCandidates == 0 && len(steps) > 0 && steps[0][0].Age == 0 && len(steps[0]) <= few && !slices.ContainsFunc(steps[0], history.Hunk.Tweak) {
+		return nil
+	}
+	<-done
 	blame := a.probe.get()
 	if blame == nil {
 		return nil

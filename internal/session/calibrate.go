@@ -23,8 +23,8 @@ func (c *control) reproduces(failures []lang.Result) bool {
 }
 
 // runControl returns nil where a control would show nothing.
-func (s *screener) runControl(ctx context.Context) (*control, error) {
-	order := s.suite.order()
+func (s *screener) runControl(ctx context.Context, studied map[string]lang.Result) (*control, error) {
+	order := slices.DeleteFunc(s.suite.order(), func(t *test) bool { return t.role == target && studied[t.id].ID == "" })
 	// Tests known to hang would only use up their budgets.
 	c := &control{tests: slices.DeleteFunc(slices.Clone(order), func(t *test) bool { return t.hung })}
 	hangs := slices.ContainsFunc(order, func(t *test) bool { return t.hung })

@@ -60,9 +60,11 @@ type luck struct {
 func (v *Session) repeatFailures(ctx context.Context, patch source.Patch) (luck, error) {
 	su := v.suite
 	su.mu.Lock()
-	targets, affordable := su.having(target), time.Second/4
+	const few = 6
+	steady := !su.unsteady
+	targets, affordable := spread(su.having(target), few), time.Second/4
 	if su.unsteady {
-		affordable = 4 * time.Second
+		targets, affordable = spread(su.having(target), maxStudied), 4*time.Second
 	}
 	screenable := v.workers.warm() && !su.program && !su.ordered && !slices.ContainsFunc(targets, func(t *test) bool { return t.untrusted || t.hung })
 	su.mu.Unlock()
@@ -70,6 +72,10 @@ func (v *Session) repeatFailures(ctx context.Context, patch source.Patch) (luck,
 	case len(targets) == 0:
 		return luck{}, nil
 	case screenable:
+		if v.Builds() && steady {
+			// The screen and the whole run have each passed the patch, and a third try would cost a build.
+			patch = nil
+		}
 		return v.repeatWarm(ctx, patch, targets, affordable)
 	}
 	return v.repeatCold(ctx, patch, 5*affordable)
@@ -82,6 +88,9 @@ func (v *Session) repeatWarm(ctx context.Context, patch source.Patch, targets []
 	times := max(2, repeats(append(slices.Clip(targets), &test{warm: overhead}), 300, affordable))
 	trials := controls(slices.Repeat([][]*test{targets}, times+max(2, times/4)))
 	v.suite.mu.Unlock()
+	if patch == nil {
+		trials = trials[:times]
+	}
 	for i := times; i < len(trials); i++ {
 		trials[i].Patch = patch
 	}

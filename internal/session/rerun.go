@@ -19,8 +19,31 @@ type rerun struct {
 // maxRerunCases bounds the rerun of a program's cases, which share no state.
 const maxRerunCases = 4
 
+// maxStudied bounds the failures of a project that are covered and run again. More seldom have another cause.
+const maxStudied = 24
+
+// spread returns up to n items, evenly from the first on.
+func spread[T any](items []T, n int) []T {
+	if len(items) <= n {
+		return items
+	}
+	chosen := make([]T, n)
+	for i := range chosen {
+		chosen[i] = items[i*len(items)/n]
+	}
+	return chosen
+}
+
+// studied returns the failures that stand for all.
+func (r *runs) studied(b *Baseline) []lang.Result {
+	if r.subject.Program != nil || b.Ordered {
+		return b.Failing
+	}
+	return spread(b.Failing, maxStudied)
+}
+
 func (r *runs) rerunSample(b *Baseline) []lang.Result {
-	sample := slices.DeleteFunc(slices.Clone(b.Failing), timedOut)
+	sample := slices.DeleteFunc(slices.Clone(r.studied(b)), timedOut)
 	if r.subject.Program != nil {
 		return sample[:min(len(sample), maxRerunCases)]
 	}
@@ -73,9 +96,9 @@ func (r *runs) impatient(tests []string, b *Baseline) lang.Request {
 // explainDifferences tells flaky failures from those that depend on the tests
 // before them, by running everything again as it first ran.
 func (r *runs) explainDifferences(ctx context.Context, b *Baseline, again rerun) error {
-	suspects := slices.DeleteFunc(again.sample, func(r lang.Result) bool { return !again.differs(r) })
+	suspects := slices.DeleteFunc(slices.Clone(again.sample), func(r lang.Result) bool { return !again.differs(r) })
 	passedAgain := func(r lang.Result) bool { return again.results[r.ID].Outcome == lang.Pass }
-	if r.subject.Program != nil || r.indivisible() || len(b.Failing) == len(b.Results) {
+	if r.subject.Program != nil || r.indivisible() || len(again.sample) == len(b.Results) {
 		// The rerun had the same company as the first run, so order explains nothing.
 		for _, suspect := range suspects {
 			if passedAgain(suspect) && r.subject.Program != nil {

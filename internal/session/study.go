@@ -28,7 +28,7 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 		v.workers.prewarm(v.options.Jobs)
 	}
 	var control *control
-	tests := slices.Concat(ids(b.Failing), v.suite.nearGuards())
+	tests := slices.Concat(ids(v.studied(b)), v.suite.nearGuards())
 	covers := func(ctx context.Context) error {
 		if !b.studied {
 			if b.Coverage = v.coverWarm(ctx, b, tests); b.Coverage == nil {
@@ -39,7 +39,7 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 	}
 	controls := func(ctx context.Context) (err error) {
 		if screens {
-			control, err = v.runControl(ctx)
+			control, err = v.runControl(ctx, byID(v.studied(b)))
 		}
 		return err
 	}

@@ -145,7 +145,8 @@ func (s Site) Literal() string {
 		}
 		parts = append(parts, Spelling(s.Tree, argument))
 	}
-	if receiver := s.Call.Receiver(); receiver != nil && slices.ContainsFunc(variables(s.Tree, receiver), func(v *syntax.Variable) bool { return v.Scope != s.Tree.Root }) {
+	// What a test has made for itself is not the same thing in another.
+	if slices.ContainsFunc(variables(s.Tree, s.Call), func(v *syntax.Variable) bool { return v.Scope != s.Tree.Root }) {
 		return ""
 	}
 	return strings.Join(parts, "\x00")

@@ -100,7 +100,7 @@ func (r *reader) round(ctx context.Context, base *draft) (*draft, error) {
 		sure = sure[1:]
 	}
 	drafts := r.untried(slices.Concat(sure, base.diagnosed(ctx), base.allAtOnce(base.printedFixes()), base.learnt(ctx), base.awaited(), base.remedied(ctx), base.completed()))
-	drafts = drafts[:min(len(drafts), maxDrafts)]
+	drafts = r.promising(ctx, drafts[:min(len(drafts), maxDrafts)])
 	var patches []source.Patch
 	for _, d := range drafts {
 		patches = append(patches, d.patch())
@@ -143,6 +143,30 @@ func (d *draft) swept(ctx context.Context) []*draft {
 		next = named[0]
 	}
 	return []*draft{next}
+}
+
+// promising drops the guesses that mend not even the first of many failures, since
+// to have all those fail again, with their messages, is slow.
+func (r *reader) promising(ctx context.Context, drafts []*draft) []*draft {
+	const many = 10
+	if len(r.Baseline.Failing) < many || r.Baseline.BuildError != "" {
+		return drafts
+	}
+	var guesses []*draft
+	var patches []source.Patch
+	for _, d := range drafts {
+		if d.proposal().Grounds == "" {
+			guesses, patches = append(guesses, d), append(patches, d.patch())
+		}
+	}
+	for verdict := range r.lab.Try(ctx, slices.Values(patches), session.Quick) {
+		if guess := guesses[0]; len(verdict.Fixed) == 0 {
+			r.tried[guess.patch().Key()] = true
+			drafts = slices.DeleteFunc(drafts, func(d *draft) bool { return d == guess })
+		}
+		guesses = guesses[1:]
+	}
+	return drafts
 }
 
 // untried drops the drafts that repeat a patch.
