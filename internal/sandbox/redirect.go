@@ -9,7 +9,7 @@ import (
 )
 
 // redirect makes the project's absolute path lead into a copy, wherever a word
-// of text starts with it, as in "cd /work/shop && make" or "-I/work/shop/include".
+// of text starts with it, as in "cd /srv/shop && make" or "-I/srv/shop/include".
 func (v *View) redirect(text string) string {
 	config := v.sandbox.config
 	if config.Shallow || config.Root == v.Root() || !strings.Contains(text, config.Root) {
