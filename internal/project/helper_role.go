@@ -209,7 +209,8 @@ func comparesParameters(tree *syntax.Tree, function *syntax.Node) bool {
 
 // compares reports whether an expression weighs one parameter against another.
 func compares(tree *syntax.Tree, n *syntax.Node) bool {
-	if !(n.Is(syntax.Binary) && comparison.MatchString(tree.Text(n.Operator())) || n.Is(syntax.Call) && comparingTwo.MatchString(tree.Callee(n))) {
+	weighs := n.Is(syntax.Binary) && comparison.MatchString(tree.Text(n.Operator())) || n.Is(syntax.Call) && comparingTwo.MatchString(tree.Callee(n))
+	if !weighs {
 		return false
 	}
 	parameters := map[*syntax.Variable]bool{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/darn/darn/internal/rate"
 	"github.com/darn/darn/internal/session"
@@ -148,6 +149,17 @@ func (a *attempt) confirmFinalists(f field) error {
 	return nil
 }
 
+// flakySibling returns a flaky case of a parametrised test to which all the fixed ones belong, or "".
+func flakySibling(flaky, fixed []string) string {
+	for _, id := range flaky {
+		test, _, isCase := strings.Cut(id, "[")
+		if isCase && !slices.ContainsFunc(fixed, func(other string) bool { return !strings.HasPrefix(other, test+"[") }) {
+			return id
+		}
+	}
+	return ""
+}
+
 // publish rates the confirmed patches that are in the field, and sorts them.
 func (a *attempt) publish(ctx context.Context, f field) {
 	defer a.tally.spend(&a.result.Timing.Rating)()
@@ -163,6 +175,9 @@ func (a *attempt) publish(ctx context.Context, f field) {
 		facts.Support = rate.Support{Reaching: p.Evidence.Reaching, Opaque: a.problem.Baseline.Opaque, CutShort: f.cutShort || ctx.Err() != nil, Grounds: p.grounds}
 		if doubt := a.session.ConfinementDoubt(); doubt != "" {
 			facts.Objections = []string{"It may only work around the sandbox: " + doubt + "."}
+		}
+		if flaky := flakySibling(a.problem.Baseline.Flaky, p.Evidence.Fixed); flaky != "" && a.subject.Program == nil {
+			facts.Objections = append(facts.Objections, "Another case of the same test, "+flaky+", is flaky, so this failure may be chance too.")
 		}
 		level, findings := rate.Rate(facts)
 		rated[i].Confidence, rated[i].Evidence.Findings = Confidence(level), findings

@@ -156,7 +156,7 @@ func (v *Session) adopt(b *Baseline) {
 	v.note(b.Results)
 	v.baseline, v.screener = b, newScreener(v.runs, v.workers, newSuite(b, v.subject, v.options))
 	if v.first != nil && b.Partial {
-		v.screener.outdateOn(v.ctx, v.first.cleared)
+		v.outdateOn(v.ctx, v.first.cleared)
 	}
 }
 

@@ -50,7 +50,8 @@ func (s *screener) runControl(ctx context.Context, studied map[string]lang.Resul
 	defer cancel()
 	if s.workers.warm() {
 		// A helper may need a build like the baseline's, but one that has gone wrong must not take the user's day.
-		defer time.AfterFunc(time.Minute+3*time.Since(s.started), cancel).Stop()
+		timer := time.AfterFunc(time.Minute+3*time.Since(s.started), cancel)
+		defer timer.Stop()
 	}
 	var err error
 	if c.reports, err = s.workers.borrow(bounded, trials); err != nil && bounded.Err() != nil && ctx.Err() == nil {

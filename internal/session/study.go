@@ -58,18 +58,11 @@ func (v *Session) study(ctx context.Context, screens bool) (err error) {
 	}
 	b.studied = true
 	v.suite.cover(b)
-	flaky := v.calibrate(control)
-	if screens && v.subject.Program == nil && (v.suite.unsteady || len(flaky) > 0) {
-		// Where chance plays a part, a few more runs cost less than a search.
-		v.suite.unsteady = true
-		repeats, err := v.repeatFailures(ctx, nil)
-		if flaky = append(flaky, repeats.flaky...); err != nil {
-			return err
-		}
+	for _, id := range v.calibrate(control) {
+		v.setAsideFlaky(id)
 	}
-	for _, id := range flaky {
-		b.markFlaky(id)
-		v.flaky, v.suite.byID[id].role = append(v.flaky, id), ignored
+	if v.subject.Program == nil && !b.Hangs() && (v.drawsLots(b) || slices.ContainsFunc(b.Failing, b.hasFlakyNeighbour)) {
+		return v.siftChance(ctx)
 	}
 	return nil
 }

@@ -288,7 +288,10 @@ func (su *suite) budgets(warm bool, fixed time.Duration) []time.Duration {
 			// A cold test's time is mostly start-up, which varies by more than fixed.
 			budgets[i] = fixed + 2*expected
 		}
-		if warm && t.uncalibrated {
+		if warm && t.uncalibrated && t.hung {
+			// Most candidates will use all of it.
+			budgets[i] = max(budgets[i], knownHang)
+		} else if warm && t.uncalibrated {
 			budgets[i] = max(budgets[i], firstRunFloor)
 		}
 	}

@@ -46,7 +46,7 @@ func InEnvironment(pairs []string) []string {
 	var secrets []string
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		if isSecretName(name) && !isTrivial(value) && !(filepath.IsAbs(value) && exists(value)) {
+		if isSecretName(name) && !isTrivial(value) && (!filepath.IsAbs(value) || !exists(value)) {
 			secrets = append(secrets, value)
 		}
 		secrets = append(secrets, credentialsIn(value)...)

@@ -29,13 +29,13 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata/script"}, "") }
 
 // TestScriptsInACopy runs those that test a project again, in the mode that
-// containers get, unless they choose a mode themselves.
+// containers get, unless they choose a mode themselves or are about strategies and ratings.
 func TestScriptsInACopy(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it repeats TestScripts")
 	}
 	runsTests := regexp.MustCompile(`darn (fix|verify|locate|watch)`)
-	otherwise := regexp.MustCompile(`DARN_SANDBOX|darn (bench|eval|corpus)`)
+	otherwise := regexp.MustCompile(`DARN_SANDBOX|darn (bench|eval|corpus)|--model replay|# One sandbox mode is enough`)
 	files, _ := filepath.Glob("testdata/script/*.txtar")
 	runScripts(t, testscript.Params{Files: slices.DeleteFunc(files, func(file string) bool {
 		script, err := os.ReadFile(file)
