@@ -84,7 +84,7 @@ func (a *attempt) adoptBaseline() {
 func (a *attempt) screen(patch source.Patch, depth session.Depth) (verdict session.Verdict) {
 	for verdict = range a.session.Try(a.ctx, slices.Values([]source.Patch{patch}), depth) {
 	}
-	return verdict
+	return a.session.Retry(a.ctx, verdict)
 }
 
 // confirm runs the whole command on a proposal, and keeps it if it mends anything.

@@ -38,6 +38,10 @@ func (l *lab) Try(ctx context.Context, patches iter.Seq[source.Patch], depth ses
 			return
 		}
 		for verdict := range l.a.session.Try(ctx, patches, depth) {
+			if l.origin == takenBack {
+				// Code that worked a moment ago is slow rather than endless.
+				verdict = l.a.session.Retry(ctx, verdict)
+			}
 			if l.count(verdict); !yield(verdict) || l.a.spent() {
 				return
 			}

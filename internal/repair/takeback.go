@@ -139,7 +139,7 @@ func (a *attempt) takeBack(ctx context.Context) error {
 // ask confirms the undoing, so that the user can be asked about it. If the whole
 // run shows that some test wants the work after all, what was set aside is weighed anew.
 func (a *attempt) ask() error {
-	if a.probe.passing() == nil || a.probe.asked {
+	if a.probe.asked || a.probe.done == nil || a.blame() == nil {
 		return nil
 	}
 	if err := a.catchUp(); err != nil || a.outdated() {

@@ -72,7 +72,7 @@ func (s *screener) screen(ctx context.Context, w *worker, p *piece) error {
 	var promising []*candidate
 	for _, c := range pending {
 		fixed := len(c.verdict.Fixed)
-		if c.verdict.Kind == TimesOut && fixed > 0 && 2*fixed >= c.plan.targets && !b.patient {
+		if c.verdict.Kind == TimesOut && fixed > 0 && (2*fixed >= c.plan.targets || s.subject.Program == nil) && !b.patient {
 			promising = append(promising, c)
 		}
 	}

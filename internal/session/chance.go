@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	draws = regexp.MustCompile(`(?i)\b(\w*random\w*|rand|randint|randrange|mt_rand|rng|shuffle|uuid4)\s*[.(]|\brand\b`)
+	draws = regexp.MustCompile(`(?i)\b(\w*random\w*|rand|randint|randrange|mt_rand|rng|shuffle)(\.\w+)*\(|\bSecureRandom\.|[=(] ?rand\b[^.]`)
 	seeds = regexp.MustCompile(`(?i)\b(seed|srand|mt_srand|NewSource|NewPCG|default_rng|Random)\(\s*\w`)
 )
 
@@ -38,7 +38,7 @@ func (b *Baseline) hasFlakyNeighbour(failure lang.Result) bool {
 // siftChance runs the failures again and again, and sets aside those that pass. The
 // runs are cold, since a warm worker may give every trial the same random numbers.
 func (v *Session) siftChance(ctx context.Context) error {
-	const most, affordable = 60, 12 * time.Second
+	const most, affordable = 60, 8 * time.Second
 	b, started := v.baseline, time.Now()
 	v.options.Events.Phase("running the failing tests again, since chance may play a part")
 	for i := 0; i < most && len(b.Failing) > 0 && time.Since(started) < affordable; i++ {

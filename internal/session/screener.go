@@ -230,6 +230,15 @@ func (s *screener) keepForRetry(verdict Verdict) {
 	s.timeouts = s.timeouts[:min(len(s.timeouts), most)]
 }
 
+// Retry gives a verdict that is a time-out the long try of RetryTimeouts, and returns any other as it is.
+func (s *screener) Retry(ctx context.Context, verdict Verdict) Verdict {
+	if verdict.Kind == TimesOut {
+		for verdict = range s.stream(ctx, slices.Values([]source.Patch{verdict.Patch}), Quick, true) {
+		}
+	}
+	return verdict
+}
+
 // RetryDue reports whether RetryTimeouts should follow that many candidates. It goes
 // by counts, not by the clock, so that runs repeat.
 func (s *screener) RetryDue(candidates int) bool {

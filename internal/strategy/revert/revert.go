@@ -92,6 +92,7 @@ func try(ctx context.Context, lab strategy.Lab, sets [][]history.Hunk) iter.Seq2
 	return func(yield func([]history.Hunk, session.Verdict) bool) {
 		i := 0
 		for verdict := range lab.Try(ctx, slices.Values(patches), session.Quick) {
+			lab.Problem().Events.Detail("without %d of your hunks, from %s: %s, with %d tests mended and %d broken", len(sets[i]), sets[i][0], verdict.Kind, len(verdict.Fixed), len(verdict.Broke))
 			if !yield(sets[i], verdict) {
 				return
 			}
