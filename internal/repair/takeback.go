@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/darn/darn/internal/locate"
 	"github.com/darn/darn/internal/project/history"
@@ -22,7 +23,7 @@ type probe struct {
 	blame *revert.Blame
 	// against is the baseline on which the screen last passed the undoing.
 	against *session.Baseline
-	// untried is the newest work, if the time ran out before any blame was found.
+	// untried is the newest work, if the probe was left out or ran out of time.
 	untried []history.Hunk
 	// asked says that the undoing has had its whole run.
 	asked bool
@@ -67,6 +68,16 @@ func (a *attempt) startProbe(ctx context.Context) <-chan struct{} {
 		if p.done, p.against = make(chan struct{}), problem.Baseline; len(steps) == 0 {
 			close(p.done)
 			return
+		}
+		if steps[0][0].Age == 0 {
+			if a.testsChanged() {
+				// A test that came with the work will hardly pass without it.
+				p.untried = steps[0]
+				close(p.done)
+				return
+			}
+			// Beside uncommitted work, only the last commit is worth the search's time.
+			problem.History = problem.History.Only(func(h history.Hunk) bool { return h.Age <= 1 })
 		}
 		a.options.Events.Phase("finding out which of your changes matters")
 		go func() {
@@ -114,12 +125,21 @@ func (a *attempt) blame() *revert.Blame {
 // blame, no search can tell whether it was meant, so the user is asked at once.
 func (a *attempt) takeBack(ctx context.Context) error {
 	done := a.startProbe(ctx)
-	// A few fresh hunks are searched first anyway, so the probe can go beside the search, unless they would race for candidates.
-	const few = 3
-	if steps := a.history.Steps(); a.options.MaxCandidates == 0 && len(steps) > 0 && steps[0][0].Age == 0 && len(steps[0]) <= few && !slices.ContainsFunc(steps[0], history.Hunk.Tweak) {
+	// Fresh hunks are searched first anyway, so the search waits only briefly for the
+	// probe, and for a few not at all, unless the two would race for candidates.
+	const few, brief = 3, 4 * time.Second
+	var enough <-chan time.Time
+	if steps := a.history.Steps(); a.options.MaxCandidates == 0 && len(steps) > 0 && steps[0][0].Age == 0 {
+		if len(steps[0]) <= few && !slices.ContainsFunc(steps[0], history.Hunk.Tweak) {
+			return nil
+		}
+		enough = time.After(brief)
+	}
+	select {
+	case <-done:
+	case <-enough:
 		return nil
 	}
-	<-done
 	blame := a.probe.get()
 	if blame == nil {
 		return nil

@@ -104,8 +104,11 @@ func try(ctx context.Context, lab strategy.Lab, sets [][]history.Hunk) iter.Seq2
 // least leaves out the hunks, the least suspect first, that need not be taken back.
 func least(ctx context.Context, lab strategy.Lab, blame *Blame) *Blame {
 	const rounds, most = 4, 12
-	for range rounds {
+	for round := range rounds {
 		hunks := blame.Hunks
+		if len(blame.Broke) > 0 && round == rounds/2 {
+			break
+		}
 		var sets [][]history.Hunk
 		for kept := 2; kept < len(hunks)-1; kept *= 2 {
 			sets = append(sets, hunks[:kept])

@@ -149,7 +149,7 @@ var indentation = &Operator{
 
 var spelling = &Operator{
 	Name: "spelling", Doc: "Correct a name or keyword that is unknown, but close to a known one.",
-	prior: 0.1, mends: true, alike: twinTokens,
+	prior: 0.1, inProjects: 0.2, mends: true, alike: twinTokens,
 	propose: func(s *site, n *syntax.Node) {
 		old := s.text(n)
 		v := s.variables[n]

@@ -22,7 +22,8 @@ type Evidence struct {
 	// unbuilt says that the code does not build, and unparsed that its syntax may be why.
 	unbuilt, unparsed bool
 	// script says that the code runs from top to bottom and is judged by what it prints.
-	script bool
+	script  bool
+	project bool
 	// crashed says that a test ended in a crash or an unexpected exception.
 	crashed bool
 	// complaints holds the lines of the messages that say what is wrong, and blamed their words.
@@ -63,7 +64,7 @@ var (
 
 // Gather works out the evidence in some observations.
 func Gather(seen Observations) *Evidence {
-	e := &Evidence{unbuilt: seen.BuildError != "", script: seen.Program != nil && seen.Program.Harness == nil}
+	e := &Evidence{project: seen.Program == nil, unbuilt: seen.BuildError != "", script: seen.Program != nil && seen.Program.Harness == nil}
 	failures := seen.Failures[:min(len(seen.Failures), mostFailures)]
 	e.hear(seen.BuildError)
 	for _, failure := range failures {
@@ -109,7 +110,7 @@ func Gather(seen Observations) *Evidence {
 
 // Deaf returns what would be known without reading any message or output.
 func (e *Evidence) Deaf() *Evidence {
-	return &Evidence{unbuilt: e.unbuilt, unparsed: e.unparsed, script: e.script}
+	return &Evidence{project: e.project, unbuilt: e.unbuilt, unparsed: e.unparsed, script: e.script}
 }
 
 func (e *Evidence) suggests(op *Operator) bool { return e.clues[op] }

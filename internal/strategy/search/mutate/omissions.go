@@ -10,7 +10,7 @@ import (
 
 var omission = &Operator{
 	Name: "omission", Doc: "Add a call's parentheses, a `return`, an initial value, an address or the use of a result.",
-	prior: 0.01, clue: regexp.MustCompile(`(?i)function|method|segmentation|undefined|none|\bNaN\b`), alike: twinValues,
+	prior: 0.01, inProjects: 0.2, clue: regexp.MustCompile(`(?i)function|method|segmentation|undefined|none|\bNaN\b`), alike: twinValues,
 	propose: func(s *site, n *syntax.Node) {
 		switch {
 		case n.Is(syntax.Identifier, syntax.Member):

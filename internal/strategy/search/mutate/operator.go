@@ -21,6 +21,8 @@ type Operator struct {
 	// prior is about the chance that its likeliest candidate is the fix, in a
 	// program of some twenty lines.
 	prior float64
+	// inProjects, if set, multiplies the prior outside single programs, from which the priors were learnt.
+	inProjects float64
 	// clue matches the failures that make it likelier.
 	clue *regexp.Regexp
 	// propose offers the candidates for one node.
@@ -81,6 +83,9 @@ func (f *File) Promise(op *Operator) float64 {
 
 func (f *File) emphasis(op *Operator) float64 {
 	weight := op.prior
+	if op.inProjects > 0 && f.evidence.project && !f.evidence.unparsed {
+		weight *= op.inProjects
+	}
 	if f.evidence.suggests(op) {
 		weight *= clueBoost
 	}

@@ -165,7 +165,7 @@ func (f *File) compilesAt(statement *syntax.Node, offset int) bool {
 
 var chainElse = &Operator{
 	Name: "else", Doc: "Make what follows an if statement its else branch, or free a branch from its else.",
-	prior: 0.002,
+	prior: 0.002, inProjects: 0.3,
 	propose: func(s *site, n *syntax.Node) {
 		if n.Kind == s.ElseIf && !n.Named {
 			s.retext(0.5, "unchain", n, "if")

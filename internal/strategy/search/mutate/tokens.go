@@ -99,7 +99,7 @@ var sibling = &Operator{
 
 var name = &Operator{
 	Name: "name", Doc: "Use another variable in scope, or another member or function of the file.",
-	prior: 0.003, alike: twinTokens,
+	prior: 0.003, inProjects: 3, alike: twinTokens,
 	propose: func(s *site, n *syntax.Node) {
 		if n.Role != syntax.Identifier || isInert(n) {
 			return
@@ -160,6 +160,8 @@ func (f *File) blame(name string) float64 {
 	return 1
 }
 
+var missingMember = regexp.MustCompile(`has no (attribute|field or method)|undefined method|is not a function|cannot find symbol`)
+
 // otherLabels offers the file's other members for a member, and its other functions for a callee.
 func (s *site) otherLabels(n *syntax.Node) {
 	old, seen := s.text(n), map[string]bool{}
@@ -179,13 +181,16 @@ func (s *site) otherLabels(n *syntax.Node) {
 	if n.Parent.Role != syntax.Member {
 		return
 	}
+	missing := s.evidence.project && s.evidence.blamed[old] && missingMember.MatchString(s.evidence.complaints)
 	for _, member := range s.around(n, syntax.Member, 2*mostVariables) {
-		if (member.Field == "function") != (n.Parent.Field == "function") || s.known[s.text(member.Name())] != s.known[old] {
-			continue
-		}
-		if !s.known[old] {
+		switch {
+		case (member.Field == "function") != (n.Parent.Field == "function"):
+		case missing:
+			try(member.Name(), 10, "member")
+		case s.known[s.text(member.Name())] != s.known[old]:
+		case !s.known[old]:
 			try(member.Name(), 1, "member")
-		} else if s.text(member.Operand()) == s.text(n.Parent.Operand()) {
+		case s.text(member.Operand()) == s.text(n.Parent.Operand()):
 			try(member.Name(), 0.1, "standard member")
 		}
 	}
